@@ -1,0 +1,21 @@
+"""What an agent has. Components are data only; the systems hold the behaviour."""
+
+from ecs_umans.components.colour import Colour
+from ecs_umans.components.goal import Goal
+from ecs_umans.components.heading import Heading
+from ecs_umans.components.identity import Identity
+from ecs_umans.components.kinematics import Kinematics
+from ecs_umans.components.neighbourhood import Neighbourhood
+from ecs_umans.components.policy import Policy
+from ecs_umans.components.position import Position
+
+__all__ = [
+    "Colour",
+    "Goal",
+    "Heading",
+    "Identity",
+    "Kinematics",
+    "Neighbourhood",
+    "Policy",
+    "Position",
+]

@@ -1,0 +1,97 @@
+"""The recipe for one agent's components: an <Agent> element, as Python."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ecs_umans.attributes import Attribute, Declared, attribute, checked
+from ecs_umans.components.kinematics import Kinematics
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.vectors import Vector
+
+LARGEST_ID = 2**53
+"""Ids up to here survive tools that read every column as a float."""
+
+COORDINATES = tuple(Attribute(name=axis, xml=axis, kind=float) for axis in "xy")
+CHANNELS = tuple(
+    Attribute(name=name, xml=name[0], kind=int, at_least=0, at_most=255)
+    for name in ("red", "green", "blue")
+)
+POLICY_ID = Attribute(name="policy", xml="id", kind=int, at_least=0)
+
+_USUAL = Kinematics.defaults
+
+
+class AgentSpec(Declared):
+    position: Vector
+    goal: Vector | None = None
+    """Without one, the agent stands."""
+    velocity: Vector = (0.0, 0.0)
+    policy: int = 0
+    colour: tuple[int, int, int] | None = None
+
+    id: int | None = attribute(
+        None, "unique; by default 1 + the highest so far, from 0", at_least=0, at_most=LARGEST_ID
+    )
+    radius: float = attribute(_USUAL["radius"], "of its disc", unit="m", xml="rad", above=0)
+    preferred_speed: float = attribute(
+        _USUAL["preferred_speed"], "when unhindered", unit="m/s", xml="pref_speed", above=0
+    )
+    max_speed: float = attribute(_USUAL["max_speed"], "unless pushed", unit="m/s", above=0)
+    max_acceleration: float = attribute(
+        _USUAL["max_acceleration"], "unless pushed", unit="m/s²", above=0
+    )
+    mass: float = attribute(_USUAL["mass"], "divides every force", unit="kg", above=0)
+    remove_at_goal: bool = attribute(False, "leave the world on arrival")
+    start_time: float = attribute(0.0, "when it appears", unit="s", at_least=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("position", as_point(self.position, "position"))
+        self._settle("velocity", as_point(self.velocity, "velocity"))
+        self._settle("policy", checked(POLICY_ID, self.policy, "AgentSpec"))
+        if self.goal is not None:
+            self._settle("goal", as_point(self.goal, "goal"))
+        if self.colour is not None:
+            self._settle("colour", as_colour(self.colour))
+
+
+class AgentNumbering:
+    """UMANS's rule for ids: an agent without one gets 1 + the highest so far."""
+
+    def __init__(self) -> None:
+        self._taken: set[int] = set()
+        self._next = 0
+
+    def claim(self, wanted: int | None) -> int:
+        agent_id = self._next if wanted is None else wanted
+        if agent_id in self._taken or agent_id > LARGEST_ID:
+            raise InputError(
+                f"agent id {agent_id} is taken; give each agent an id of its own "
+                "(one without an id gets 1 + the highest so far)"
+            )
+        self._taken.add(agent_id)
+        self._next = max(self._next, agent_id + 1)
+        return agent_id
+
+    def identify(self, agent: AgentSpec) -> AgentSpec:
+        if not isinstance(agent, AgentSpec):
+            raise InputError(f"{agent!r} is no AgentSpec")
+        agent_id = self.claim(agent.id)
+        return agent if agent.id is not None else replace(agent, id=agent_id)
+
+
+def as_point(values: Any, what: str) -> Vector:
+    x, y = _checked_group(COORDINATES, values, what)
+    return x, y
+
+
+def as_colour(values: Any) -> tuple[int, int, int]:
+    red, green, blue = _checked_group(CHANNELS, values, "colour")
+    return red, green, blue
+
+
+def _checked_group(parts: Sequence[Attribute], values: Any, what: str) -> list[Any]:
+    if not hasattr(values, "__len__") or len(values) != len(parts):
+        raise InputError(f"{what}={values!r} must be ({', '.join(part.name for part in parts)})")
+    return [checked(part, value, what) for part, value in zip(parts, values, strict=True)]

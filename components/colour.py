@@ -1,0 +1,11 @@
+"""How an agent is drawn."""
+
+from ecs_umans.ecs import Component
+
+
+class Colour(Component):
+    """Each from 0 to 255. Only agents that were given a colour have this component."""
+
+    red: int = 0
+    green: int = 0
+    blue: int = 0

@@ -1,0 +1,13 @@
+"""Where an agent wants to be."""
+
+from ecs_umans.ecs import Component
+
+
+class Goal(Component):
+    """A point, in metres. The agent is at its goal when the point is inside its disc."""
+
+    x: float = 0.0
+    y: float = 0.0
+    remove_at_goal: bool = False
+    arrived: bool = False
+    """Whether the agent has ever been at a goal. Neither a push nor a new goal undoes that."""

@@ -1,0 +1,40 @@
+"""Who is yet to come, who is here, and how many have arrived."""
+
+import heapq
+
+from ecs_umans.components.agent_spec import AgentNumbering, AgentSpec
+from ecs_umans.ecs.clock import steps_to_reach
+
+
+class Roster:
+    """A resource. An id is never used twice, so every row of the results keeps its own agent."""
+
+    def __init__(self, delta_time: float) -> None:
+        self.waiting: dict[int, AgentSpec] = {}
+        self.entities: dict[int, int] = {}
+        """The entity of every id that has appeared, even if it has left again."""
+        self.enrolled = 0
+        self.arrivals = 0
+        self._delta_time = delta_time
+        self._queue: list[tuple[int, int]] = []
+        self._numbering = AgentNumbering()
+
+    def enrol(self, spec: AgentSpec) -> int:
+        """Let an agent wait for its start time. Returns its id."""
+        spec = self._numbering.identify(spec)
+        assert spec.id is not None
+        self.waiting[spec.id] = spec
+        self.enrolled += 1
+        heapq.heappush(self._queue, (self.steps_before(spec), spec.id))
+        return spec.id
+
+    def steps_before(self, spec: AgentSpec) -> int:
+        return steps_to_reach(spec.start_time, self._delta_time)
+
+    def call_up(self, steps_made: int) -> list[AgentSpec]:
+        """Take out the agents whose time has come."""
+        due = []
+        while self._queue and self._queue[0][0] <= steps_made:
+            if spec := self.waiting.pop(heapq.heappop(self._queue)[1], None):
+                due.append(spec)
+        return due

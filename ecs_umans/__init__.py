@@ -1,0 +1,64 @@
+"""A crowd simulator that runs UMANS scenarios on a compiled entity-component-system engine.
+
+Components are in `ecs_umans.components`, systems in `ecs_umans.systems` and cost functions in
+`ecs_umans.costs`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ecs_umans.errors import FileError, InputError, RunError, SimulationWarning
+from ecs_umans.version import __version__
+
+if TYPE_CHECKING:
+    from ecs_umans.components.agent_spec import AgentSpec
+    from ecs_umans.costs.policy_spec import PolicySpec
+    from ecs_umans.ecs import Clock, Component, System
+    from ecs_umans.scenario import (
+        InfiniteWorld,
+        PlanarWorld,
+        Scenario,
+        ToricWorld,
+        load_policies,
+        load_policy,
+        load_scenario,
+        save_scenario,
+    )
+    from ecs_umans.simulation import Simulation
+
+__all__ = [
+    "AgentSpec",
+    "Clock",
+    "Component",
+    "FileError",
+    "InfiniteWorld",
+    "InputError",
+    "PlanarWorld",
+    "PolicySpec",
+    "RunError",
+    "Scenario",
+    "Simulation",
+    "SimulationWarning",
+    "System",
+    "ToricWorld",
+    "__version__",
+    "load_policies",
+    "load_policy",
+    "load_scenario",
+    "save_scenario",
+]
+
+_HOMES = ("ecs", "components.agent_spec", "costs.policy_spec", "scenario", "simulation")
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `ecs-umans --help` does not wait for numba."""
+    if name in __all__:
+        for home in _HOMES:
+            if hasattr(module := importlib.import_module(f"{__name__}.{home}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

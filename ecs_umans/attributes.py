@@ -1,0 +1,194 @@
+"""Declare a setting once; its XML reading and writing, checks and documentation follow.
+
+    class Door(Declared):
+        width: float = attribute(1.0, "clear opening", unit="m", above=0)
+
+An attribute is a float, an int, a bool, a str or a Literal of strings, optionally `| None`.
+"""
+
+import dataclasses
+import math
+import numbers
+import re
+import types
+import typing
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass
+from typing import Any, ClassVar, Literal, dataclass_transform
+
+from ecs_umans.errors import InputError, suggest
+
+LARGEST_NUMBER = 1e12
+"""Up to here float64 resolves a millimetre, and float32 can still hold a square."""
+
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_INTEGER = re.compile(r"([+-]?\d{1,30})(\.0*)?", re.ASCII)
+_DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,\d+", re.ASCII)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attribute:
+    """One setting: its names, type, default and limits."""
+
+    name: str
+    xml: str
+    kind: type
+    default: Any = dataclasses.field(default_factory=lambda: MISSING)
+    meaning: str = ""
+    unit: str = ""
+    choices: tuple[str, ...] = ()
+    above: float | None = None
+    at_least: float = -LARGEST_NUMBER
+    at_most: float = LARGEST_NUMBER
+
+    @property
+    def required(self) -> bool:
+        return self.default is MISSING
+
+    @property
+    def has_value(self) -> bool:
+        """Whether the default is a value, and not just "none"."""
+        return self.default is not MISSING and self.default is not None
+
+    def parse(self, text: str) -> Any:
+        """The value that `text` stands for. Raises InputError with the cure."""
+        text = text.strip()
+        if not text:
+            raise InputError("is empty; fill it in" + ("" if self.required else " or leave it out"))
+        if self.kind is str:
+            return self.check(text)
+        if self.kind is bool:
+            return _parse_bool(text)
+        if self.kind is int and (whole := _INTEGER.fullmatch(text)):
+            return self.check(int(whole[1]))
+        if _NUMBER.fullmatch(text):
+            return self.check(float(text))
+        if _DECIMAL_COMMA.fullmatch(text):
+            raise InputError("has a comma; write a decimal point, and no thousands separator")
+        in_unit = f" in {self.unit}" if self.unit else ""
+        raise InputError(f"is not a number; write a plain finite number{in_unit}, without a unit")
+
+    def check(self, value: Any) -> Any:
+        """`value` as this attribute's own type. Raises InputError with the cure."""
+        if value is None and self.default is None:
+            return None
+        if self.kind is str:
+            return self._check_text(value)
+        if self.kind is bool:
+            if value not in (True, False):
+                raise InputError("must be True or False")
+            return bool(value)
+        return self._check_number(value)
+
+    def format(self, value: Any) -> str:
+        """The text that `parse` turns back into exactly `value`."""
+        if self.kind is bool:
+            return "true" if value else "false"
+        return repr(value).removesuffix(".0") if self.kind is float else str(value)
+
+    def _check_text(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise InputError("must be text")
+        if not self.choices:
+            return value
+        for choice in self.choices:
+            if choice.lower().split() == value.lower().split():
+                return choice
+        raise InputError(f"is not known; {suggest(value, self.choices)}")
+
+    def _check_number(self, value: Any) -> Any:
+        is_number = isinstance(value, (float, int, numbers.Real))  # the last, for numpy's, is slow
+        if not is_number or not -math.inf < value < math.inf:
+            raise InputError("must be a finite number")
+        if self.above is not None and value <= self.above:
+            raise InputError(f"must be more than {self.above:g}")
+        if value < self.at_least:
+            raise InputError(f"must be at least {self.at_least:,.16g}")
+        if self.at_most < value:
+            raise InputError(f"must be at most {self.at_most:,.16g}")
+        if self.kind is int and value % 1:
+            raise InputError("must be a whole number")
+        return self.kind(value)
+
+
+def _parse_bool(text: str) -> bool:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if whole := _INTEGER.fullmatch(text):
+        return int(whole[1]) != 0
+    raise InputError("is neither true nor false; write one of those")
+
+
+def attribute(
+    default: Any = MISSING,
+    meaning: str = "",
+    *,
+    unit: str = "",
+    xml: str = "",
+    above: float | None = None,
+    at_least: float = -LARGEST_NUMBER,
+    at_most: float = LARGEST_NUMBER,
+) -> Any:
+    """Declare a field of a `Declared` class. `xml` is its name in files, if that differs."""
+    details = {
+        "meaning": meaning,
+        "unit": unit,
+        "xml": xml,
+        "above": above,
+        "at_least": at_least,
+        "at_most": at_most,
+    }
+    return dataclasses.field(default=default, metadata={Attribute: details})
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(attribute,))
+class Declared:
+    """Each subclass is a frozen, keyword-only dataclass that checks its attributes."""
+
+    _attributes: ClassVar[Mapping[str, Attribute]]
+
+    def __init_subclass__(cls) -> None:
+        fields = dataclasses.fields(dataclass(frozen=True, kw_only=True)(cls))  # type: ignore[arg-type]
+        hints = typing.get_type_hints(cls)
+        cls._attributes = {
+            field.name: _describe(field, hints[field.name])
+            for field in fields
+            if Attribute in field.metadata
+        }
+
+    def __post_init__(self) -> None:
+        for declared in attributes_of(type(self)).values():
+            value = getattr(self, declared.name)
+            if value is not declared.default:
+                self._settle(declared.name, checked(declared, value, type(self).__name__))
+
+    def _settle(self, name: str, value: Any) -> None:
+        """Store the clean form of a field, while the instance is being made."""
+        object.__setattr__(self, name, value)
+
+
+def checked(declared: Attribute, value: Any, owner: str) -> Any:
+    """Check a value that comes from Python, where the error itself must say whose it is."""
+    try:
+        return declared.check(value)
+    except InputError as error:
+        raise InputError(f"{owner}: {declared.name}={value!r} {error}") from None
+
+
+def attributes_of(cls: type[Declared]) -> Mapping[str, Attribute]:
+    """The attributes that a class declares, by their Python names."""
+    return cls._attributes
+
+
+def _describe(field: "dataclasses.Field[Any]", hint: Any) -> Attribute:
+    if typing.get_origin(hint) in (types.UnionType, typing.Union):
+        hint = typing.get_args(hint)[0]
+    choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
+    details = field.metadata[Attribute]
+    return Attribute(
+        name=field.name,
+        kind=str if choices else hint,
+        default=field.default,
+        choices=choices,
+        **details | {"xml": details["xml"] or field.name},
+    )

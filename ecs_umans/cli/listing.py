@@ -1,0 +1,69 @@
+"""Show the shipped scenarios and policies, and the cost functions with their parameters."""
+
+import argparse
+import inspect
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ecs_umans.attributes import attributes_of
+from ecs_umans.cli.terminal import Status, say, show_table
+
+Row = tuple[str, str]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("topic", nargs="?", choices=list(_TOPICS), help="only this (default: all)")
+
+
+def execute(options: argparse.Namespace) -> Status:
+    for place, topic in enumerate([options.topic] if options.topic else _TOPICS):
+        title, rows = _TOPICS[topic]
+        if place:
+            say("")
+        show_table(title, rows())
+    return Status.DONE
+
+
+def _scenarios() -> Iterator[Row]:
+    from ecs_umans.scenario import shipped_scenarios
+
+    return _files(shipped_scenarios())
+
+
+def _policies() -> Iterator[Row]:
+    from ecs_umans.scenario import shipped_policies
+
+    return _files(shipped_policies())
+
+
+def _cost_functions() -> Iterator[Row]:
+    from ecs_umans.costs import CostFunction, cost_functions
+
+    yield "(all)", "Each takes these."
+    yield from _attributes(CostFunction)
+    for name, kind in cost_functions().items():
+        yield name, (inspect.getdoc(kind) or "").partition("\n")[0]
+        yield from _attributes(kind, inherited_from=CostFunction)
+
+
+def _files(shipped: Mapping[str, Path]) -> Iterator[Row]:
+    from ecs_umans.scenario.catalogue import description_of
+
+    return ((name, description_of(file)) for name, file in shipped.items())
+
+
+def _attributes(kind: Any, inherited_from: Any = None) -> Iterator[Row]:
+    common = attributes_of(inherited_from).values() if inherited_from else ()
+    for declared in attributes_of(kind).values():
+        if declared not in common:
+            default = f" = {declared.format(declared.default)}" if declared.has_value else ""
+            unit = f" [{declared.unit}]" if declared.unit else ""
+            yield f"  {declared.xml}{default}", declared.meaning + unit
+
+
+_TOPICS = {
+    "scenarios": ("Scenarios (ecs-umans run NAME)", _scenarios),
+    "policies": ("Policies (--policy NAME)", _policies),
+    "costs": ('Cost functions (<costfunction name="NAME"/>)', _cost_functions),
+}

@@ -1,0 +1,67 @@
+"""Choose the subcommand, and turn errors into messages and exit statuses."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+
+from ecs_umans.cli import check, listing, run, umans_console
+from ecs_umans.cli.terminal import Status, complain
+from ecs_umans.errors import FileError, InputError, RunError, SimulationWarning, counted, suggest
+from ecs_umans.version import __version__
+
+_COMMANDS = {"run": run, "check": check, "list": listing}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter(
+                "ignore", SimulationWarning
+            )  # the commands print these themselves
+            options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+            return int(options.execute(options))
+    except FileError as error:
+        for problem in error.problems:
+            complain("error", str(problem))
+        for warning in error.warnings:
+            complain("warning", warning)
+        complain("stopped", f"{counted(len(error.problems), 'error')}; nothing was run or written")
+        return Status.BAD_INPUT
+    except InputError as error:
+        complain("error", str(error))
+        return Status.BAD_INPUT
+    except RunError as error:
+        complain("error", str(error))
+        return Status.FAILED
+    except MemoryError:
+        complain("error", "out of memory; try fewer agents, fewer samples or a shorter range")
+        return Status.FAILED
+    except KeyboardInterrupt:
+        complain("stopped", "interrupted")
+        return Status.INTERRUPTED
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ecs-umans",
+        description="Simulate crowds from UMANS scenario files. Try: ecs-umans run circle -o out",
+        epilog="UMANS's own form works too: ecs-umans -i SCENARIO [-o DIR] [-t THREADS]",
+    )
+    parser.add_argument("--version", action="version", version=f"ecs-umans {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, command in _COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.configure(subparser)
+        subparser.set_defaults(execute=command.execute)
+    return parser
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    if umans_console.is_meant(arguments):
+        return umans_console.parse(arguments)
+    if arguments and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS:
+        cure = suggest(arguments[0], _COMMANDS, else_all=False)
+        cure = cure or f"to run a scenario, type: ecs-umans run {arguments[0]}"
+        raise InputError(f"there is no command {arguments[0]!r}; {cure}")
+    return build_parser().parse_args(arguments or ["--help"])

@@ -1,0 +1,59 @@
+"""The options that say which scenario is meant, shared by the commands that load one."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from ecs_umans.attributes import Attribute
+from ecs_umans.errors import InputError, counted
+
+if TYPE_CHECKING:
+    from ecs_umans.scenario import Scenario
+
+
+def number(kind: type, **limits: Any) -> Callable[[str], Any]:
+    """An argparse type that reads a number as a scenario file would, with the same messages."""
+
+    def parse(text: str) -> Any:
+        try:
+            return Attribute(name="", xml="", kind=kind, **limits).parse(text)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(f"{text!r} {error}") from None
+
+    return parse
+
+
+def add_scenario_argument(parser: argparse.ArgumentParser, *flags: str, **settings: Any) -> None:
+    help_text = "an XML file, or the name of a shipped scenario (see: ecs-umans list)"
+    parser.add_argument(*flags, metavar="SCENARIO", help=help_text, **settings)
+
+
+def add_scenario_changes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--policy",
+        metavar="NAME|FILE",
+        help="a shipped policy or a <Policies> file, in place of the scenario's own",
+    )
+    parser.add_argument(
+        "--end-time",
+        metavar="S",
+        type=number(float, above=0, unit="seconds"),
+        help="seconds to simulate, in place of the scenario's end_time",
+    )
+
+
+def chosen_scenario(options: argparse.Namespace) -> "Scenario":
+    from ecs_umans.scenario import load_scenario
+
+    scenario = load_scenario(options.scenario, policy=options.policy)
+    return scenario if options.end_time is None else replace(scenario, end_time=options.end_time)
+
+
+def outline(scenario: "Scenario") -> str:
+    steps = "no end_time, steps" if scenario.steps is None else counted(scenario.steps, "step")
+    return (
+        f"{scenario.name}: {counted(len(scenario.agents), 'agent')}, "
+        f"{counted(len(scenario.policies), 'policy', 'policies')}, "
+        f"{counted(len(scenario.obstacles), 'obstacle')}, {steps} of {scenario.delta_time:g} s"
+    )

@@ -1,0 +1,105 @@
+"""What a run shows while it goes: a live display on a terminal, and lines in a pipe."""
+
+import contextlib
+import math
+import time
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from rich.console import Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+
+from ecs_umans.cli.terminal import literal, out, say
+from ecs_umans.simulation import Simulation
+
+_COMPILING = "Compiling for this machine; later runs start at once"
+_BAR_WIDTH = 72
+
+
+class Reading(NamedTuple):
+    fraction: float
+    pace: str
+    crowd: str
+
+
+class Display:
+    """The quiet display. Its subclasses show what it works out."""
+
+    interval = math.inf
+    """Seconds between two readings."""
+
+    def __init__(self) -> None:
+        self._is_compiling = False
+        self._since: tuple[float, int] | None = None  # the wall time and step of the last reading
+
+    def compiling(self) -> None:
+        if not self._is_compiling:
+            self._is_compiling = True
+            self.show_compiling()
+
+    def update(self, sim: Simulation, steps: int) -> None:
+        now = time.perf_counter()
+        if self._since is None or self._is_compiling:  # such a step says nothing about the pace
+            self._is_compiling, self._since = False, (now, sim.steps)
+            self.show(_reading(sim, steps, steps_per_second=None))
+        elif now - self._since[0] >= self.interval:
+            self.show(_reading(sim, steps, (sim.steps - self._since[1]) / (now - self._since[0])))
+            self._since = now, sim.steps
+
+    def show_compiling(self) -> None:
+        pass
+
+    def show(self, reading: Reading) -> None:
+        pass
+
+
+class _Lines(Display):
+    interval = 5.0
+
+    def show_compiling(self) -> None:
+        say(_COMPILING + ".")
+
+    def show(self, reading: Reading) -> None:
+        say(f"{reading.pace}; {reading.crowd}")
+
+
+class _Bar(Display):
+    interval = 0.25
+
+    def __init__(self, live: Live) -> None:
+        super().__init__()
+        self._live = live
+
+    def show_compiling(self) -> None:
+        self._live.update(Spinner("dots", _COMPILING))
+
+    def show(self, reading: Reading) -> None:
+        bar = ProgressBar(total=1, completed=reading.fraction, width=min(out.width, _BAR_WIDTH))
+        self._live.update(Group(literal(reading.pace), literal(reading.crowd), bar))
+
+
+@contextlib.contextmanager
+def progress_display(quiet: bool) -> Iterator[Display]:
+    if quiet:
+        yield Display()
+    elif out.is_terminal and not out.is_dumb_terminal:
+        with Live(
+            Spinner("dots", "Loading"), console=out, transient=True, refresh_per_second=8
+        ) as live:
+            yield _Bar(live)
+    else:
+        yield _Lines()
+
+
+def _reading(sim: Simulation, steps: int, steps_per_second: float | None) -> Reading:
+    delta_time = sim.scenario.delta_time
+    pace = f"{sim.time:,.1f} of {steps * delta_time:,.1f} s ({100 * sim.steps // steps}%)"
+    if steps_per_second:
+        speed = steps_per_second * delta_time
+        left = timedelta(seconds=math.ceil((steps - sim.steps) / steps_per_second))
+        pace += f", {speed:,.{0 if speed >= 10 else 2}f}× real time, {left} left"
+    crowd = f"{len(sim.agents):,} active, {sim.agents.waiting:,} waiting, {sim.arrived:,} arrived"
+    return Reading(sim.steps / steps, pace, crowd)

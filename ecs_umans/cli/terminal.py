@@ -1,0 +1,51 @@
+"""How the commands talk: styled on a terminal, and plain, whole lines into a pipe."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Users' text, such as a file's name, must not be able to steer the terminal.
+_VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
+_LABEL_STYLES = {"error": "bold red", "warning": "bold yellow", "stopped": "bold"}
+
+
+class Status(IntEnum):
+    DONE = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    INTERRUPTED = 130
+
+
+out = Console(soft_wrap=True)
+_err = Console(soft_wrap=True, stderr=True)
+
+
+def literal(text: str, style: str = "") -> Text:
+    """Text that is shown as it is, never read as markup or as an escape sequence."""
+    printable = text.encode(out.encoding, "backslashreplace").decode(out.encoding)
+    return Text(printable.translate(_VISIBLE_CONTROLS), style)
+
+
+def say(text: str, style: str = "") -> None:
+    out.print(literal(text, style))
+
+
+def complain(label: str, message: str) -> None:
+    _err.print(Text.assemble((f"{label}: ", _LABEL_STYLES[label]), literal(message)))
+
+
+def show_table(title: str, rows: Iterable[Sequence[str]]) -> None:
+    """Into a pipe, each row is one line with tabs between its cells."""
+    say(title, "bold")
+    if not out.is_terminal:
+        for row in rows:
+            print("\t".join(literal(cell).plain for cell in row), file=out.file)
+        return
+    table = Table(show_header=False, box=None, padding=(0, 0, 0, 2))
+    table.add_column(style="cyan", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(literal, row))
+    out.print(table, soft_wrap=False)

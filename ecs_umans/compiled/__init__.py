@@ -1,0 +1,1 @@
+"""What compiled code needs: a cached compiler, threads, memory, maths and random numbers."""

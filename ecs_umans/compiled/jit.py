@@ -1,0 +1,82 @@
+"""Turn plain Python functions into machine code, with numba.
+
+A *kernel* is called from Python and loops over agents. A *helper* is called from kernels and
+is inlined there; called from Python it is still the plain function, which suits a debugger.
+"""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from ecs_umans.compiled.fingerprint import fingerprint
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    # Dividing by zero gives inf or NaN, not an exception: a loop that can raise cannot vectorise.
+    "error_model": "numpy",
+    # Kernels never allocate, so arrays need no reference counts, which are atomic and slow.
+    "_nrt": False,
+}
+# Enough freedom to vectorise a sum. Full fastmath would also assume away inf and NaN.
+_REORDERING = frozenset({"nsz", "contract", "reassoc"})
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call `function`."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call, with exact IEEE arithmetic."""
+    return _compiled_on_demand(function, reordering=frozenset())
+
+
+def vector_kernel(function: Function) -> Function:
+    """Like `kernel`, but arithmetic may be reordered so that inner loops use vector instructions.
+
+    Only loops *within* one agent's work may vectorise. Across agents, an agent's last bits would
+    depend on its row.
+    """
+    return _compiled_on_demand(function, reordering=_REORDERING)
+
+
+def _compiled_on_demand(function: Function, reordering: frozenset[str]) -> Function:
+    @functools.cache
+    def compiled() -> Any:
+        # numba names cache files after the function and watches only the function's own file.
+        # With the fingerprint in the name, an edit to any helper leads to another cache file.
+        function.__qualname__ = (
+            f"{function.__name__}_{fingerprint(function, _OPTIONS, sorted(reordering))}"
+        )
+        options = {"nogil": True, "fastmath": set(reordering) or False, **_OPTIONS}
+        try:
+            return numba.njit(function, cache=True, **options)
+        except RuntimeError:  # no folder is writable, or the function has no source file
+            return numba.njit(function, **options)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled()(*arguments)
+
+    return cast(Function, call)
+
+
+@contextlib.contextmanager
+def when_compiling(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` whenever code is really compiled, as opposed to loaded from the cache."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            announce()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -1,0 +1,74 @@
+"""Run a kernel over blocks of agents on several threads.
+
+Kernels release the GIL and write only to their own agents' rows, so they need no locks and
+their results do not depend on how the rows are shared out.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
+
+# The fewest agents that are worth waking a thread for, by how much work an agent takes.
+HEAVY, MEDIUM, LIGHT = 128, 512, 16_384
+
+_BLOCKS_PER_THREAD = 8  # several, so that a thread that got an easy block takes another
+
+
+class Block(NamedTuple):
+    """The items from `start` up to `stop`, and which thread's scratch memory to use."""
+
+    start: int
+    stop: int
+    thread: int
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Workers:
+    """The calling thread and `threads - 1` others."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self._pool: ThreadPoolExecutor | None = None
+        self._pool_process = 0
+
+    def run(self, kernel: Callable[..., None], count: int, grain: int, *arguments: Any) -> None:
+        """Call `kernel(block, *arguments)` on blocks, of `grain` or more, that cover `count`."""
+        if self.threads == 1 or count < 2 * grain:
+            kernel(Block(0, count, 0), *arguments)
+            return
+
+        blocks = min(count // grain, self.threads * _BLOCKS_PER_THREAD)
+        threads = min(self.threads, blocks)
+        blocks -= blocks % threads
+        unclaimed = iter(range(blocks))
+
+        def work(thread: int) -> None:
+            for index in unclaimed:
+                start, stop = count * index // blocks, count * (index + 1) // blocks
+                kernel(Block(start, stop, thread), *arguments)
+
+        others = [self._running_pool().submit(work, thread) for thread in range(1, threads)]
+        try:
+            work(0)
+        finally:
+            wait(others)
+        for other in others:
+            other.result()
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(wait=False)
+            self._pool = None
+
+    def _running_pool(self) -> ThreadPoolExecutor:
+        # A forked child inherits the pool, but none of its threads.
+        if self._pool is None or self._pool_process != os.getpid():
+            self._pool = ThreadPoolExecutor(self.threads - 1, thread_name_prefix="ecs_umans")
+            self._pool_process = os.getpid()
+        return self._pool

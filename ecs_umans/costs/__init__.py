@@ -1,0 +1,40 @@
+"""Steering as costs in velocity space (van Toll et al., I3D 2020).
+
+A policy is a sum of cost functions, from `models/`, and an optimiser, from `optimisers/`, which
+turns that sum into an acceleration.
+"""
+
+from ecs_umans.costs.cost_function import CostFunction, cost_functions
+from ecs_umans.costs.models.foe_avoidance import FOEAvoidance
+from ecs_umans.costs.models.generic import Generic
+from ecs_umans.costs.models.goal_reaching import GoalReachingForce
+from ecs_umans.costs.models.karamouzas import Karamouzas
+from ecs_umans.costs.models.moussaid import Moussaid
+from ecs_umans.costs.models.orca import ORCA
+from ecs_umans.costs.models.paris import Paris
+from ecs_umans.costs.models.pledestrians import PLEdestrians
+from ecs_umans.costs.models.power_law import PowerLaw
+from ecs_umans.costs.models.random_function import RandomFunction
+from ecs_umans.costs.models.rvo import RVO
+from ecs_umans.costs.models.social_forces import SocialForcesAvoidance
+from ecs_umans.costs.models.ttca_dca import TtcaDca
+from ecs_umans.costs.models.van_toll import VanToll
+
+__all__ = [
+    "ORCA",
+    "RVO",
+    "CostFunction",
+    "FOEAvoidance",
+    "Generic",
+    "GoalReachingForce",
+    "Karamouzas",
+    "Moussaid",
+    "PLEdestrians",
+    "Paris",
+    "PowerLaw",
+    "RandomFunction",
+    "SocialForcesAvoidance",
+    "TtcaDca",
+    "VanToll",
+    "cost_functions",
+]

@@ -1,0 +1,62 @@
+"""The base class of cost functions."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ecs_umans.attributes import Declared, attribute
+from ecs_umans.compiled.arrays import Doubles, Floats
+
+_BY_NAME: dict[str, type["CostFunction"]] = {}
+
+
+class CostFunction(Declared):
+    """How much one agent dislikes each velocity that it could take.
+
+    A subclass declares its parameters as attributes, and is then known in XML by its class name.
+    Its formula is one or more of these methods, which are compiled. There, `self` holds just the
+    parameters, as float32.
+
+    `cost(self, agent, nearby, candidates)`
+        Fill `candidates.cost`. Infinity or NaN forbids a candidate.
+    `gradient(self, agent, nearby) -> (x, y)`
+        The gradient at the current velocity. Without it, `cost` is differenced.
+    `half_planes(self, agent, nearby, planes) -> walls, total`
+        The permitted velocities, for a cost that is least nearest to the preferred velocity.
+    `force(self, agent, nearby) -> (x, y)`
+        In place of all the above, which follow from it.
+    """
+
+    coeff: float = attribute(1.0, "weight in the policy's sum; 0 leaves it out")
+    range: float = attribute(5.0, "how far it sees agents and walls", unit="m", at_least=0)
+    obstacles: bool = attribute(True, "whether it sees walls")
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        _BY_NAME[cls.__name__] = cls
+
+
+def cost_functions() -> Mapping[str, type[CostFunction]]:
+    """Every cost function, by its name in XML."""
+    return dict(sorted(_BY_NAME.items()))
+
+
+class Candidates(NamedTuple):
+    """The velocities that one agent considers."""
+
+    vx: Floats
+    vy: Floats
+    cost: Doubles
+    """In float64: a far goal adds so much to every cost that float32 could not rank them."""
+    spare: Floats
+    """`SPARE_ROWS` rows of working memory, with a place in each for every candidate."""
+
+
+SPARE_ROWS = 4
+
+
+class HalfPlanes(NamedTuple):
+    """Plane k permits the velocities x with x·normal ≥ offset. Normals have length 1."""
+
+    normal_x: Floats
+    normal_y: Floats
+    offset: Floats

@@ -1,0 +1,109 @@
+"""The loops over agents that cost functions' formulas are compiled into.
+
+Each is made for one formula, which is inlined, so only the cost functions in use are compiled.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records
+from ecs_umans.compiled.jit import helper, vector_kernel
+from ecs_umans.compiled.workers import Block
+from ecs_umans.costs.cost_function import Candidates, HalfPlanes
+from ecs_umans.costs.perception import Crowd, Outlook, Scratch, agent_at, nearby_at
+
+Formula = Callable[..., Any]
+Loop = Callable[..., None]
+
+
+class Task(NamedTuple):
+    """One cost function, to be evaluated for the agents in `rows`."""
+
+    crowd: Crowd
+    rows: Indices
+    outlook: Outlook
+    parameters: Records
+    scratch: Scratch
+
+
+class CandidateTable(NamedTuple):
+    """A row of candidate velocities, with their total costs, for each agent."""
+
+    vx: Floats
+    vy: Floats
+    cost: Doubles
+
+
+@functools.cache
+def cost_loop(formula: Formula) -> Loop:
+    """A kernel that adds `weight` times the `cost` formula to a table of candidates."""
+    helper(formula)
+
+    @vector_kernel
+    def add_costs(
+        block: Block,
+        task: Task,
+        weight: float,
+        table: CandidateTable,
+        own_costs: Doubles,
+        spare: Floats,
+    ) -> None:
+        own = own_costs[block.thread]
+        for member in range(block.start, block.stop):
+            row, total = task.rows[member], table.cost[member]
+            formula(
+                task.parameters[0],
+                agent_at(task.crowd, row, task.outlook),
+                nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
+                Candidates(table.vx[member], table.vy[member], own, spare[block.thread]),
+            )
+            for k in range(len(total)):
+                total[k] += weight * own[k] if own[k] < math.inf else math.inf
+
+    return add_costs
+
+
+@functools.cache
+def vector_loop(formula: Formula) -> Loop:
+    """A kernel that stores the result of a `force` or `gradient` formula for each agent."""
+    helper(formula)
+
+    @vector_kernel
+    def find_vectors(block: Block, task: Task, vectors: Doubles) -> None:
+        for member in range(block.start, block.stop):
+            row = task.rows[member]
+            vectors[member, 0], vectors[member, 1] = formula(
+                task.parameters[0],
+                agent_at(task.crowd, row, task.outlook),
+                nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
+            )
+
+    return find_vectors
+
+
+@functools.cache
+def half_plane_loop(formula: Formula) -> Loop:
+    """A kernel that stores each agent's half-planes in its span of `planes`."""
+    helper(formula)
+
+    @vector_kernel
+    def find_half_planes(block: Block, task: Task, planes: HalfPlanes, spans: Records) -> None:
+        for member in range(block.start, block.stop):
+            row, span = task.rows[member], spans[member]
+            span.walls, span.count = formula(
+                task.parameters[0],
+                agent_at(task.crowd, row, task.outlook),
+                nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
+                planes_between(planes, span.first, span.first + span.count),
+            )
+
+    return find_half_planes
+
+
+@helper
+def planes_between(planes: HalfPlanes, start: int, stop: int) -> HalfPlanes:
+    return HalfPlanes(
+        planes.normal_x[start:stop], planes.normal_y[start:stop], planes.offset[start:stop]
+    )

@@ -1,0 +1,69 @@
+"""López et al., "Character navigation in dynamic environments based on optical flow", 2019."""
+
+import math
+
+from ecs_umans.compiled.float32 import ONE, TWO, ZERO, clamp, decay, f32, square
+from ecs_umans.compiled.jit import helper
+from ecs_umans.costs.cost_function import Candidates, CostFunction
+from ecs_umans.costs.models.vision import turn
+from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.wall_rule import wall_cost, wall_gradient
+from ecs_umans.geometry.vectors import Vector, cross, dot, length, unit
+
+_NEAREST_DEPTH, _SLOWEST_APPROACH = f32(0.1), f32(0.01)
+_HORIZON = f32(10)
+_LEAST_URGENCY, _MOST_URGENCY = f32(0.1), f32(10)
+_SHARPEST_TURN = f32(0.1)
+_LN_10 = f32(math.log(10))
+
+
+class FOEAvoidance(CostFunction):
+    """Keep the focus of expansion off every neighbour (López et al. 2019).
+
+    Looking along x, a neighbour appears at γ in the image, with the width b, and seems to expand
+    from the point f. The two coincide on a collision course. With the time t until it is level
+    and the urgency I = 10 − 2t, limited to [0.1, 10] and 0 beyond 10 s:
+
+        C(x) = Σ I · exp(−|γ − f|/b) + W(x)
+
+    W(x) = 1/t², for the time t until the first wall.
+    """
+
+    def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
+        vx, vy, cost, _ = candidates
+        for k in range(len(cost)):
+            cost[k] = _optical_flow(nearby, vx[k], vy[k])[0] + wall_cost(
+                agent, nearby, vx[k], vy[k]
+            )
+
+    def gradient(self, agent: Agent, nearby: Nearby) -> Vector:
+        _, over_heading, over_speed = _optical_flow(nearby, agent.vx, agent.vy)
+        over_heading = clamp(over_heading, -_SHARPEST_TURN, _SHARPEST_TURN)
+        steer_x, steer_y = turn(over_heading, over_speed, agent.vx, agent.vy)
+        wall_x, wall_y = wall_gradient(agent, nearby)
+        return wall_x - steer_x, wall_y - steer_y
+
+
+@helper
+def _optical_flow(nearby: Nearby, vx: float, vy: float) -> tuple[float, float, float]:
+    """The cost of one velocity, and its slopes over heading and speed."""
+    ex, ey = unit(vx, vy)
+    speed = length(vx, vy)
+    total = over_heading = over_speed = ZERO
+    for j in range(len(nearby.dx)):
+        dx, dy, wx, wy = nearby.dx[j], nearby.dy[j], nearby.vx[j] - vx, nearby.vy[j] - vy
+        depth, receding = dot(dx, dy, ex, ey), dot(wx, wy, ex, ey)
+        per_receding = ONE / receding
+        image, focus = cross(dx, dy, ex, ey) / depth, cross(wx, wy, ex, ey) * per_receding
+        time = -depth * per_receding
+        per_width = depth * _LN_10 / nearby.reach[j]
+
+        urgency = clamp(_MOST_URGENCY - TWO * time, _LEAST_URGENCY, _MOST_URGENCY)
+        cost = urgency * decay(abs((image - focus) * per_width))
+        slope = cost * per_width * (ONE if image > focus else -ONE if image < focus else ZERO)
+        seen = (depth >= _NEAREST_DEPTH) & (receding <= -_SLOWEST_APPROACH) & (time <= _HORIZON)
+        total += cost if seen else ZERO
+        turning = square(focus) - square(image) + speed * per_receding
+        over_heading += slope * turning if seen else ZERO
+        over_speed += slope * focus * per_receding if seen else ZERO
+    return total, over_heading, over_speed

@@ -1,0 +1,38 @@
+"""Moussaïd, Helbing and Theraulaz, "How simple rules determine pedestrian behavior and crowd
+disasters", 2011."""
+
+from ecs_umans.attributes import attribute
+from ecs_umans.compiled.float32 import ONE, TWO, square
+from ecs_umans.costs.cost_function import Candidates, CostFunction
+from ecs_umans.costs.foresight import collision_rates
+from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.geometry.vectors import cosine_between, length, unit
+
+
+class Moussaid(CostFunction):
+    """Two rules of thumb (Moussaïd, Helbing and Theraulaz 2011).
+
+    Head where the free path ends nearest to the goal, and walk slowly enough to stop in time.
+    With the free distance f = min(d_max, s·TTC(s·unit x)) and the safe speed S = min(s, f/τ):
+
+        C(x) = (1 + d_max² + f² − 2·d_max·f·cos∠(x, u)) · (1 + ((S − |x|)/S)²)
+    """
+
+    d_max: float = attribute(8.0, "how far ahead a path is judged", unit="m", above=0)
+
+    def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
+        vx, vy, cost, spare = candidates
+        stride_x, stride_y, rates = spare[0], spare[1], spare[2]
+        for k in range(len(cost)):
+            direction_x, direction_y = unit(vx[k], vy[k])
+            stride_x[k] = agent.preferred_speed * direction_x
+            stride_y[k] = agent.preferred_speed * direction_y
+        collision_rates(agent, nearby, stride_x, stride_y, rates)
+
+        for k in range(len(cost)):
+            free = min(self.d_max, agent.preferred_speed / rates[k])
+            cosine = cosine_between(vx[k], vy[k], agent.preferred_vx, agent.preferred_vy)
+            miss_squared = square(self.d_max - free) + TWO * self.d_max * free * (ONE - cosine)
+            safe_speed = min(agent.preferred_speed, free / agent.relaxation_time)
+            speed_error = (safe_speed - length(vx[k], vy[k])) / safe_speed
+            cost[k] = (ONE + miss_squared) * (ONE + square(speed_error))

@@ -1,0 +1,140 @@
+"""Van den Berg, Guy, Lin and Manocha, "Reciprocal n-body collision avoidance", 2011."""
+
+import math
+
+from ecs_umans.attributes import attribute
+from ecs_umans.compiled.float32 import HALF, INFINITY, ONE, TWO, ZERO, f32, larger, square
+from ecs_umans.compiled.jit import helper
+from ecs_umans.costs.cost_function import Candidates, CostFunction, HalfPlanes
+from ecs_umans.costs.loops import planes_between
+from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.geometry.edges import EdgeView, distance_to, free_normal, nearest_point, point_on
+from ecs_umans.geometry.vectors import Vector, cross, dot, length, unit
+
+Plane = tuple[float, float, float]
+"""A normal's x and y, and an offset."""
+
+_ROUNDING = f32(1e-5)
+_NO_PLANE = (ZERO, ZERO, -INFINITY)
+
+
+class ORCA(CostFunction):
+    """Optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha 2011).
+
+    The relative velocities that hit a neighbour within the horizon form a cone with a rounded
+    tip. The agent takes half of the smallest change that leads out of it, which leaves it a
+    half-plane of velocities. With M(x) the largest violation of those half-planes:
+
+        C(x) = |x − u| if M ≤ 0, else M + 2·s_max
+
+    An edge gives a half-plane in the same way. A wall does not yield, so the agent makes the
+    whole change, and a velocity that violates a wall's half-plane is forbidden.
+    """
+
+    time_horizon: float = attribute(5.0, "for agents", unit="s", xml="timeHorizon", above=0)
+    wall_horizon: float = attribute(2.0, "for walls", unit="s", xml="timeHorizonObst", above=0)
+
+    def half_planes(self, agent: Agent, nearby: Nearby, planes: HalfPlanes) -> tuple[int, int]:
+        walls = 0
+        for edge in nearby.edges:
+            plane = _wall_plane(self, agent, edge)
+            planes.normal_x[walls], planes.normal_y[walls], planes.offset[walls] = plane
+            walls += plane[2] > -INFINITY
+
+        normal_x, normal_y, offset = planes_between(planes, walls, walls + len(nearby.dx))
+        for j in range(len(nearby.dx)):
+            normal_x[j], normal_y[j], offset[j] = _neighbour_plane(self, agent, nearby, j)
+        return walls, walls + len(nearby.dx)
+
+    def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
+        vx, vy, cost, spare = candidates
+        worst = spare[0]
+        for k in range(len(cost)):
+            worst[k] = ZERO
+        for j in range(len(nearby.dx)):
+            normal_x, normal_y, offset = _neighbour_plane(self, agent, nearby, j)
+            for k in range(len(cost)):
+                worst[k] = larger(offset - dot(vx[k], vy[k], normal_x, normal_y), worst[k])
+        for edge in nearby.edges:
+            normal_x, normal_y, offset = _wall_plane(self, agent, edge)
+            for k in range(len(cost)):
+                if offset - dot(vx[k], vy[k], normal_x, normal_y) > _ROUNDING:
+                    worst[k] = INFINITY
+
+        for k in range(len(cost)):
+            detour = length(vx[k] - agent.preferred_vx, vy[k] - agent.preferred_vy)
+            cost[k] = worst[k] + TWO * agent.max_speed if worst[k] > ZERO else detour
+
+
+@helper
+def _neighbour_plane(model: ORCA, agent: Agent, nearby: Nearby, j: int) -> Plane:
+    """Each case is a choice between values, not a branch, so that the caller's loop vectorises."""
+    dx, dy, reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
+    closing_x, closing_y = agent.vx - nearby.vx[j], agent.vy - nearby.vy[j]
+    distance_squared = dot(dx, dy, dx, dy)
+    overlapping = distance_squared <= square(reach)
+    rate = ONE / agent.delta_time if overlapping else ONE / model.time_horizon
+
+    # w leads from the centre of the cone's rounded tip to the relative velocity.
+    wx, wy = closing_x - dx * rate, closing_y - dy * rate
+    w_squared, w_along = dot(wx, wy, wx, wy), dot(wx, wy, dx, dy)
+    at_tip = overlapping | ((w_along < ZERO) & (square(w_along) > square(reach) * w_squared))
+
+    # Both cases need a root and a division, the dear instructions, so they share one of each.
+    root = math.sqrt(w_squared if at_tip else distance_squared - square(reach))
+    leg = root if cross(dx, dy, wx, wy) > ZERO else -root
+    scale = ONE / (root if at_tip else distance_squared)
+    normal_x = (wx if at_tip else -dx * reach - dy * leg) * scale
+    normal_y = (wy if at_tip else dx * leg - dy * reach) * scale
+    if w_squared == ZERO and at_tip:  # at the very centre, every way out is as short
+        normal_x, normal_y = (-ONE if dx > ZERO or (dx == ZERO and dy > ZERO) else ONE), ZERO
+
+    escape = reach * rate - root if at_tip else -dot(closing_x, closing_y, normal_x, normal_y)
+    return normal_x, normal_y, dot(agent.vx, agent.vy, normal_x, normal_y) + HALF * escape
+
+
+@helper
+def _wall_plane(model: ORCA, agent: Agent, edge: EdgeView) -> Plane:
+    """The tangent to the edge's velocity obstacle that is nearest to the current velocity.
+
+    The obstacle's outline is two arcs, a straight face and two legs. Each offers a normal, and
+    the right one leaves the current velocity the widest margin. Standing still is always permitted.
+    """
+    horizon = max(model.wall_horizon, agent.delta_time)
+    distance = distance_to(edge)
+    if distance > agent.radius + horizon * agent.max_speed:
+        return _NO_PLANE
+    to_x, to_y = nearest_point(edge)
+    away = unit(-to_x, -to_y) if distance > ZERO else free_normal(edge)
+    if distance <= agent.radius:
+        return away[0], away[1], ZERO
+
+    best = away[0], away[1], (agent.radius - distance) / horizon
+    face_x, face_y = free_normal(edge) if edge.side > ZERO else (-edge.along_y, edge.along_x)
+    best = _wider_margin(agent, edge, horizon, (face_x, face_y), best)
+    for along in (edge.first, edge.last):
+        end_x, end_y = point_on(edge, along)
+        arc = unit(agent.vx * horizon - end_x, agent.vy * horizon - end_y)
+        best = _wider_margin(agent, edge, horizon, arc, best)
+        leg = math.sqrt(max(dot(end_x, end_y, end_x, end_y) - square(agent.radius), ZERO))
+        for side in (-leg, leg):
+            normal = unit(-end_x * agent.radius - end_y * side, end_x * side - end_y * agent.radius)
+            best = _wider_margin(agent, edge, horizon, normal, best)
+    return best
+
+
+@helper
+def _wider_margin(
+    agent: Agent, edge: EdgeView, horizon: float, normal: Vector, best: Plane
+) -> Plane:
+    """The tangent with this normal, if there is one and it is better than `best`."""
+    normal_x, normal_y = normal
+    extent = agent.radius + max(
+        dot(normal_x, normal_y, *point_on(edge, edge.first)),
+        dot(normal_x, normal_y, *point_on(edge, edge.last)),
+    )
+    offset = min(extent, ZERO) / horizon
+    margin = dot(agent.vx, agent.vy, normal_x, normal_y) - offset
+    if extent <= _ROUNDING and margin > dot(agent.vx, agent.vy, best[0], best[1]) - best[2]:
+        return normal_x, normal_y, offset
+    return best

@@ -1,0 +1,1 @@
+"""The ways to turn costs into an acceleration."""

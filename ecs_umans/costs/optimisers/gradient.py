@@ -1,0 +1,64 @@
+"""Accelerate down the slope of the costs: a = −Σ coeff·∇C(v)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Buffer, Doubles, Indices
+from ecs_umans.compiled.jit import kernel
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.components import Kinematics
+from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser
+from ecs_umans.costs.perception import Crowd
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.costs.term import Deciders
+from ecs_umans.ecs import Columns
+
+
+@dataclass
+class GradientCosts(Costs):
+    gradients: Doubles
+    """The x and y of each agent's gradient."""
+
+
+class GradientDescent(Optimiser[GradientCosts]):
+    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+        super().__init__(policy, delta_time)
+        self._weights = [term.function.coeff for term in self.terms]
+        self._step_size = 1.0
+        self._gradients = Buffer(np.float64)
+
+    def evaluate(self, deciders: Deciders) -> GradientCosts:
+        total = self._gradients.shaped(len(deciders.rows), 2)
+        total.fill(0)
+        for term, weight in zip(self.terms, self._weights, strict=True):
+            _add_weighted(total, weight, term.gradients(deciders))
+        return GradientCosts(deciders.rows, total)
+
+    def choose(self, costs: GradientCosts, crowd: Crowd, workers: Workers) -> None:
+        _descend(costs.rows, costs.gradients, self._step_size, crowd.kinematics)
+
+
+class ForceMinimum(GradientDescent):
+    """The exact minimum of a lone force. Its cost is a bowl, whose bottom is v − ∇C·dt."""
+
+    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+        super().__init__(policy, delta_time)
+        self._weights = [1.0]
+        self._step_size = delta_time / self.relaxation_time
+
+
+@kernel
+def _add_weighted(total: Doubles, weight: float, gradients: Doubles) -> None:
+    for member in range(len(total)):
+        total[member, 0] += weight * gradients[member, 0]
+        total[member, 1] += weight * gradients[member, 1]
+
+
+@kernel
+def _descend(
+    rows: Indices, gradients: Doubles, step_size: float, kinematics: Columns[Kinematics]
+) -> None:
+    for member, row in enumerate(rows):
+        kinematics[row].ax = -step_size * gradients[member, 0]
+        kinematics[row].ay = -step_size * gradients[member, 1]

@@ -1,0 +1,87 @@
+"""The exact minimum of a cost function that is given by half-planes, such as ORCA."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Buffer, Floats, Indices, Records, padded, record_type
+from ecs_umans.compiled.jit import kernel, vector_kernel
+from ecs_umans.compiled.workers import MEDIUM, Block, Workers
+from ecs_umans.components import Heading, Kinematics
+from ecs_umans.costs.cost_function import HalfPlanes
+from ecs_umans.costs.loops import planes_between
+from ecs_umans.costs.optimisers.linear_program import best_velocity
+from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser, steer_toward
+from ecs_umans.costs.perception import Crowd
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.costs.term import Deciders
+from ecs_umans.ecs import Columns
+
+_SPAN = record_type(first=np.int64, count=np.int64, walls=np.int64)
+
+
+@dataclass
+class HalfPlaneCosts(Costs):
+    planes: HalfPlanes
+    """All agents' planes, end to end."""
+    spans: Records
+    """Each agent's `first` plane and their `count`. The first `walls` of them must hold."""
+
+    def planes_of(self, member: int) -> HalfPlanes:
+        """The planes of the agent in `rows[member]`. Change them in place."""
+        span = self.spans[member]
+        return planes_between(self.planes, span.first, span.first + span.count)
+
+
+class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
+    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+        super().__init__(policy, delta_time)
+        self._spans = Buffer(_SPAN)
+        self._planes = [Buffer(np.float32) for _ in HalfPlanes._fields]
+        self._spare = Buffer(np.float32)
+        self._most_planes = 0
+
+    def evaluate(self, deciders: Deciders) -> HalfPlaneCosts:
+        spans = self._spans.shaped(len(deciders.rows))
+        total, self._most_planes = _lay_out(
+            deciders.crowd.neighbourhood.senses, deciders.rows, spans
+        )
+        planes = HalfPlanes(*(buffer.shaped(total) for buffer in self._planes))
+        self.terms[0].find_half_planes(deciders, planes, spans)
+        return HalfPlaneCosts(deciders.rows, planes, spans)
+
+    def choose(self, costs: HalfPlaneCosts, crowd: Crowd, workers: Workers) -> None:
+        spare = self._spare.shaped(workers.threads, 3, padded(self._most_planes))
+        problems = costs.rows, costs.planes, costs.spans, spare, self.relaxation_time
+        workers.run(_solve, len(costs.rows), MEDIUM, *problems, crowd.headings, crowd.kinematics)
+
+
+@kernel
+def _lay_out(senses: Records, rows: Indices, spans: Records) -> tuple[int, int]:
+    """Make room for one plane per neighbour and edge. Returns the total and the most."""
+    total = most = 0
+    for member, row in enumerate(rows):
+        count = senses[row].neighbour_count + senses[row].edge_count
+        spans[member].first, spans[member].count = total, count
+        total, most = total + count, max(most, count)
+    return total, most
+
+
+@vector_kernel
+def _solve(
+    block: Block,
+    rows: Indices,
+    planes: HalfPlanes,
+    spans: Records,
+    spare: Floats,
+    relaxation_time: float,
+    headings: Columns[Heading],
+    kinematics: Columns[Kinematics],
+) -> None:
+    own_spare = HalfPlanes(spare[block.thread, 0], spare[block.thread, 1], spare[block.thread, 2])
+    for member in range(block.start, block.stop):
+        span, heading, body = spans[member], headings[rows[member]], kinematics[rows[member]]
+        own_planes = planes_between(planes, span.first, span.first + span.count)
+        wish = heading.preferred_vx, heading.preferred_vy
+        vx, vy = best_velocity(own_planes, span.walls, wish, body.max_speed, own_spare)
+        steer_toward(body, vx, vy, relaxation_time)

@@ -1,0 +1,97 @@
+"""Try many velocities, and steer toward the first of the cheapest."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles, Floats, Indices
+from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.workers import MEDIUM, Block, Workers
+from ecs_umans.components import Kinematics
+from ecs_umans.costs.loops import CandidateTable
+from ecs_umans.costs.optimisers.fan import fan_of, place_candidates
+from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser, steer_toward
+from ecs_umans.costs.perception import Crowd
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.costs.term import CandidateMemory, Deciders
+from ecs_umans.ecs import Columns
+
+_MAGNITUDE = np.int64(2**63 - 1)
+
+
+@dataclass
+class SampledCosts(Costs):
+    """Each array has a row for each agent and a column for each candidate. Change them in place."""
+
+    table: CandidateTable
+    samples: int
+    """The table's further columns are padding."""
+
+    @property
+    def vx(self) -> Floats:
+        return self.table.vx[:, : self.samples]
+
+    @property
+    def vy(self) -> Floats:
+        return self.table.vy[:, : self.samples]
+
+    @property
+    def cost(self) -> Doubles:
+        return self.table.cost[:, : self.samples]
+
+
+class Sampling(Optimiser[SampledCosts]):
+    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+        super().__init__(policy, delta_time)
+        self._fan = fan_of(policy)
+        self._memory = CandidateMemory()
+
+    def evaluate(self, deciders: Deciders) -> SampledCosts:
+        crowd, rows, _, workers = deciders
+        table = self._memory.sized(len(rows), len(self._fan.forward))
+        workers.run(place_candidates, len(rows), MEDIUM, crowd, rows, self._fan, table)
+        for term in self.terms:
+            term.add_costs(deciders, term.function.coeff, table)
+        return SampledCosts(rows, table, self._fan.samples)
+
+    def choose(self, costs: SampledCosts, crowd: Crowd, workers: Workers) -> None:
+        arguments = costs.rows, costs.table, costs.samples, self.relaxation_time, crowd.kinematics
+        workers.run(_take_cheapest, len(costs.rows), MEDIUM, *arguments)
+
+
+@kernel
+def _take_cheapest(
+    block: Block,
+    rows: Indices,
+    table: CandidateTable,
+    samples: int,
+    relaxation_time: float,
+    kinematics: Columns[Kinematics],
+) -> None:
+    for member in range(block.start, block.stop):
+        best = _first_cheapest(table.cost[member][:samples])
+        body = kinematics[rows[member]]
+        if table.cost[member, best] < math.inf:
+            steer_toward(body, table.vx[member, best], table.vy[member, best], relaxation_time)
+        else:
+            steer_toward(body, 0.0, 0.0, relaxation_time)
+
+
+@helper
+def _first_cheapest(costs: Doubles) -> int:
+    """Two searches for the least integer, which vectorise where one for the least float cannot."""
+    lowest = _MAGNITUDE
+    for k in range(len(costs)):
+        lowest = min(lowest, _rank(costs[k]))
+    first = len(costs) - 1
+    for k in range(len(costs)):
+        first = min(first, k if _rank(costs[k]) == lowest else len(costs))
+    return first
+
+
+@helper
+def _rank(cost: float) -> np.int64:
+    """An integer that sorts like the cost. NaN counts as infinity."""
+    bits = np.float64(cost if cost < math.inf else math.inf).view(np.int64)
+    return -(bits & _MAGNITUDE) if bits < 0 else bits

@@ -1,0 +1,36 @@
+"""Which optimiser serves a policy's `OptimizationMethod`."""
+
+from dataclasses import replace
+from typing import Any
+
+from ecs_umans.costs.optimisers.gradient import ForceMinimum, GradientDescent
+from ecs_umans.costs.optimisers.half_planes import HalfPlaneMinimum
+from ecs_umans.costs.optimisers.optimiser import Optimiser
+from ecs_umans.costs.optimisers.sampling import Sampling
+from ecs_umans.costs.policy_spec import PolicySpec
+
+
+def optimiser_for(policy: PolicySpec, delta_time: float) -> Optimiser[Any]:
+    if policy.optimisation_method == "gradient":
+        return GradientDescent(policy, delta_time)
+    if policy.optimisation_method == "sampling":
+        return Sampling(policy, delta_time)
+
+    # "global": the exact minimum where there is a formula for it, or else a search of every speed.
+    match policy.active_cost_functions:
+        case [only] if hasattr(only, "force"):
+            return ForceMinimum(policy, delta_time)
+        case [only] if hasattr(only, "half_planes"):
+            return HalfPlaneMinimum(policy, delta_time)
+    everywhere = replace(
+        policy,
+        sampling_type="regular",
+        sampling_base="zero",
+        sampling_base_direction="unit",
+        sampling_radius="maximum speed",
+        sampling_angle=360,
+        angle_samples=36,
+        speed_samples=11,
+        include_base_as_sample=True,
+    )
+    return Sampling(everywhere, delta_time)

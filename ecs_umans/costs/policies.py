@@ -1,0 +1,37 @@
+"""The policies of a running simulation."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.errors import InputError
+
+
+class Policies:
+    """The policies sorted by id, with the settings that kernels need as arrays in that order."""
+
+    def __init__(self, specs: Iterable[PolicySpec]) -> None:
+        self._index(specs)
+
+    def add(self, spec: PolicySpec) -> None:
+        if spec.id in self.ids:
+            raise InputError(f"there is a policy {spec.id} already; give the new one another id")
+        self._index([*self.specs, spec])
+
+    def require(self, policy_id: int) -> None:
+        if policy_id not in self.ids:
+            raise InputError(no_such_policy(policy_id, self.ids.tolist()))
+
+    def _index(self, specs: Iterable[PolicySpec]) -> None:
+        self.specs = sorted(specs, key=lambda spec: spec.id)
+        self.ids = np.array([spec.id for spec in self.specs], np.int64)
+        self.ranges = np.array([spec.range for spec in self.specs], np.float64)
+        self.contact_scales = np.array(
+            [spec.contact_force_scale for spec in self.specs], np.float64
+        )
+
+
+def no_such_policy(policy_id: int, known_ids: Iterable[int]) -> str:
+    known = ", ".join(map(str, sorted(known_ids)))
+    return f"there is no policy {policy_id}; " + (f"use one of: {known}" if known else "define it")

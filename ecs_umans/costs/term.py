@@ -1,0 +1,163 @@
+"""One term of a policy's sum: a cost function, in whichever form an optimiser asks for.
+
+A formula comes as a cost, a gradient or a force. The missing forms are derived here. A force F
+stands for the cost |x − y|² / 2dt around the velocity y = v + F/m·dt that it would lead to, so
+its gradient at v is −F/m.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_umans.attributes import attributes_of
+from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records, record_type
+from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.workers import HEAVY, LIGHT, MEDIUM, Block, Workers
+from ecs_umans.components import Kinematics
+from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes
+from ecs_umans.costs.loops import CandidateTable, Task, cost_loop, half_plane_loop, vector_loop
+from ecs_umans.costs.perception import Crowd, Outlook, Scratch
+from ecs_umans.ecs import Columns
+
+_PARAMETER_TYPES = {float: np.float32, int: np.int64, bool: np.bool_}
+
+_PROBE_STEP = 0.1  # m/s to either side, for a numerical gradient
+_RIGHT, _LEFT, _UP, _DOWN = range(4)
+_FORBIDDEN_SURCHARGE = 1.0
+
+
+class Deciders(NamedTuple):
+    """The agents that follow one policy in this step, and the means to evaluate their costs."""
+
+    crowd: Crowd
+    rows: Indices
+    scratch: Scratch
+    workers: Workers
+
+
+class CandidateMemory:
+    def __init__(self) -> None:
+        self._buffers = Buffer(np.float32), Buffer(np.float32), Buffer(np.float64)
+
+    def sized(self, agents: int, candidates: int) -> CandidateTable:
+        return CandidateTable(*(buffer.shaped(agents, candidates) for buffer in self._buffers))
+
+
+class Term:
+    def __init__(self, function: CostFunction, relaxation_time: float, random_purpose: int) -> None:
+        self.function = function
+        self._cost = getattr(type(function), "cost", None)
+        self._gradient = getattr(type(function), "gradient", None)
+        self._force = getattr(type(function), "force", None)
+        self._half_planes = getattr(type(function), "half_planes", None)
+
+        self._outlook = Outlook(function.range, function.obstacles, relaxation_time, random_purpose)
+        self._parameters = _as_record(function)
+        self._vectors = Buffer(np.float64)
+        self._own_costs = Buffer(np.float64)
+        self._spare = Buffer(np.float32)
+        self._probes = CandidateMemory()
+
+    def add_costs(self, deciders: Deciders, weight: float, table: CandidateTable) -> None:
+        crowd, rows, _, workers = deciders
+        if self._force:
+            gradients = self.gradients(deciders)
+            workers.run(_add_force_costs, len(rows), MEDIUM, crowd, rows, gradients, weight, table)
+        else:
+            candidates = table.cost.shape[1]
+            own = self._own_costs.shaped(workers.threads, candidates)
+            spare = self._spare.shaped(workers.threads, SPARE_ROWS, candidates)
+            task = self._task(deciders)
+            workers.run(cost_loop(self._cost), len(rows), HEAVY, task, weight, table, own, spare)
+
+    def gradients(self, deciders: Deciders) -> Doubles:
+        """Each agent's gradient at its current velocity, without the coefficient."""
+        crowd, rows, _, workers = deciders
+        vectors = self._vectors.shaped(len(rows), 2)
+        if formula := self._force or self._gradient:
+            grain = MEDIUM if self.function.range else LIGHT
+            workers.run(vector_loop(formula), len(rows), grain, self._task(deciders), vectors)
+            if self._force:
+                _forces_to_gradients(crowd.kinematics, rows, vectors)
+        else:
+            probes = self._probes.sized(len(rows), LANES)
+            _place_probes(crowd.kinematics, rows, probes)
+            self.add_costs(deciders, 1.0, probes)
+            _central_differences(probes.cost, vectors)
+        return vectors
+
+    def find_half_planes(self, deciders: Deciders, planes: HalfPlanes, spans: Records) -> None:
+        loop = half_plane_loop(self._half_planes)
+        deciders.workers.run(loop, len(spans), MEDIUM, self._task(deciders), planes, spans)
+
+    def _task(self, deciders: Deciders) -> Task:
+        return Task(
+            deciders.crowd, deciders.rows, self._outlook, self._parameters, deciders.scratch
+        )
+
+
+def _as_record(function: CostFunction) -> Records:
+    """The parameters in the form in which a compiled formula gets them as `self`."""
+    declared = attributes_of(type(function))
+    dtype = record_type(**{name: _PARAMETER_TYPES[declared[name].kind] for name in declared})
+    return np.array([tuple(getattr(function, name) for name in declared)], dtype)
+
+
+@kernel
+def _forces_to_gradients(kinematics: Columns[Kinematics], rows: Indices, vectors: Doubles) -> None:
+    for member, row in enumerate(rows):
+        vectors[member, 0] /= -kinematics[row].mass
+        vectors[member, 1] /= -kinematics[row].mass
+
+
+@kernel
+def _add_force_costs(
+    block: Block,
+    crowd: Crowd,
+    rows: Indices,
+    gradients: Doubles,
+    weight: float,
+    table: CandidateTable,
+) -> None:
+    scale = weight / (2 * crowd.delta_time)
+    for member in range(block.start, block.stop):
+        body = crowd.kinematics[rows[member]]
+        target_x = body.vx - gradients[member, 0] * crowd.delta_time
+        target_y = body.vy - gradients[member, 1] * crowd.delta_time
+        vx, vy, total = table.vx[member], table.vy[member], table.cost[member]
+        for k in range(len(total)):
+            total[k] += scale * ((vx[k] - target_x) ** 2 + (vy[k] - target_y) ** 2)
+
+
+@kernel
+def _place_probes(kinematics: Columns[Kinematics], rows: Indices, probes: CandidateTable) -> None:
+    for member, row in enumerate(rows):
+        vx, vy = probes.vx[member], probes.vy[member]
+        for k in range(len(vx)):
+            vx[k], vy[k], probes.cost[member, k] = kinematics[row].vx, kinematics[row].vy, 0
+        vx[_RIGHT] += _PROBE_STEP
+        vx[_LEFT] -= _PROBE_STEP
+        vy[_UP] += _PROBE_STEP
+        vy[_DOWN] -= _PROBE_STEP
+
+
+@kernel
+def _central_differences(probe_costs: Doubles, gradients: Doubles) -> None:
+    for member in range(len(gradients)):
+        costs = probe_costs[member]
+        _make_finite(costs)
+        gradients[member, 0] = (costs[_RIGHT] - costs[_LEFT]) / (2 * _PROBE_STEP)
+        gradients[member, 1] = (costs[_UP] - costs[_DOWN]) / (2 * _PROBE_STEP)
+
+
+@helper
+def _make_finite(costs: Doubles) -> None:
+    """Price a forbidden probe above the dearest permitted one, so the slope leads away from it."""
+    dearest = -math.inf
+    for cost in costs:
+        if cost < math.inf:
+            dearest = max(dearest, cost)
+    for k in range(len(costs)):
+        if costs[k] == math.inf:
+            costs[k] = dearest + _FORBIDDEN_SURCHARGE if dearest > -math.inf else 0

@@ -1,0 +1,106 @@
+"""Components whose values live in numpy columns.
+
+There is one copy of the state and two ways to reach it. The object that esper holds is a view:
+`position.x += 1` writes to that entity's row. `world.columns(Position)["x"]` is the same
+memory for all entities at once.
+"""
+
+import inspect
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.compiled.arrays import record_type
+
+_COLUMN_TYPES = {float: np.float64, int: np.int64, bool: np.bool_}
+
+
+class Storage(Protocol):
+    """Where a component object finds its values."""
+
+    def read(self, entity: int, field: str) -> Any: ...
+    def write(self, entity: int, field: str, value: Any) -> None: ...
+
+
+class LooseValues(dict[str, Any]):
+    """The storage of a component that has not joined a world's columns yet."""
+
+    made: ClassVar[int] = 0  # lets a world tell whether there can be any new one to look for
+
+    def read(self, entity: int, field: str) -> Any:
+        return self[field]
+
+    def write(self, entity: int, field: str, value: Any) -> None:
+        self[field] = value
+
+
+def _field(name: str) -> property:
+    return property(
+        lambda self: self._storage.read(self._entity, name),
+        lambda self, value: self._storage.write(self._entity, name, value),
+    )
+
+
+class _WithoutDict(type):
+    """Gives every component empty `__slots__`: views stay small, and a mistyped field raises."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> "_WithoutDict":
+        return super().__new__(cls, name, bases, {"__slots__": (), **body})
+
+
+@dataclass_transform()
+class Component(metaclass=_WithoutDict):
+    """Subclass it like a dataclass, with float, int and bool fields.
+
+    >>> class Energy(Component):
+    ...     level: float = 1.0
+    """
+
+    __slots__ = ("_entity", "_storage")
+    dtype: ClassVar[np.dtype[Any]]
+    defaults: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls) -> None:
+        cls.defaults = dict(cls.defaults)
+        for name, kind in inspect.get_annotations(cls, eval_str=True).items():
+            if kind not in _COLUMN_TYPES:
+                raise TypeError(
+                    f"{cls.__name__}.{name} must be a float, an int or a bool to be a column; "
+                    "use a plain dataclass for other values"
+                )
+            cls.defaults[name] = kind(vars(cls).get(name, 0))
+            setattr(cls, name, _field(name))
+        cls.dtype = record_type(
+            **{name: _COLUMN_TYPES[type(value)] for name, value in cls.defaults.items()}
+        )
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        self._entity = -1
+        self._storage: Storage = LooseValues(self.defaults)
+        LooseValues.made += 1
+        if len(values) > len(self.defaults):
+            raise TypeError(f"{type(self).__name__} has only the fields {', '.join(self.defaults)}")
+        for name, value in (*zip(self.defaults, values, strict=False), *named.items()):
+            setattr(self, name, value)
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.defaults)
+        return f"{type(self).__name__}({fields})"
+
+
+C_co = TypeVar("C_co", bound=Component, covariant=True)
+
+
+class Columns(Protocol[C_co]):
+    """A numpy structured array of one component: index it by row, or by a field's name."""
+
+    if TYPE_CHECKING:
+
+        @overload
+        def __getitem__(self, row: int, /) -> C_co: ...
+        @overload
+        def __getitem__(self, field_or_rows: str | NDArray[Any], /) -> NDArray[Any]: ...
+        def __getitem__(self, index: Any, /) -> Any: ...
+        def __setitem__(self, index: Any, values: Any, /) -> None: ...
+        def __len__(self) -> int: ...

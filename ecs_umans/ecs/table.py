@@ -1,0 +1,112 @@
+"""The columns of all components: one row per entity, with no gaps."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.compiled.arrays import Integers, Records
+from ecs_umans.ecs.component import Component
+
+NO_ROW = -1
+
+
+class Table:
+    """Rows move when entities leave, so a view knows its entity and asks here for the row."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.version = 0
+        """Rises whenever rows come, go or move."""
+        self._entities: Integers = np.empty(0, np.int64)
+        self._row_of: NDArray[np.int32] = np.empty(0, np.int32)
+        self._stores: dict[type[Component], ComponentStore] = {}
+
+    @property
+    def entities(self) -> Integers:
+        """The entity in each row."""
+        return self._entities[: self.count]
+
+    def store(self, kind: type[Component]) -> "ComponentStore":
+        if kind not in self._stores:
+            self._stores[kind] = ComponentStore(kind, self, capacity=len(self._entities))
+        return self._stores[kind]
+
+    def row_of(self, entity: int) -> int:
+        return self._row_of.item(entity) if 0 <= entity < len(self._row_of) else NO_ROW
+
+    def append(self, entities: Integers) -> slice:
+        """Give each entity a row of default values."""
+        rows = slice(self.count, self.count + len(entities))
+        self._entities = _with_room(self._entities, rows.stop, fill=0)
+        self._row_of = _with_room(self._row_of, int(entities.max()) + 1, fill=NO_ROW)
+        self._entities[rows] = entities
+        self._row_of[entities] = np.arange(rows.start, rows.stop)
+        for store in self._stores.values():
+            store.memory = _with_room(store.memory, rows.stop, fill=store.default_row)
+            store.memory[rows] = store.default_row
+        self._resize(rows.stop)
+        return rows
+
+    def remove(self, entities: Integers) -> None:
+        """Fill the gaps with the last rows, so the work does not grow with the table."""
+        gaps = self._row_of[entities]
+        self._row_of[entities] = NO_ROW
+        count = self.count - len(entities)
+        gaps = gaps[gaps < count]
+        movers = count + np.flatnonzero(self._row_of[self._entities[count : self.count]] != NO_ROW)
+        for array in (self._entities, *(store.memory for store in self._stores.values())):
+            array[gaps] = array[movers]
+        self._row_of[self._entities[gaps]] = gaps
+        self._resize(count)
+
+    def _resize(self, count: int) -> None:
+        self.count = count
+        self.version += 1
+        for store in self._stores.values():
+            store.columns = store.memory[:count]
+
+
+class ComponentStore:
+    """The columns of one component type, and the storage behind its views."""
+
+    def __init__(self, kind: type[Component], table: Table, capacity: int) -> None:
+        self.kind = kind
+        self.default_row = np.array(tuple(kind.defaults.values()), kind.dtype)
+        self.memory: Records = np.full(capacity, self.default_row)
+        self.columns: Records = self.memory[: table.count]
+        self._table = table
+
+    def view(self, entity: int) -> Component:
+        component = object.__new__(self.kind)
+        component._entity, component._storage = entity, self
+        return component
+
+    def adopt(self, entity: int, component: Component) -> None:
+        """Move a component's values into the entity's row, and make it a view of that row."""
+        for field in self.kind.defaults:
+            self.write(entity, field, getattr(component, field))
+        component._entity, component._storage = entity, self
+
+    def holds(self, entity: int, component: Component) -> bool:
+        return component._storage is self and component._entity == entity
+
+    def read(self, entity: int, field: str) -> Any:
+        return self.memory[field].item(self._row(entity))
+
+    def write(self, entity: int, field: str, value: Any) -> None:
+        self.memory[field][self._row(entity)] = value
+
+    def _row(self, entity: int) -> int:
+        row = self._table.row_of(entity)
+        if row == NO_ROW:
+            raise LookupError(f"this {self.kind.__name__}'s entity, {entity}, has been removed")
+        return row
+
+
+def _with_room(array: NDArray[Any], size: int, fill: Any) -> NDArray[Any]:
+    if size <= len(array):
+        return array
+    larger = np.full(max(size, 2 * len(array)), fill, array.dtype)
+    larger[: len(array)] = array
+    return larger

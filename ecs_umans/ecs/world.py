@@ -1,0 +1,136 @@
+"""One esper world, its columns and its resources."""
+
+import itertools
+import threading
+from collections.abc import Iterable, Mapping
+from typing import Any, Self, TypeVar, cast
+
+import esper
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.compiled.arrays import Integers, Records
+from ecs_umans.ecs.component import Columns, Component, LooseValues
+from ecs_umans.ecs.table import NO_ROW, Table
+
+C = TypeVar("C", bound=Component)
+R = TypeVar("R")
+
+# esper has one current world for the whole process, so worlds take turns.
+_ESPER_LOCK = threading.RLock()
+_world_numbers = itertools.count(1)
+
+
+class World:
+    """Entities with their components, and *resources*: the things there is only one of.
+
+    Inside `with world:` esper's functions, such as `esper.get_components`, act on this world.
+    Systems always run inside it.
+    """
+
+    def __init__(self, *resources: object) -> None:
+        self.table = Table()
+        self._name = f"ecs_umans {next(_world_numbers)}"
+        self._outer_worlds: list[str] = []
+        self._resources: dict[type, Any] = {type(resource): resource for resource in resources}
+        self._leaving: set[int] = set()
+        self._loose_seen = LooseValues.made
+
+    def __enter__(self) -> Self:
+        _ESPER_LOCK.acquire()
+        self._outer_worlds.append(esper.current_world)
+        esper.switch_world(self._name)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        esper.switch_world(self._outer_worlds.pop())
+        _ESPER_LOCK.release()
+
+    def close(self) -> None:
+        """Make esper forget this world. It takes no lock, so the garbage collector may call it."""
+        if self._name in esper.list_worlds():
+            esper.delete_world(self._name)
+
+    def __len__(self) -> int:
+        return self.table.count
+
+    def resource(self, kind: type[R]) -> R:
+        resource: R = self._resources[kind]
+        return resource
+
+    def set_resource(self, resource: object) -> None:
+        self._resources[type(resource)] = resource
+
+    def columns(self, kind: type[C]) -> Columns[C]:
+        """Every entity's values of one component. Ask again each step: rows come, go and move."""
+        return cast(Columns[C], self.table.store(kind).columns)
+
+    def has(self, kind: type[Component]) -> NDArray[np.bool_]:
+        """Which rows have a component that only some entities have. The rest hold its defaults."""
+        with self:
+            owners = [entity for entity, _ in esper.get_component(kind)]
+        return np.isin(self.table.entities, owners)
+
+    def spawn(self, batch: Mapping[type[Component], Records]) -> Integers:
+        """Create an entity for each row of `batch`. In a step, only the spawn phase may."""
+        stores = [self.table.store(kind) for kind in batch]
+        count = len(next(iter(batch.values())))
+        entities = np.empty(count, np.int64)
+        with self:
+            for index in range(count):
+                entities[index] = entity = esper.create_entity()
+                for store in stores:
+                    esper.add_component(entity, store.view(entity))
+        rows = self.table.append(entities)
+        for store in stores:
+            store.columns[rows] = batch[store.kind]
+        return entities
+
+    def attach(self, entity: int, component: object) -> None:
+        """Like `esper.add_component`, but a `Component` joins the columns at once."""
+        if isinstance(component, Component):
+            store = self.table.store(type(component))
+            if isinstance(component._storage, LooseValues):
+                store.adopt(entity, component)
+            else:  # it is another entity's view, and stays so
+                values = {field: getattr(component, field) for field in component.defaults}
+                store.adopt(entity, component := type(component)(**values))
+        with self:
+            esper.add_component(entity, component)
+
+    def remove(self, entities: Iterable[int]) -> None:
+        """Queue entities for removal. They stay until `apply_removals`, so loops are safe."""
+        self._leaving.update(entities)
+
+    def apply_removals(self) -> None:
+        if not self._leaving:
+            return
+        leaving = sorted(entity for entity in self._leaving if self.table.row_of(entity) != NO_ROW)
+        self._leaving.clear()
+        with self:
+            for entity in filter(esper.entity_exists, leaving):
+                esper.delete_entity(entity, immediate=True)
+        self.table.remove(np.array(leaving, np.int64))
+
+    def catch_up_with_esper(self) -> None:
+        """Bring the columns in line with `esper.delete_entity` and `esper.add_component` calls.
+
+        esper announces neither, so this has to look at every entity.
+        """
+        with self:
+            esper.clear_dead_entities()
+            alive = np.fromiter(esper.get_entities(), np.int64)
+            entities = self.table.entities
+            self.remove(entities[~np.isin(entities, alive, kind="table")].tolist())
+            if self._loose_seen != LooseValues.made:
+                self._adopt_loose_components()
+                self._loose_seen = LooseValues.made
+
+    def _adopt_loose_components(self) -> None:
+        for entity in filter(esper.entity_exists, self.table.entities.tolist()):
+            component: object
+            for component in esper.components_for_entity(entity):
+                if isinstance(component, Component):
+                    store = self.table.store(type(component))
+                    if not store.holds(entity, component):
+                        self.attach(entity, component)

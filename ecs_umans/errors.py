@@ -1,0 +1,69 @@
+"""What can go wrong, and the wording that all messages share."""
+
+import difflib
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """A file, value or option is wrong. The message names the cause and the cure."""
+
+
+class RunError(RuntimeError):
+    """A simulation that started well cannot go on."""
+
+
+class SimulationWarning(UserWarning):
+    """Something is allowed, but probably not what was meant."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in a file, printed the way compilers do so that editors can jump to it."""
+
+    file: Path
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{place}: {self.message}"
+
+
+class FileError(InputError):
+    """Everything that is wrong with an input file, at once."""
+
+    def __init__(self, problems: Iterable[Problem], warnings: Iterable[str] = ()) -> None:
+        self.problems = tuple(problems)
+        self.warnings = tuple(warnings)
+        """These often explain a problem: an unknown attribute may be the missing one, misspelt."""
+        super().__init__(self.problems, self.warnings)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [*map(str, self.problems), *(f"warning: {each}" for each in self.warnings)]
+        )
+
+
+def suggest(wrong: str, choices: Iterable[str], *, else_all: bool = True) -> str:
+    """The cure for an unknown name: the nearest of `choices`, or else all of them (or nothing)."""
+    choices = tuple(choices)
+    if nearest := _nearest(wrong, choices):
+        return f"did you mean {nearest!r}?"
+    if not else_all:
+        return ""
+    return f"expected one of: {', '.join(choices)}" if choices else "none is expected here"
+
+
+@functools.lru_cache(maxsize=256)  # a generated file repeats its slip on every line
+def _nearest(wrong: str, choices: tuple[str, ...]) -> str | None:
+    spelling = {choice.lower(): choice for choice in choices}
+    matches = difflib.get_close_matches(wrong.lower(), spelling, n=1)
+    return spelling[matches[0]] if matches else None
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun, such as "1 agent" or "2,000 agents"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,132 @@
+"""Find the bodies near a point without looking at all of them.
+
+The plane is cut into cells, anchored at the origin. Bodies are sorted by cell, so a run of
+cells in one row is one contiguous span of bodies, and a search scans about five spans.
+
+The plane has no bounds, so the rows are wound around a ring of buckets, each starting a golden
+section further on. That spreads them evenly, and keeps nearby rows from ever sharing a bucket.
+Far-apart cells may share one, which only costs a few failed distance tests. Memory thus depends
+on the number of bodies alone, however they are scattered.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Buffer, Indices, Records, record_type
+from ecs_umans.compiled.jit import helper, kernel
+
+BODY = record_type(
+    x=np.float64,
+    y=np.float64,
+    vx=np.float32,
+    vy=np.float32,
+    radius=np.float32,
+    row=np.uint32,
+    id=np.int64,
+)
+"""An agent as others perceive it. In a toric world an agent has one body for each image."""
+
+# Cells are narrow because their width costs nothing, and tall because each row costs a span.
+_COLUMNS_PER_REACH, _ROWS_PER_REACH = 8, 2
+_LONGEST_SPAN = 2 * _COLUMNS_PER_REACH + 4
+_FEWEST_BUCKETS = 512  # with fewer, the spans of one search could overlap
+_GOLDEN_SECTION = (math.sqrt(5) - 1) / 2
+_SLACK = 1e-6  # metres added to a search, so that rounding never loses a body on its rim
+
+
+class CellGrid(NamedTuple):
+    bodies: Records
+    """Sorted by bucket and then by id, so no result depends on the order of the input."""
+    starts: Indices
+    """Bucket b holds `bodies[starts[b] : starts[b + 1]]`."""
+    buckets: int
+    row_stride: int
+    columns_per_metre: float
+    rows_per_metre: float
+
+
+class CellSorter:
+    """Builds a `CellGrid` each step, in the same memory."""
+
+    def __init__(self) -> None:
+        self._bodies = Buffer(BODY)
+        self._starts = Buffer(np.uint32)
+        self._bucket_of = Buffer(np.uint32)
+        self._order = Buffer(np.uint32)
+
+    def sort(self, bodies: Records, reach: float) -> CellGrid:
+        """A grid for searches with a radius of up to `reach`."""
+        count = len(bodies)
+        buckets = max(_FEWEST_BUCKETS, 1 << (2 * count).bit_length())
+        grid = CellGrid(
+            self._bodies.shaped(2 * count),  # leaves room to repeat the first buckets
+            self._starts.shaped(buckets + _LONGEST_SPAN + 1),
+            buckets,
+            round(buckets * _GOLDEN_SECTION) | 1,
+            _COLUMNS_PER_REACH / reach,
+            _ROWS_PER_REACH / reach,
+        )
+        _counting_sort(bodies, self._bucket_of.shaped(count), self._order.shaped(count), grid)
+        return grid
+
+
+@helper
+def rows_around(grid: CellGrid, y: float, radius: float) -> range:
+    """The rows of cells that a disc touches."""
+    low, high = y - radius - _SLACK, y + radius + _SLACK
+    return range(math.floor(low * grid.rows_per_metre), math.floor(high * grid.rows_per_metre) + 1)
+
+
+@helper
+def span(grid: CellGrid, row: int, x: float, y: float, radius: float) -> range:
+    """The bodies in those cells of one row that a disc touches."""
+    row_height = 1 / grid.rows_per_metre
+    gap = max(0.0, abs((row + 0.5) * row_height - y) - row_height / 2)
+    half_chord = math.sqrt(max(0.0, (radius + _SLACK) ** 2 - gap**2))
+    first = math.floor((x - half_chord) * grid.columns_per_metre)
+    last = math.floor((x + half_chord) * grid.columns_per_metre)
+    bucket = _bucket(grid, row, first)
+    return range(grid.starts[bucket], grid.starts[bucket + np.uint64(last - first + 1)])
+
+
+@helper
+def _bucket(grid: CellGrid, row: int, column: int) -> np.uint64:
+    return np.uint64((row * grid.row_stride + column) & (grid.buckets - 1))
+
+
+@kernel
+def _counting_sort(unsorted: Records, bucket_of: Indices, order: Indices, grid: CellGrid) -> None:
+    bodies, starts, count = grid.bodies, grid.starts, len(unsorted)
+
+    for bucket in range(grid.buckets):
+        starts[bucket] = 0
+    for index in range(count):
+        row = math.floor(unsorted[index].y * grid.rows_per_metre)
+        column = math.floor(unsorted[index].x * grid.columns_per_metre)
+        bucket_of[index] = _bucket(grid, row, column)
+        starts[bucket_of[index]] += 1
+
+    # Turn the counts into each bucket's end, then fill each bucket backwards from there.
+    total = 0
+    for bucket in range(grid.buckets):
+        total += starts[bucket]
+        starts[bucket] = total
+    for index in range(count):
+        starts[bucket_of[index]] -= 1
+        order[starts[bucket_of[index]]] = index
+
+    # Order each bucket by id. Buckets are tiny, so insertion sort is the fastest.
+    for place in range(count):
+        index = order[place]
+        while place > starts[bucket_of[index]] and bodies[place - 1].id > unsorted[index].id:
+            bodies[place] = bodies[place - 1]
+            place -= 1
+        bodies[place] = unsorted[index]
+
+    # Repeat the first buckets after the last, so that no span has to wrap around the ring.
+    for bucket in range(_LONGEST_SPAN + 1):
+        starts[grid.buckets + bucket] = count + starts[bucket]
+    for index in range(starts[_LONGEST_SPAN]):
+        bodies[count + index] = bodies[index]

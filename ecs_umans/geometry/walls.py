@@ -1,0 +1,50 @@
+"""The obstacles of a world, and the space that they stand in."""
+
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Records
+from ecs_umans.geometry.edge_tree import EdgeTree, build_tree
+from ecs_umans.geometry.edges import Polygon, edges_of
+from ecs_umans.geometry.torus import Torus, image_shifts
+
+
+class Walls:
+    """The polygons, with a tree of their edges that is rebuilt only when needed."""
+
+    def __init__(self, polygons: Iterable[Polygon], torus: Torus) -> None:
+        self.polygons = tuple(polygons)
+        self.torus = torus
+        self._tree: EdgeTree | None = None
+        self._margin = max(torus)
+
+    def add(self, polygon: Polygon) -> None:
+        self.polygons += (polygon,)
+        self._tree = None
+
+    def tree(self, reach: float) -> EdgeTree:
+        """A tree for searches of up to `reach`. A toric world repeats its edges that far out."""
+        if self.torus.width and reach > self._margin:
+            self._margin, self._tree = reach, None
+        if self._tree is None:
+            edges = edges_of(self.polygons)
+            self._tree = build_tree(self._repeated(edges) if self.torus.width else edges)
+        return self._tree
+
+    def _repeated(self, edges: Records) -> Records:
+        width, height = self.torus
+        images = []
+        for x, y, along_x, along_y, size, two_sided in edges.tolist():
+            x_min, x_max = sorted((x, x + size * along_x))
+            y_min, y_max = sorted((y, y + size * along_y))
+            shifts = itertools.product(
+                image_shifts(x_min, x_max, width, self._margin),
+                image_shifts(y_min, y_max, height, self._margin),
+            )
+            images += [
+                (x + i * width, y + j * height, along_x, along_y, size, two_sided)
+                for i, j in shifts
+            ]
+        return np.array(images, edges.dtype)

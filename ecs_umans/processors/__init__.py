@@ -1,0 +1,1 @@
+"""Output processors: the systems of the last phase, which measure and change nothing."""

@@ -1,0 +1,74 @@
+"""The agents in the order of their ids, which is how users and results see them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.ecs import Component, World
+
+
+class AgentsById:
+    """Each property is a read-only copy with an item for each agent that is in the world now."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._rows: Integers = np.empty(0, np.int64)
+        self._sorted_at = -1
+
+    def __len__(self) -> int:
+        return len(self._world)
+
+    @property
+    def rows(self) -> Integers:
+        """Where each agent is in the world's columns."""
+        if self._sorted_at != self._world.table.version:
+            self._rows = np.argsort(self._world.columns(Identity)["id"], kind="stable")
+            self._rows.flags.writeable = False
+            self._sorted_at = self._world.table.version
+        return self._rows
+
+    @property
+    def ids(self) -> Integers:
+        return self._read(Identity, "id")
+
+    @property
+    def positions(self) -> Doubles:
+        return self._read(Position, "x", "y")
+
+    @property
+    def velocities(self) -> Doubles:
+        return self._read(Kinematics, "vx", "vy")
+
+    @property
+    def views(self) -> Doubles:
+        return self._read(Heading, "view_x", "view_y")
+
+    @property
+    def goals(self) -> Doubles:
+        return self._read(Goal, "x", "y")
+
+    @property
+    def arrived(self) -> NDArray[np.bool_]:
+        return self._read(Goal, "arrived")
+
+    @property
+    def radii(self) -> Doubles:
+        return self._read(Kinematics, "radius")
+
+    @property
+    def policies(self) -> Integers:
+        return self._read(Policy, "id")
+
+    @property
+    def colours(self) -> Integers:
+        """Red, green and blue; black for an agent that was given no colour."""
+        return self._read(Colour, "red", "green", "blue")
+
+    def _read(self, kind: type[Component], *fields: str) -> NDArray[Any]:
+        columns = [self._world.columns(kind)[field][self.rows] for field in fields]
+        values = np.column_stack(columns) if len(fields) > 1 else columns[0]
+        values.flags.writeable = False  # writing to a copy would silently do nothing
+        return values

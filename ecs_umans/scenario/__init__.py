@@ -1,0 +1,20 @@
+"""Scenarios: from XML to frozen, checked dataclasses, and back."""
+
+from ecs_umans.scenario.catalogue import shipped_policies, shipped_scenarios
+from ecs_umans.scenario.reader import load_policies, load_policy, load_scenario
+from ecs_umans.scenario.scenario import Scenario
+from ecs_umans.scenario.worlds import InfiniteWorld, PlanarWorld, ToricWorld
+from ecs_umans.scenario.writer import save_scenario
+
+__all__ = [
+    "InfiniteWorld",
+    "PlanarWorld",
+    "Scenario",
+    "ToricWorld",
+    "load_policies",
+    "load_policy",
+    "load_scenario",
+    "save_scenario",
+    "shipped_policies",
+    "shipped_scenarios",
+]

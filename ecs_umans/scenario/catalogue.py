@@ -1,0 +1,45 @@
+"""The scenarios and policies that ship with the package."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from lxml import etree
+
+from ecs_umans import scenarios
+from ecs_umans.errors import InputError, suggest
+
+_FOLDER = Path(scenarios.__file__).parent
+
+
+def shipped_scenarios() -> dict[str, Path]:
+    return _by_name(_FOLDER)
+
+
+def shipped_policies() -> dict[str, Path]:
+    return _by_name(_FOLDER / "policies")
+
+
+def description_of(shipped_file: Path) -> str:
+    """The comment that a shipped file starts with."""
+    return " ".join(str(etree.parse(shipped_file).xpath("string(/comment())")).split())
+
+
+def locate(path_or_name: str | PathLike[str], shipped: Mapping[str, Path], what: str) -> Path:
+    """A file wins over a shipped name, but a folder, such as one for results, does not."""
+    path = Path(path_or_name)
+    if path.exists() and not path.is_dir():
+        return path
+    for name, file in shipped.items():
+        if name.lower() == str(path).lower():
+            return file
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name the {what}'s XML file in it")
+    nearby = [str(file) for file in sorted(path.parent.glob("*.xml"))]
+    is_path = path.suffix or len(path.parts) > 1
+    cure = suggest(str(path), nearby if is_path else [*shipped, *nearby], else_all=not is_path)
+    raise InputError(f"there is no {what} {str(path)!r}; {cure or 'check the path'}")
+
+
+def _by_name(folder: Path) -> dict[str, Path]:
+    return {file.stem: file for file in sorted(folder.glob("*.xml"), key=lambda f: f.stem.lower())}

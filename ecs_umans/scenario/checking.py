@@ -1,0 +1,157 @@
+"""Read elements against their declarations, and keep every fault for one report."""
+
+import contextlib
+import functools
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+from ecs_umans.attributes import Attribute, attributes_of
+from ecs_umans.errors import FileError, InputError, Problem, counted, suggest
+from ecs_umans.scenario.elements import Element
+
+# What gives away the format of UMANS's later versions.
+_LATER_DIALECT = frozenset(
+    {"delta_time_fine", "spawnrectangle", "step", "sph", "contactforces_helbing"}
+)
+_HOMES = {
+    "obstacles": "World",
+    "obstacle": "Obstacles",
+    "point": "Obstacle",
+    "policy": "Policies",
+    "costfunction": "Policy",
+    "agent": "Agents",
+    "agents": "Simulation",
+    "policies": "Simulation",
+}
+
+
+class Form:
+    """The attributes that one kind of element takes. Letter case does not matter."""
+
+    def __init__(self, attributes: Iterable[Attribute]) -> None:
+        self.by_xml_name = {declared.xml.lower(): declared for declared in attributes}
+        self.required = [declared for declared in self.by_xml_name.values() if declared.required]
+
+
+@functools.cache
+def form_of(cls: Any, *extra: Attribute) -> Form:
+    return Form([*extra, *attributes_of(cls).values()])
+
+
+NO_ATTRIBUTES = Form([])
+
+
+class Checker:
+    def __init__(self) -> None:
+        self.errors: list[Problem] = []
+        self.warnings: list[Problem] = []
+
+    def error(self, element: Element, message: str) -> None:
+        self.errors.append(Problem(element.file, element.line, message))
+
+    def warn(self, element: Element, message: str) -> None:
+        self.warnings.append(Problem(element.file, element.line, message))
+
+    @contextlib.contextmanager
+    def blaming(self, element: Element) -> Iterator[None]:
+        """Note an InputError from the block as this element's, and go on after the block."""
+        try:
+            yield
+        except FileError as error:
+            self.errors += error.problems
+        except InputError as error:
+            self.error(element, str(error))
+
+    def values(self, element: Element, form: Form) -> dict[str, Any]:
+        """The element's good attributes, by their Python names. The others are noted."""
+        values: dict[str, Any] = {}
+        given: set[str] = set()
+        for name, text in element.attributes.items():
+            declared = form.by_xml_name.get(name.lower())
+            if declared is None:
+                self._unknown_attribute(element, name, form)
+            elif declared.name in given:
+                self.error(element, f"<{element.tag}> has {declared.xml} twice; keep one")
+            else:
+                given.add(declared.name)
+                try:
+                    values[declared.name] = declared.parse(text)
+                except InputError as error:
+                    self.error(element, f"<{element.tag}> {name}={text!r} {error}")
+        for declared in form.required:
+            if declared.name not in given:
+                self.error(
+                    element, f'<{element.tag}> has no {declared.xml}; add {declared.xml}="…"'
+                )
+        return values
+
+    def leaf(self, element: Element, form: Form) -> dict[str, Any]:
+        """The values of an element that should have no children."""
+        values = self.values(element, form)
+        self.expect_no_children(element)
+        return values
+
+    def expect_no_children(self, element: Element) -> None:
+        for child in element.children():
+            self._unknown_element(child, element, ())
+
+    def children(
+        self, parent: Element, *, once: Collection[str] = (), many: Collection[str] = ()
+    ) -> Iterator[tuple[str, Element]]:
+        """The known children, each with the proper spelling of its tag."""
+        spellings = _by_lower_case((*once, *many))
+        seen: set[str] = set()
+        for child in parent.children():
+            tag = spellings.get(child.tag.lower())
+            if tag is None:
+                self._unknown_element(child, parent, spellings.values())
+            elif tag in seen and tag in once:
+                self.error(child, f"<{parent.tag}> has a second <{tag}>; it takes only one")
+            else:
+                seen.add(tag)
+                yield tag, child
+
+    def refuse_later_dialect(self, element: Element, word: str) -> None:
+        if word.strip().lower() in _LATER_DIALECT:
+            message = (
+                f"{word} belongs to UMANS's later SPH dialect (van Toll et al., SPH crowds, 2021), "
+                "which ecs_umans does not run; use the 2021 format, with plain agents and policies"
+            )
+            raise FileError([Problem(element.file, element.line, message)])
+
+    def grouped_warnings(self) -> list[str]:
+        """A slip that a script repeated on every line is told once."""
+        groups: defaultdict[object, list[Problem]] = defaultdict(list)
+        for warning in self.warnings:
+            groups[warning.file, warning.message].append(warning)
+        return [
+            f"{first} (and {counted(len(rest), 'more time')})" if rest else str(first)
+            for first, *rest in groups.values()
+        ]
+
+    def _unknown_attribute(self, element: Element, name: str, form: Form) -> None:
+        self.refuse_later_dialect(element, name)
+        if not name.startswith("{"):  # another vocabulary's, such as a schema's location
+            python_names = {declared.name: declared.xml for declared in form.by_xml_name.values()}
+            cure = suggest(python_names.get(name, name), python_names.values())
+            self.warn(element, f"<{element.tag}> ignores the unknown attribute {name}; {cure}")
+
+    def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
+        self.refuse_later_dialect(element, element.tag)
+        home = _HOMES.get(element.tag.lower())
+        cure = f"it belongs directly inside <{home}>" if home else suggest(element.tag, known)
+        self.warn(element, f"<{parent.tag}> ignores the element <{element.tag}>; {cure}")
+
+
+@functools.cache
+def _by_lower_case(tags: tuple[str, ...]) -> Mapping[str, str]:
+    return {tag.lower(): tag for tag in tags}
+
+
+def text_of(element: Element, attribute_name: str) -> str | None:
+    """One attribute's text, for those that decide which form the element has."""
+    for name, text in element.attributes.items():
+        if name.lower() == attribute_name:
+            return text
+    return None

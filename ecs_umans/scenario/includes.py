@@ -1,0 +1,101 @@
+"""Find a block of a scenario, following <configPath> and file="…" to other files."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from ecs_umans.attributes import Attribute
+from ecs_umans.errors import FileError, InputError, Problem, suggest
+from ecs_umans.scenario.checking import Checker, Form, text_of
+from ecs_umans.scenario.elements import Element, top_level_elements
+
+LARGEST_FILE = 2**30
+DEEPEST_INCLUDE = 16
+
+_INCLUDE = Form([Attribute(name="file", xml="file", kind=str, default=None)])
+_CONFIG_PATH = Form([Attribute(name="path", xml="path", kind=str)])
+_BLOCKS = ("simulation", "configpath", "obstacles", "policies", "agents")
+
+
+class Files:
+    """The files of one scenario. Each method is a generator of at most one element, so that the
+    rest of a file is still checked after its block has been read."""
+
+    def __init__(self, checker: Checker) -> None:
+        self.digests: dict[Path, str] = {}
+        self._checker = checker
+        self._main_folder = Path()
+
+    def main_block(self, file: Path, tag: str, chain: tuple[Path, ...] = ()) -> Iterator[Element]:
+        """The top-level `tag` of the file that the user named, or that it stands for."""
+        self._main_folder = file.parent
+        for element in self._top_level(file, (tag, "configPath"), is_main=True):
+            if element.tag.lower() == tag.lower():
+                yield element
+            elif path := self._checker.leaf(element, _CONFIG_PATH).get("path"):
+                with self._checker.blaming(element):
+                    target = _follow(file.parent, path, (*chain, file))
+                    yield from self.main_block(target, tag, (*chain, file))
+
+    def block(self, element: Element, tag: str, chain: tuple[Path, ...] = ()) -> Iterator[Element]:
+        """The element itself, or the block in the file that it includes."""
+        path = self._checker.values(element, _INCLUDE).get("file")
+        if text_of(element, "file") is None:
+            yield element
+            return
+        for child in element.children():
+            self._checker.error(child, f"<{tag}> has both a file and content; use one of the two")
+            break
+        if path is not None:
+            with self._checker.blaming(element):
+                target = _follow(self._main_folder, path, chain)
+                for included in self._top_level(target, (tag,), is_main=False):
+                    yield from self.block(included, tag, (*chain, target))
+
+    def _top_level(self, file: Path, tags: tuple[str, ...], is_main: bool) -> Iterator[Element]:
+        wanted, found, others = [tag.lower() for tag in tags], False, []
+        for element in top_level_elements(file, self._read(file), self._checker.warnings):
+            if element.tag.lower() not in wanted:
+                others.append(element)
+            elif found:
+                self._checker.error(element, f"<{element.tag}> is a second block; merge the two")
+            else:
+                found = True
+                yield element
+        if not found:
+            has = f", only <{others[0].tag}>" if others else ""
+            message = f"there is no top-level <{tags[0]}>{has}; is this the right file?"
+            raise FileError([Problem(file, others[0].line if others else 1, message)])
+        for element in others:
+            if is_main or element.tag.lower() not in _BLOCKS:  # one file may serve several includes
+                self._checker.warn(element, f"<{element.tag}> is ignored outside <{tags[0]}>")
+
+    def _read(self, file: Path) -> bytes:
+        try:
+            if file.stat().st_size > LARGEST_FILE:
+                raise InputError(f"{file} is over the limit of 1 GiB; split it with file=")
+            data = file.read_bytes()
+        except OSError as error:
+            raise InputError(f"cannot read {file}: {error.strerror}") from None
+        self.digests[file] = hashlib.sha256(data).hexdigest()
+        return data
+
+
+def _follow(folder: Path, path: str, chain: tuple[Path, ...]) -> Path:
+    target = folder / path.replace("\\", "/")
+    try:
+        is_file = target.is_file()
+    except OSError as error:
+        raise InputError(f"cannot read {path!r}: {error.strerror}") from None
+    if not is_file:
+        siblings = sorted(file.name for file in target.parent.glob("*.xml"))
+        cure = suggest(target.name, siblings, else_all=False) or "paths start at the main file"
+        raise InputError(f"{path!r} leads to {target}, which is no file; {cure}")
+    if any(target.samefile(earlier) for earlier in chain):
+        cycle = " → ".join(file.name for file in (*chain, target))
+        raise InputError(f"the files include each other ({cycle}); break the cycle")
+    if len(chain) >= DEEPEST_INCLUDE:
+        raise InputError(
+            f"files are included more than {DEEPEST_INCLUDE} deep; include it directly"
+        )
+    return target

@@ -1,0 +1,254 @@
+"""From XML to a `Scenario`. Each method reads one kind of element."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ecs_umans.attributes import Attribute
+from ecs_umans.components.agent_spec import (
+    CHANNELS,
+    COORDINATES,
+    POLICY_ID,
+    AgentNumbering,
+    AgentSpec,
+)
+from ecs_umans.costs import cost_functions
+from ecs_umans.costs.policies import no_such_policy
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.errors import FileError, InputError, Problem
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scenarios
+from ecs_umans.scenario.checking import NO_ATTRIBUTES, Checker, Form, form_of, text_of
+from ecs_umans.scenario.elements import Element
+from ecs_umans.scenario.includes import Files
+from ecs_umans.scenario.scenario import Scenario, claim_policy_id
+from ecs_umans.scenario.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle
+
+Source = str | PathLike[str]
+
+AGENT_CHILDREN = {
+    "pos": ("position", Form(COORDINATES)),
+    "goal": ("goal", Form(COORDINATES)),
+    "vel": ("velocity", Form(COORDINATES)),
+    "color": ("colour", Form(CHANNELS)),
+    "Policy": ("policy", Form([POLICY_ID])),
+}
+"""For each child of <Agent>, the AgentSpec field that it fills and its attributes."""
+
+_POINT = Form(COORDINATES)
+_WORLD_TYPE = Attribute(
+    name="type", xml="type", kind=str, default="Infinite", choices=tuple(WORLD_TYPES)
+)
+
+
+def load_scenario(source: Source, *, policy: Source | None = None) -> Scenario:
+    """Read a scenario file, or a shipped scenario by name. Raises FileError with every fault.
+
+    `policy` is a shipped policy's name or a <Policies> file. One policy replaces every agent's;
+    several replace those with the same ids.
+    """
+    file = locate(source, shipped_scenarios(), "scenario")
+    scenario = _Reader().scenario(file)
+    if policy is None:
+        return scenario
+    reader = _Reader()
+    others = reader.policy_file(policy)
+    scenario = replace(
+        scenario,
+        sources={**scenario.sources, **reader.files.digests},
+        file_warnings=(*scenario.file_warnings, *reader.checker.grouped_warnings()),
+    )
+    return (
+        scenario.with_policy(others[0]) if len(others) == 1 else replace(scenario, policies=others)
+    )
+
+
+def load_policies(source: Source) -> Sequence[PolicySpec]:
+    """The policies of a <Policies> file, or a shipped policy by name."""
+    return _Reader().policy_file(source)
+
+
+def load_policy(source: Source, *, id: int = 0) -> PolicySpec:
+    """A shipped policy by name, or the only one in a file, under the given id."""
+    policies = load_policies(source)
+    if len(policies) > 1:
+        raise InputError(f"{source} has {len(policies)} policies; read it with load_policies")
+    return replace(policies[0], id=id)
+
+
+class _Reader:
+    """Reads on after a fault, so that one report has them all."""
+
+    def __init__(self) -> None:
+        self.checker = Checker()
+        self.files = Files(self.checker)
+        self._world: WorldSpec = InfiniteWorld()
+        self._obstacles: list[Polygon] = []
+        self._policies: list[PolicySpec] = []
+        self._agents: list[AgentSpec] = []
+        self._numbering = AgentNumbering()
+        # A policy with a fault still counts as defined, or each of its agents would be blamed too.
+        self._policy_ids: set[int] = set()
+        self._policy_ids_are_known = True
+        self._policy_uses: defaultdict[int, list[tuple[Path, int]]] = defaultdict(list)
+
+    def scenario(self, file: Path) -> Scenario:
+        settings: dict[str, Any] = {}
+        with self._reporting():
+            for simulation in self.files.main_block(file, "Simulation"):
+                settings = self._read_simulation(simulation)
+        try:
+            return Scenario(
+                **settings,
+                world=self._world,
+                obstacles=self._obstacles,
+                policies=self._policies,
+                agents=self._agents,
+                name=file.stem,
+                sources=self.files.digests,
+                file_warnings=tuple(self.checker.grouped_warnings()),
+            )
+        except InputError as error:  # a limit that only the whole can exceed
+            raise FileError([Problem(simulation.file, simulation.line, str(error))]) from None
+
+    def policy_file(self, source: Source) -> list[PolicySpec]:
+        with self._reporting():
+            for block in self.files.main_block(
+                locate(source, shipped_policies(), "policy"), "Policies"
+            ):
+                self._read_policies(block)
+                if not self._policies and not self.checker.errors:
+                    self.checker.error(block, "<Policies> is empty; add a <Policy>")
+        return self._policies
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except FileError as fatal:
+            self.checker.errors += fatal.problems
+        if self.checker.errors:
+            files = list(self.files.digests)
+            errors = sorted(self.checker.errors, key=lambda e: (files.index(e.file), e.line or 0))
+            raise FileError(errors, self.checker.grouped_warnings())
+
+    def _read_simulation(self, element: Element) -> dict[str, Any]:
+        settings = self.checker.values(element, form_of(Scenario))
+        readers = {
+            "World": self._read_world,
+            "Policies": self._read_policies,
+            "Agents": self._read_agents,
+        }
+        for tag, child in self.checker.children(element, once=readers):
+            readers[tag](child)
+        if self._policy_ids_are_known:
+            for policy_id, uses in self._policy_uses.items():
+                if policy_id not in self._policy_ids:
+                    message = no_such_policy(policy_id, self._policy_ids)
+                    self.checker.errors += (Problem(file, line, message) for file, line in uses)
+        return settings
+
+    def _read_world(self, element: Element) -> None:
+        if world := self._read_chosen(element, _WORLD_TYPE, WORLD_TYPES):
+            self._world = world
+        for _, obstacles in self.checker.children(element, once=["Obstacles"]):
+            for block in self.files.block(obstacles, "Obstacles"):
+                for _, obstacle in self.checker.children(block, many=["Obstacle"]):
+                    self._read_obstacle(obstacle)
+
+    def _read_obstacle(self, element: Element) -> None:
+        faults = len(self.checker.errors)
+        self.checker.values(element, NO_ATTRIBUTES)
+        points = [
+            self._read_group(point, _POINT)
+            for _, point in self.checker.children(element, many=["Point"])
+        ]
+        if len(self.checker.errors) == faults:
+            with self.checker.blaming(element):
+                self._obstacles.append(as_obstacle(points, self._world))
+
+    def _read_policies(self, element: Element) -> None:
+        faults, read = len(self.checker.errors), 0
+        for block in self.files.block(element, "Policies"):
+            for _, policy in self.checker.children(block, many=["Policy"]):
+                self._read_policy(policy)
+                read += 1
+        if len(self.checker.errors) > faults and (not read or len(self._policy_ids) < read):
+            self._policy_ids_are_known = False
+
+    def _read_policy(self, element: Element) -> None:
+        faults = len(self.checker.errors)
+        settings = self.checker.values(element, form_of(PolicySpec))
+        functions = [
+            self._read_cost_function(child)
+            for _, child in self.checker.children(element, many=["costfunction"])
+        ]
+        if not functions:
+            self.checker.error(element, '<Policy> has no cost; add <costfunction name="…"/>')
+        if "id" in settings:
+            with self.checker.blaming(element):
+                claim_policy_id(settings["id"], self._policy_ids)
+        if len(self.checker.errors) == faults:
+            with self.checker.blaming(element):
+                self._policies.append(PolicySpec(**settings, cost_functions=functions))
+
+    def _read_cost_function(self, element: Element) -> Any:
+        self.checker.refuse_later_dialect(element, text_of(element, "name") or "")
+        known = cost_functions()
+        name = Attribute(name="name", xml="name", kind=str, choices=tuple(known))
+        function = self._read_chosen(element, name, known)
+        self.checker.expect_no_children(element)
+        return function
+
+    def _read_agents(self, element: Element) -> None:
+        for block in self.files.block(element, "Agents"):
+            for _, agent in self.checker.children(block, many=["Agent"]):
+                self._read_agent(agent)
+
+    def _read_agent(self, element: Element) -> None:
+        faults = len(self.checker.errors)
+        settings = self.checker.values(element, form_of(AgentSpec))
+        for tag, child in self.checker.children(element, once=AGENT_CHILDREN):
+            field, form = AGENT_CHILDREN[tag]
+            settings[field] = self._read_group(child, form)
+            if field == "policy":
+                (settings[field],) = settings[field]
+                if settings[field] is not None and settings[field] not in self._policy_ids:
+                    self._policy_uses[settings[field]].append((child.file, child.line))
+        if "position" not in settings:
+            self.checker.error(element, '<Agent> has no position; add <pos x="…" y="…"/>')
+        if "policy" not in settings:
+            self.checker.error(element, '<Agent> has no policy; add <Policy id="…"/>')
+        with self.checker.blaming(element):
+            settings["id"] = self._numbering.claim(settings.get("id"))
+        if len(self.checker.errors) == faults:
+            self._agents.append(AgentSpec(**settings))
+
+    def _read_group(self, element: Element, form: Form) -> tuple[Any, ...]:
+        """An element such as <pos x y>, whose attributes are all required, as a tuple."""
+        values = self.checker.leaf(element, form)
+        return tuple([values.get(declared.name) for declared in form.required])
+
+    def _read_chosen(self, element: Element, chooser: Attribute, classes: Mapping[str, Any]) -> Any:
+        """An element whose class is named by one of its attributes. None if it has a fault."""
+        faults = len(self.checker.errors)
+        text = text_of(element, chooser.xml)
+        try:
+            kind = classes[chooser.default if text is None else chooser.parse(text)]
+        except InputError as error:
+            self.checker.error(element, f"<{element.tag}> {chooser.xml}={text!r} {error}")
+        except KeyError:
+            self.checker.error(
+                element, f"<{element.tag}> has no {chooser.xml}; add one of: {', '.join(classes)}"
+            )
+        else:
+            values = self.checker.values(element, form_of(kind, chooser))
+            values.pop(chooser.name, None)
+            if len(self.checker.errors) == faults:
+                with self.checker.blaming(element):
+                    return kind(**values)
+        return None

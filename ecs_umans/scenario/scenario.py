@@ -1,0 +1,98 @@
+"""Everything that a simulation starts from."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import field, replace
+from pathlib import Path
+from typing import Self
+
+from ecs_umans.attributes import Declared, attribute
+from ecs_umans.components.agent_spec import AgentNumbering, AgentSpec
+from ecs_umans.costs.policies import no_such_policy
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.ecs.clock import steps_to_reach
+from ecs_umans.errors import InputError, counted
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.scenario.worlds import InfiniteWorld, WorldSpec, as_obstacle
+
+MOST_STEPS = 10**9
+
+
+class Scenario(Declared):
+    """Frozen: make a variant with `dataclasses.replace`. Agents without an id are given one."""
+
+    delta_time: float = attribute(meaning="the length of a step", unit="s", at_least=1e-6)
+    end_time: float | None = attribute(None, "when a run ends", unit="s", above=0)
+    world: WorldSpec = field(default_factory=InfiniteWorld)
+    obstacles: Sequence[Polygon] = field(default=(), repr=False)
+    policies: Sequence[PolicySpec] = field(default=(), repr=False)
+    agents: Sequence[AgentSpec] = field(default=(), repr=False)
+
+    name: str = field(default="scenario", compare=False)
+    sources: Mapping[Path, str] = field(default_factory=dict, compare=False, repr=False)
+    """The SHA-256 of each file that it was read from, the main file first."""
+    file_warnings: Sequence[str] = field(default=(), compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.world, WorldSpec):
+            raise InputError("world must be an InfiniteWorld(), a PlanarWorld or a ToricWorld")
+        if self.steps is not None and self.steps > MOST_STEPS:
+            raise InputError(
+                f"end_time / delta_time is {self.steps:,} steps; the limit is {MOST_STEPS:,}"
+            )
+        self._settle("obstacles", tuple(as_obstacle(each, self.world) for each in self.obstacles))
+        self._settle("policies", tuple(self.policies))
+        policy_ids: set[int] = set()
+        for policy in self.policies:
+            check_policy(policy, self.world)
+            claim_policy_id(policy.id, policy_ids)
+        numbering = AgentNumbering()
+        self._settle("agents", tuple(numbering.identify(agent) for agent in self.agents))
+        for agent in self.agents:
+            if agent.policy not in policy_ids:
+                raise InputError(f"agent {agent.id}: {no_such_policy(agent.policy, policy_ids)}")
+        if self.agents:
+            diameter = 2 * max(agent.radius for agent in self.agents)
+            self.world.check_span(diameter, diameter, "an agent")
+
+    @property
+    def steps(self) -> int | None:
+        """How many steps a run has, if it has an end."""
+        return None if self.end_time is None else steps_to_reach(self.end_time, self.delta_time)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is allowed, but probably not meant."""
+        return [*self.file_warnings, *self._doubts()]
+
+    def with_policy(self, policy: PolicySpec) -> Self:
+        """The same scenario with every agent following `policy`."""
+        ids = sorted({spec.id for spec in self.policies}) or [policy.id]
+        return replace(self, policies=[replace(policy, id=policy_id) for policy_id in ids])
+
+    def _doubts(self) -> Iterator[str]:
+        if not self.agents:
+            yield "the scenario has no agents"
+        if (steps := self.steps) is None:
+            return
+        start_times = Counter(agent.start_time for agent in self.agents)
+        too_late = [t for t in start_times if steps_to_reach(t, self.delta_time) >= steps]
+        if too_late:
+            agents = counted(sum(start_times[time] for time in too_late), "agent")
+            yield (
+                f"{agents} will never appear: the run ends at {self.end_time:g} s, and "
+                f"start_time goes up to {max(too_late):g} s"
+            )
+
+
+def claim_policy_id(policy_id: int, taken: set[int]) -> None:
+    if policy_id in taken:
+        raise InputError(f"policy id {policy_id} is taken; give each policy an id of its own")
+    taken.add(policy_id)
+
+
+def check_policy(policy: PolicySpec, world: WorldSpec) -> None:
+    if not isinstance(policy, PolicySpec):
+        raise InputError(f"{policy!r} is no PolicySpec; load_policy(name) gives a shipped one")
+    world.check_span(policy.range, policy.range, f"the range of policy {policy.id}")

@@ -1,0 +1,68 @@
+"""From a `Scenario` to XML: one file, with only what differs from the defaults."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from ecs_umans.attributes import Attribute, Declared, attributes_of
+from ecs_umans.components.agent_spec import COORDINATES, AgentSpec
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.scenario.reader import AGENT_CHILDREN
+from ecs_umans.scenario.scenario import Scenario
+from ecs_umans.scenario.worlds import WORLD_TYPES
+
+
+def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
+    """Write a file that loads as an equal scenario."""
+    world_type = next(name for name, kind in WORLD_TYPES.items() if type(scenario.world) is kind)
+    root = _element("Simulation", scenario)
+    root.append(world := _element("World", scenario.world, type=world_type))
+    if scenario.obstacles:
+        etree.SubElement(world, "Obstacles").extend(map(_obstacle, scenario.obstacles))
+    etree.SubElement(root, "Policies").extend(map(_policy, scenario.policies))
+    etree.SubElement(root, "Agents").extend(map(_agent, scenario.agents))
+    Path(path).write_bytes(
+        etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
+    )
+
+
+def changed_attributes(declared_object: Declared) -> Iterator[tuple[str, str]]:
+    """The XML name and text of each attribute that is not at its default."""
+    for declared in attributes_of(type(declared_object)).values():
+        if (value := getattr(declared_object, declared.name)) != declared.default:
+            yield declared.xml, declared.format(value)
+
+
+def _element(tag: str, declared_object: Declared, **first: str) -> etree._Element:
+    return etree.Element(tag, first | dict(changed_attributes(declared_object)))
+
+
+def _group(tag: str, parts: Iterable[Attribute], values: Iterable[Any]) -> etree._Element:
+    pairs = zip(parts, values, strict=True)
+    return etree.Element(tag, {part.xml: part.format(value) for part, value in pairs})
+
+
+def _obstacle(polygon: Polygon) -> etree._Element:
+    element = etree.Element("Obstacle")
+    element.extend(_group("Point", COORDINATES, point) for point in polygon)
+    return element
+
+
+def _policy(policy: PolicySpec) -> etree._Element:
+    element = _element("Policy", policy)
+    for function in policy.cost_functions:
+        element.append(_element("costfunction", function, name=type(function).__name__))
+    return element
+
+
+def _agent(agent: AgentSpec) -> etree._Element:
+    element = _element("Agent", agent)
+    for tag, (field, form) in AGENT_CHILDREN.items():
+        value = getattr(agent, field)
+        if value is not None and not (field == "velocity" and value == AgentSpec.velocity):
+            element.append(_group(tag, form.required, [value] if field == "policy" else value))
+    return element

@@ -1,0 +1,1 @@
+"""The shipped scenarios, and the shipped policies in policies/."""

@@ -1,0 +1,41 @@
+"""What happens each step. `standard_systems` is the table of contents."""
+
+from ecs_umans.ecs import System
+from ecs_umans.systems.acceleration_clamping import AccelerationClamping
+from ecs_umans.systems.contact_forces import ContactForces
+from ecs_umans.systems.cost_evaluation import CostEvaluation, Decisions
+from ecs_umans.systems.goal_removal import GoalRemoval
+from ecs_umans.systems.movement import Movement
+from ecs_umans.systems.neighbour_search import NeighbourSearch
+from ecs_umans.systems.optimisation import Optimisation
+from ecs_umans.systems.preferred_velocity import PreferredVelocity
+from ecs_umans.systems.spawning import Spawning
+
+__all__ = [
+    "AccelerationClamping",
+    "ContactForces",
+    "CostEvaluation",
+    "Decisions",
+    "GoalRemoval",
+    "Movement",
+    "NeighbourSearch",
+    "Optimisation",
+    "PreferredVelocity",
+    "Spawning",
+    "standard_systems",
+]
+
+
+def standard_systems() -> list[System]:
+    """One step. All agents decide from the same state, and then all move."""
+    return [
+        Spawning(),  # agents whose start_time has come appear
+        NeighbourSearch(),  # each finds the agents and walls in its range,
+        PreferredVelocity(),  # knows how it would walk if it were alone,
+        CostEvaluation(),  # weighs the velocities that it could take,
+        Optimisation(),  # and accelerates toward the best
+        ContactForces(),  # overlapping bodies push
+        AccelerationClamping(),  # legs have their limits
+        Movement(),  # everyone moves, but not through a wall
+        GoalRemoval(),  # those who have arrived may leave
+    ]

@@ -1,0 +1,78 @@
+"""Bodies that overlap push each other apart."""
+
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.workers import MEDIUM, Block, Workers
+from ecs_umans.components import Identity, Kinematics, Neighbourhood
+from ecs_umans.components.neighbourhood import edge_slice, offset_to
+from ecs_umans.costs.policies import Policies
+from ecs_umans.ecs import Columns, Phase, System
+from ecs_umans.geometry.cell_grid import rows_around, span
+from ecs_umans.geometry.edges import nearest_point, seen_from
+from ecs_umans.geometry.vectors import Vector, inverse_or_zero, length
+
+
+class ContactForces(System):
+    """A spring for each overlap with an agent or an edge, as stiff as the policy says.
+
+    This sets the force anew, so a system that adds its own force runs after it.
+    """
+
+    phase = Phase.ACT
+    reads = (Identity, Neighbourhood)
+    writes = (Kinematics,)
+
+    def process(self) -> None:
+        world = self.world
+        world.resource(Workers).run(
+            _push,
+            len(world),
+            4 * MEDIUM,
+            world.resource(Neighbourhood),
+            world.resource(Policies).contact_scales,
+            world.columns(Identity),
+            world.columns(Kinematics),
+        )
+
+
+@kernel
+def _push(
+    block: Block,
+    neighbourhood: Neighbourhood,
+    stiffnesses: Doubles,
+    identities: Columns[Identity],
+    kinematics: Columns[Kinematics],
+) -> None:
+    grid = neighbourhood.grid
+    for row in range(block.start, block.stop):
+        sense, body = neighbourhood.senses[row], kinematics[row]
+        total_x = total_y = 0.0
+
+        # Its own short search: the policy's range may be too short, or list far too many.
+        reach = min(body.radius, neighbourhood.largest_radius) + neighbourhood.largest_radius
+        for cell_row in rows_around(grid, sense.y, reach):
+            for index in span(grid, cell_row, sense.x, sense.y, reach):
+                other = grid.bodies[index]
+                is_near = (other.x - sense.x) ** 2 + (other.y - sense.y) ** 2 < reach**2
+                if is_near & (other.row != row):
+                    dx, dy = offset_to(other, sense.x, sense.y, identities[row].id)
+                    away_x, away_y = _overlap(dx, dy, body.radius + kinematics[other.row].radius)
+                    total_x, total_y = total_x + away_x, total_y + away_y
+
+        for index in neighbourhood.edge_lists[edge_slice(sense)]:
+            dx, dy = nearest_point(seen_from(neighbourhood.edges[index], sense.x, sense.y))
+            away_x, away_y = _overlap(dx, dy, body.radius)
+            total_x, total_y = total_x + away_x, total_y + away_y
+
+        stiffness = stiffnesses[sense.policy_index]
+        body.force_x, body.force_y = stiffness * total_x, stiffness * total_y
+
+
+@helper
+def _overlap(dx: float, dy: float, reach: float) -> Vector:
+    """How deep a point at (dx, dy) is within `reach`, as a vector away from it."""
+    if dx * dx + dy * dy >= reach * reach:
+        return 0.0, 0.0
+    distance = length(dx, dy)
+    scale = (distance - reach) * inverse_or_zero(distance)
+    return dx * scale, dy * scale

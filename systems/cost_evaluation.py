@@ -1,0 +1,104 @@
+"""The first half of deciding: what would each velocity cost?"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Buffer, Indices, Integers, Records
+from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.random import Seed
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Neighbourhood, Position
+from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser
+from ecs_umans.costs.optimisers.selection import optimiser_for
+from ecs_umans.costs.perception import Crowd, ScratchMemory
+from ecs_umans.costs.policies import Policies
+from ecs_umans.costs.term import Deciders
+from ecs_umans.ecs import Clock, Columns, Phase, System
+
+
+@dataclass
+class Decisions:
+    """A resource: this step's costs. A system before Optimisation may read and change them."""
+
+    costs: dict[int, Costs]
+    """By policy id. An agent that wants to stand still has no costs."""
+    optimisers: dict[int, Optimiser[Any]]
+    crowd: Crowd
+
+
+class CostEvaluation(System):
+    """Group the agents by policy, and let each policy's optimiser evaluate its cost functions."""
+
+    phase = Phase.DECIDE
+    reads = (Identity, Position, Goal, Heading, Kinematics, Neighbourhood)
+    writes = (Decisions,)
+
+    def __init__(self) -> None:
+        self._optimisers: dict[int, Optimiser[Any]] = {}
+        self._rows = Buffer(np.uint32)
+        self._bounds = Buffer(np.int64)
+        self._scratch = ScratchMemory()
+
+    def process(self) -> None:
+        world, crowd = self.world, self._crowd()
+        policies, workers = world.resource(Policies).specs, world.resource(Workers)
+
+        rows, bounds = self._rows.shaped(len(world)), self._bounds.shaped(len(policies) + 1)
+        longest_lists = _group_by_policy(crowd.neighbourhood.senses, crowd.headings, rows, bounds)
+        scratch = self._scratch.sized(workers.threads, *longest_lists)
+
+        costs = {}
+        starts = bounds.tolist()
+        for policy, start, stop in zip(policies, starts, starts[1:], strict=False):
+            if start < stop:
+                if policy.id not in self._optimisers:
+                    self._optimisers[policy.id] = optimiser_for(policy, crowd.delta_time)
+                deciders = Deciders(crowd, rows[start:stop], scratch, workers)
+                costs[policy.id] = self._optimisers[policy.id].evaluate(deciders)
+        world.set_resource(Decisions(costs, self._optimisers, crowd))
+
+    def _crowd(self) -> Crowd:
+        world, clock = self.world, self.world.resource(Clock)
+        return Crowd(
+            world.columns(Identity),
+            world.columns(Position),
+            world.columns(Goal),
+            world.columns(Heading),
+            world.columns(Kinematics),
+            world.resource(Neighbourhood),
+            clock.delta_time,
+            clock.step,
+            world.resource(Seed).value,
+        )
+
+
+@helper
+def wants_to_walk(heading: Heading) -> bool:
+    return heading.preferred_vx != 0 or heading.preferred_vy != 0
+
+
+@kernel
+def _group_by_policy(
+    senses: Records, headings: Columns[Heading], rows: Indices, bounds: Integers
+) -> tuple[int, int]:
+    """A counting sort: policy i gets `rows[bounds[i] : bounds[i + 1]]`.
+
+    Returns the most neighbours and the most edges that any of these agents has.
+    """
+    most_neighbours = most_edges = 0
+    for index in range(len(bounds)):
+        bounds[index] = 0
+    for row, sense in enumerate(senses):
+        if wants_to_walk(headings[row]):
+            bounds[sense.policy_index] += 1
+            most_neighbours = max(most_neighbours, sense.neighbour_count)
+            most_edges = max(most_edges, sense.edge_count)
+    for index in range(1, len(bounds)):
+        bounds[index] += bounds[index - 1]
+    for row in range(len(senses) - 1, -1, -1):
+        if wants_to_walk(headings[row]):
+            bounds[senses[row].policy_index] -= 1
+            rows[bounds[senses[row].policy_index]] = row
+    return most_neighbours, most_edges

@@ -1,0 +1,122 @@
+"""From acceleration to velocity to position."""
+
+import math
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Buffer, Indices
+from ecs_umans.compiled.float32 import clamp
+from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.workers import LIGHT, Block, Workers
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
+from ecs_umans.ecs import Clock, Columns, Phase, System
+from ecs_umans.errors import RunError
+from ecs_umans.geometry.edge_tree import EdgeTree, edges_near
+from ecs_umans.geometry.sliding import SLIDING_ROOM, slide
+from ecs_umans.geometry.torus import Torus, wrap
+from ecs_umans.geometry.vectors import Vector, dot, length, limited, unit
+from ecs_umans.geometry.walls import Walls
+
+_LEAST_GLANCE = 0.1  # m/s; any slower, and the agent keeps looking the way it did
+
+
+class Movement(System):
+    """Semi-implicit Euler. A move neither hops over the goal nor crosses a wall."""
+
+    phase = Phase.ACT
+    after = "AccelerationClamping"
+    reads = (Goal, Walls)
+    writes = (Position, Kinematics, Heading)
+
+    def __init__(self) -> None:
+        self._near_edges = Buffer(np.uint32)
+
+    def process(self) -> None:
+        world, clock = self.world, self.world.resource(Clock)
+        walls, workers = world.resource(Walls), world.resource(Workers)
+        tree = walls.tree(reach=0)
+        near_edges = self._near_edges.shaped(workers.threads, len(tree.edges))
+        workers.run(
+            _move,
+            len(world),
+            LIGHT // 4,
+            world.columns(Position),
+            world.columns(Goal),
+            world.columns(Kinematics),
+            world.columns(Heading),
+            clock.delta_time,
+            walls.torus,
+            tree,
+            near_edges,
+        )
+        if (row := _first_lost(world.columns(Position))) >= 0:
+            raise RunError(
+                f"agent {world.columns(Identity)[row].id} has no finite position after step "
+                f"{clock.step}; check the systems and parameters that set its velocity and forces"
+            )
+
+
+@kernel
+def _move(
+    block: Block,
+    positions: Columns[Position],
+    goals: Columns[Goal],
+    kinematics: Columns[Kinematics],
+    headings: Columns[Heading],
+    dt: float,
+    torus: Torus,
+    tree: EdgeTree,
+    near_edges: Indices,
+) -> None:
+    for row in range(block.start, block.stop):
+        position, body = positions[row], kinematics[row]
+        vx, vy = limited(body.vx + body.ax * dt, body.vy + body.ay * dt, body.max_speed)
+        body.vx, body.vy = vx + body.force_x / body.mass * dt, vy + body.force_y / body.mass * dt
+
+        move = _stop_at_goal(position, goals[row], body.radius, body.vx * dt, body.vy * dt)
+        x, y = wrap(position.x, torus.width), wrap(position.y, torus.height)
+        if len(tree.edges):
+            free_move = _stop_at_walls(tree, near_edges[block.thread], torus, x, y, move)
+            if free_move != move:
+                move = free_move
+                body.vx, body.vy = move[0] / dt, move[1] / dt
+        position.x, position.y = wrap(x + move[0], torus.width), wrap(y + move[1], torus.height)
+        _look_ahead(headings[row], body)
+
+
+@helper
+def _stop_at_goal(position: Position, goal: Goal, radius: float, dx: float, dy: float) -> Vector:
+    """A move longer than the radius could hop over the goal for ever, so it ends beside it."""
+    if dot(dx, dy, dx, dy) > radius**2:
+        to_x, to_y = goal.x - position.x, goal.y - position.y
+        fraction = clamp(dot(to_x, to_y, dx, dy) / dot(dx, dy, dx, dy), 0.0, 1.0)
+        if length(to_x - fraction * dx, to_y - fraction * dy) <= radius:
+            return fraction * dx, fraction * dy
+    return dx, dy
+
+
+@helper
+def _stop_at_walls(
+    tree: EdgeTree, near_edges: Indices, torus: Torus, x: float, y: float, move: Vector
+) -> Vector:
+    dx, dy = move
+    if torus.width:  # the tree repeats the walls only one period out
+        dx, dy = limited(dx, dy, max(torus.width, torus.height) - SLIDING_ROOM)
+    count = edges_near(tree, x, y, length(dx, dy) + SLIDING_ROOM, near_edges)
+    return slide(tree.edges, near_edges[:count], x, y, dx, dy)
+
+
+@helper
+def _look_ahead(heading: Heading, body: Kinematics) -> None:
+    glance_x = (2 * body.vx + heading.preferred_vx) / 3
+    glance_y = (2 * body.vy + heading.preferred_vy) / 3
+    if length(glance_x, glance_y) > _LEAST_GLANCE:
+        heading.view_x, heading.view_y = unit(glance_x, glance_y)
+
+
+@kernel
+def _first_lost(positions: Columns[Position]) -> int:
+    for row in range(len(positions)):
+        if not math.isfinite(positions[row].x + positions[row].y):
+            return row
+    return -1

@@ -1,0 +1,31 @@
+"""The second half of deciding: from costs to an acceleration."""
+
+from ecs_umans.compiled.jit import kernel
+from ecs_umans.compiled.workers import LIGHT, Block, Workers
+from ecs_umans.components import Heading, Kinematics
+from ecs_umans.costs.optimisers.optimiser import steer_toward
+from ecs_umans.ecs import Columns, Phase, System
+from ecs_umans.systems.cost_evaluation import Decisions
+
+
+class Optimisation(System):
+    """Each policy's optimiser chooses from its costs. An agent without costs brakes."""
+
+    phase = Phase.DECIDE
+    after = "CostEvaluation"
+    reads = (Decisions, Heading)
+    writes = (Kinematics,)
+
+    def process(self) -> None:
+        decisions, workers = self.world.resource(Decisions), self.world.resource(Workers)
+        crowd = decisions.crowd
+        if sum(len(costs.rows) for costs in decisions.costs.values()) < len(self.world):
+            workers.run(_brake, len(self.world), LIGHT, crowd.kinematics, crowd.delta_time)
+        for policy_id, costs in decisions.costs.items():
+            decisions.optimisers[policy_id].choose(costs, crowd, workers)
+
+
+@kernel
+def _brake(block: Block, kinematics: Columns[Kinematics], delta_time: float) -> None:
+    for row in range(block.start, block.stop):
+        steer_toward(kinematics[row], 0.0, 0.0, delta_time)

@@ -1,0 +1,77 @@
+"""One step of each reference scene, against what UMANS computed."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ecs_umans import Simulation
+from ecs_umans.compiled.arrays import LANES
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.components import Identity, Kinematics
+from ecs_umans.costs.perception import ScratchMemory
+from ecs_umans.costs.term import CandidateMemory, Deciders
+from ecs_umans.systems import Decisions
+
+from support import Probe
+
+CASES = sorted((Path(__file__).parent / "cases").glob("*.xml"))
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+
+
+def read(case, suffix):
+    return np.atleast_1d(np.genfromtxt(case.with_suffix(suffix), delimiter=",", names=True))
+
+
+def pairs(table, first, second):
+    return np.column_stack([table[first], table[second]])
+
+
+def policy_costs(world, wanted):
+    """The policy's total cost for each wanted row's agent and velocity."""
+    decisions, ids = world.resource(Decisions), world.columns(Identity)["id"].tolist()
+    rows = np.array([ids.index(agent_id) for agent_id in wanted["id"]], np.uint32)
+    deciders = Deciders(decisions.crowd, rows, ScratchMemory().sized(1, 999, 999), Workers(1))
+    table = CandidateMemory().sized(len(rows), LANES)
+    table.vx[:], table.vy[:], table.cost[:] = wanted["vx"][:, None], wanted["vy"][:, None], 0
+    for term in decisions.optimisers[0].terms:
+        term.add_costs(deciders, term.function.coeff, table)
+    return table.cost[:, 0].copy()
+
+
+def test_every_case_is_here():
+    assert len(CASES) == 45
+
+
+@each_case
+def test_costs(case):
+    expected = read(case, ".cost.csv")
+    probe = Probe(lambda world: policy_costs(world, expected))
+    with Simulation.from_file(case) as sim:
+        sim.add_system(probe, before="Optimisation", after="CostEvaluation")
+        sim.step()
+    np.testing.assert_allclose(probe.seen[0], expected["cost"], rtol=1e-3, atol=1e-3)
+
+
+@each_case
+def test_step(case):
+    expected = read(case, ".step.csv")
+    with Simulation.from_file(case) as sim:
+        unclamped = Probe(lambda world: world.columns(Kinematics)[sim.agents.rows])
+        sim.add_system(unclamped, before="AccelerationClamping", after="ContactForces")
+        sim.step()
+        agents = sim.agents
+        listed = np.searchsorted(agents.ids, expected["id"])
+        assert (agents.ids[listed] == expected["id"]).all()
+
+        body = unclamped.seen[0][listed]
+        acceleration = pairs(expected, "ax", "ay")
+        tolerance = 0.01 + 1e-3 * np.linalg.norm(acceleration, axis=1, keepdims=True)
+        np.testing.assert_array_less(abs(pairs(body, "ax", "ay") - acceleration) / tolerance, 1)
+        for actual, columns, within in [
+            (pairs(body, "force_x", "force_y"), ("fx", "fy"), 1e-3),
+            (agents.positions[listed], ("x", "y"), 1e-4),
+            (agents.velocities[listed], ("vx", "vy"), 1e-3),
+            (agents.views[listed], ("view_x", "view_y"), 1e-3),
+        ]:
+            np.testing.assert_allclose(actual, pairs(expected, *columns), rtol=0, atol=within)

@@ -1,0 +1,77 @@
+"""What several test files need."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ecs_umans import AgentSpec, Scenario, Simulation, System, load_policy
+from ecs_umans.scenario import shipped_policies
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+EXAMPLES = SHARED / "umans-examples"
+POLICIES = list(shipped_policies())
+
+needs_shared = pytest.mark.skipif(
+    not EXAMPLES.is_dir(), reason="UMANS's examples and the recordings are not in ../shared"
+)
+
+
+def scene(*agents, policy="ORCA", delta_time=0.1, **settings):
+    """A scenario with one policy, given by name or as a PolicySpec."""
+    spec = load_policy(policy) if isinstance(policy, str) else policy
+    return Scenario(delta_time=delta_time, policies=[spec], agents=agents, **settings)
+
+
+def walker(position, goal=None, **settings):
+    return AgentSpec(position=position, goal=goal, **settings)
+
+
+def random_crowd(seed, count, side):
+    """Agents with ids, unequal bodies and some overlaps, in a square around the origin."""
+    rng = np.random.default_rng(seed)
+    return [
+        walker(
+            rng.uniform(-side / 2, side / 2, 2),
+            rng.uniform(-side, side, 2),
+            velocity=rng.uniform(-1, 1, 2),
+            id=int(agent_id),
+            radius=rng.uniform(0.15, 0.35),
+            preferred_speed=rng.uniform(1, 1.6),
+            remove_at_goal=bool(rng.integers(2)),
+        )
+        for agent_id in rng.choice(10 * count, count, replace=False)
+    ]
+
+
+def nudged(scenario, seed, by=2e-5):
+    """The scenario with every start moved a little, which breaks its symmetries."""
+    rng = np.random.default_rng(seed)
+    agents = [
+        replace(agent, position=agent.position + rng.uniform(-by, by, 2))
+        for agent in scenario.agents
+    ]
+    return replace(scenario, agents=agents)
+
+
+def tracks(scenario, steps, **options):
+    """Positions by [step, agent, axis], from step 0, for agents that are all there throughout."""
+    with Simulation(scenario, **options) as sim:
+        positions = [sim.agents.positions]
+        for _ in range(steps):
+            sim.step()
+            positions.append(sim.agents.positions)
+    return np.array(positions)
+
+
+class Probe(System):
+    """A system that calls a function with the world, and keeps what it returns."""
+
+    def __init__(self, look):
+        self.look = look
+        self.seen = []
+
+    def process(self):
+        self.seen.append(self.look(self.world))
