@@ -28,6 +28,7 @@ from ecs_umans.geometry.walls import Walls
 from ecs_umans.processors.agents_by_id import AgentsById
 from ecs_umans.processors.position import PedestrianPosition
 from ecs_umans.results.folder import ResultFolder
+from ecs_umans.run_description import describe_run
 from ecs_umans.scenario import Scenario, load_scenario
 from ecs_umans.scenario.scenario import check_policy
 from ecs_umans.scenario.worlds import as_obstacle
@@ -215,17 +216,7 @@ def _save(world: World, folder: ResultFolder | None, scenario: Scenario, log: li
     if folder is None:
         return
     folder.flush()
-    roster = world.resource(Roster)
-    folder.describe(
-        {
-            "complete": folder.steps >= (scenario.steps or world.resource(Clock).step),
-            "seed": world.resource(Seed).value,
-            "steps": folder.steps,
-            "agents": roster.enrolled,
-            "arrived": roster.arrivals,
-            "warnings": log,
-        }
-    )
+    folder.describe(describe_run(world, scenario, folder.steps, log))
 
 
 def _finish(world: World, folder: ResultFolder | None, scenario: Scenario, log: list[str]) -> None:

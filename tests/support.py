@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 
 from ecs_umans import AgentSpec, Scenario, Simulation, System, load_policy
 from ecs_umans.scenario import shipped_policies
@@ -75,3 +76,14 @@ class Probe(System):
 
     def process(self):
         self.seen.append(self.look(self.world))
+
+
+def wall_crossings(paths, obstacles):
+    """How many moves in `paths` meet an obstacle's outline, according to shapely."""
+    outlines = shapely.MultiLineString([[*polygon, polygon[0]] for polygon in obstacles])
+    moves = np.stack([paths[:-1], paths[1:]], axis=2).reshape(-1, 2, 2)
+    return int(shapely.intersects(shapely.linestrings(moves), outlines).sum())
+
+
+def box(x_min, y_min, x_max, y_max):
+    return [(x_min, y_min), (x_max, y_min), (x_max, y_max), (x_min, y_max)]

@@ -1,10 +1,12 @@
 """The base class of cost functions."""
 
+from collections import namedtuple
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from ecs_umans.attributes import Declared, attribute
+from ecs_umans.attributes import Declared, attribute, attributes_of
 from ecs_umans.compiled.arrays import Doubles, Floats
+from ecs_umans.compiled.float32 import f32
 
 _BY_NAME: dict[str, type["CostFunction"]] = {}
 
@@ -30,9 +32,24 @@ class CostFunction(Declared):
     range: float = attribute(5.0, "how far it sees agents and walls", unit="m", at_least=0)
     obstacles: bool = attribute(True, "whether it sees walls")
 
+    _Parameters: ClassVar[Any]
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         _BY_NAME[cls.__name__] = cls
+        # The compile cache refers to this type by its qualified name, so that has to lead to it.
+        cls._Parameters = namedtuple(
+            f"{cls.__name__}Parameters", attributes_of(cls), module=cls.__module__
+        )  # type: ignore[misc]
+        cls._Parameters.__qualname__ = f"{cls.__qualname__}._Parameters"
+
+    def compiled_self(self) -> tuple[Any, ...]:
+        """What a compiled formula gets as `self`. A tuple lives in registers, unlike a record."""
+        values = (getattr(self, name) for name in attributes_of(type(self)))
+        parameters: tuple[Any, ...] = self._Parameters._make(
+            f32(value) if isinstance(value, float) else value for value in values
+        )
+        return parameters
 
 
 def cost_functions() -> Mapping[str, type[CostFunction]]:

@@ -9,7 +9,7 @@ from ecs_umans.compiled.float32 import INFINITY, ZERO, larger, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.geometry.collisions import disc_rate, edge_rate
-from ecs_umans.geometry.edges import distance_to
+from ecs_umans.geometry.edges import EdgeView, distance_to
 from ecs_umans.geometry.vectors import dot
 
 
@@ -40,7 +40,9 @@ def collision_rates_ahead(
             rate = disc_rate(dx, dy, reach, vx[k] - other_vx, vy[k] - other_vy)
             rates[k] = larger(rate, rates[k])
 
-    for edge in nearby.edges:
+    for stored in nearby.edges:
+        # A copy: the compiler cannot tell that writing rates leaves the stored edge alone.
+        edge = EdgeView(stored.along_x, stored.along_y, stored.first, stored.last, stored.side)
         if distance_to(edge) <= agent.radius:
             touching = True
             continue

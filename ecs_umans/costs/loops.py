@@ -24,7 +24,7 @@ class Task(NamedTuple):
     crowd: Crowd
     rows: Indices
     outlook: Outlook
-    parameters: Records
+    parameters: tuple[Any, ...]
     scratch: Scratch
 
 
@@ -54,7 +54,7 @@ def cost_loop(formula: Formula) -> Loop:
         for member in range(block.start, block.stop):
             row, total = task.rows[member], table.cost[member]
             formula(
-                task.parameters[0],
+                task.parameters,
                 agent_at(task.crowd, row, task.outlook),
                 nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
                 Candidates(table.vx[member], table.vy[member], own, spare[block.thread]),
@@ -75,7 +75,7 @@ def vector_loop(formula: Formula) -> Loop:
         for member in range(block.start, block.stop):
             row = task.rows[member]
             vectors[member, 0], vectors[member, 1] = formula(
-                task.parameters[0],
+                task.parameters,
                 agent_at(task.crowd, row, task.outlook),
                 nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
             )
@@ -93,7 +93,7 @@ def half_plane_loop(formula: Formula) -> Loop:
         for member in range(block.start, block.stop):
             row, span = task.rows[member], spans[member]
             span.walls, span.count = formula(
-                task.parameters[0],
+                task.parameters,
                 agent_at(task.crowd, row, task.outlook),
                 nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
                 planes_between(planes, span.first, span.first + span.count),

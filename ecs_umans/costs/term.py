@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_umans.attributes import attributes_of
-from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records, record_type
+from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import HEAVY, LIGHT, MEDIUM, Block, Workers
 from ecs_umans.components import Kinematics
@@ -19,8 +18,6 @@ from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes
 from ecs_umans.costs.loops import CandidateTable, Task, cost_loop, half_plane_loop, vector_loop
 from ecs_umans.costs.perception import Crowd, Outlook, Scratch
 from ecs_umans.ecs import Columns
-
-_PARAMETER_TYPES = {float: np.float32, int: np.int64, bool: np.bool_}
 
 _PROBE_STEP = 0.1  # m/s to either side, for a numerical gradient
 _RIGHT, _LEFT, _UP, _DOWN = range(4)
@@ -53,7 +50,7 @@ class Term:
         self._half_planes = getattr(type(function), "half_planes", None)
 
         self._outlook = Outlook(function.range, function.obstacles, relaxation_time, random_purpose)
-        self._parameters = _as_record(function)
+        self._parameters = function.compiled_self()
         self._vectors = Buffer(np.float64)
         self._own_costs = Buffer(np.float64)
         self._spare = Buffer(np.float32)
@@ -95,13 +92,6 @@ class Term:
         return Task(
             deciders.crowd, deciders.rows, self._outlook, self._parameters, deciders.scratch
         )
-
-
-def _as_record(function: CostFunction) -> Records:
-    """The parameters in the form in which a compiled formula gets them as `self`."""
-    declared = attributes_of(type(function))
-    dtype = record_type(**{name: _PARAMETER_TYPES[declared[name].kind] for name in declared})
-    return np.array([tuple(getattr(function, name) for name in declared)], dtype)
 
 
 @kernel

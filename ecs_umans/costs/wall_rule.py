@@ -3,13 +3,14 @@
 The rule looks at one thing: the first wall that the agent would walk into.
 """
 
-from ecs_umans.compiled.float32 import ZERO, f32, square
+from ecs_umans.compiled.float32 import ONE, TWO, ZERO, f32, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.geometry.collisions import two_sided_edge_rate
 from ecs_umans.geometry.edges import after_moving, distance_to, nearest_point
 from ecs_umans.geometry.vectors import Vector, dot, unit
 
+_LEAD = f32(0.25)
 _LEAST_CLEARANCE = f32(0.01)  # metres; a wall that is nearer, or touched, counts as this far
 _LEAST_CLOSING_SPEED = f32(0.05)  # m/s; at a graze, the time to collision has no finite slope
 
@@ -41,14 +42,21 @@ def slowing(into_x: float, into_y: float, vx: float, vy: float) -> Vector:
 
 
 @helper
-def wall_cost(agent: Agent, nearby: Nearby, vx: float, vy: float) -> float:
-    """1/t², for the time t until the first wall."""
-    return square(first_wall(agent, nearby, vx, vy)[0])
+def wall_cost(agent: Agent, nearby: Nearby, horizon: float, vx: float, vy: float) -> float:
+    """max(0, 1/t − 1/horizon)², for the time t until the first wall."""
+    rate = first_wall(agent, nearby, vx, vy)[0]
+    return square(max(ZERO, rate - ONE / horizon))
 
 
 @helper
-def wall_gradient(agent: Agent, nearby: Nearby) -> Vector:
-    """The gradient of `wall_cost` at the current velocity."""
-    rate, into_x, into_y = first_wall(agent, nearby, agent.vx, agent.vy)
-    sooner_x, sooner_y = slowing(into_x, into_y, agent.vx, agent.vy)
-    return f32(2) * square(rate) * sooner_x, f32(2) * square(rate) * sooner_y
+def wall_gradient(agent: Agent, nearby: Nearby, horizon: float) -> Vector:
+    """The gradient of `wall_cost`, a little way from the current toward the preferred velocity.
+
+    At the current velocity itself an agent at rest feels no wall, and so creeps into it in hops.
+    """
+    vx = agent.vx + _LEAD * (agent.preferred_vx - agent.vx)
+    vy = agent.vy + _LEAD * (agent.preferred_vy - agent.vy)
+    rate, into_x, into_y = first_wall(agent, nearby, vx, vy)
+    sooner_x, sooner_y = slowing(into_x, into_y, vx, vy)
+    slope = TWO * max(ZERO, rate - ONE / horizon) * rate
+    return slope * sooner_x, slope * sooner_y

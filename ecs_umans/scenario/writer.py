@@ -30,7 +30,11 @@ def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
     )
 
 
-def changed_attributes(declared_object: Declared) -> Iterator[tuple[str, str]]:
+def policy_xml(policy: PolicySpec) -> str:
+    return etree.tostring(_policy(policy), encoding="unicode")
+
+
+def _changed_attributes(declared_object: Declared) -> Iterator[tuple[str, str]]:
     """The XML name and text of each attribute that is not at its default."""
     for declared in attributes_of(type(declared_object)).values():
         if (value := getattr(declared_object, declared.name)) != declared.default:
@@ -38,7 +42,7 @@ def changed_attributes(declared_object: Declared) -> Iterator[tuple[str, str]]:
 
 
 def _element(tag: str, declared_object: Declared, **first: str) -> etree._Element:
-    return etree.Element(tag, first | dict(changed_attributes(declared_object)))
+    return etree.Element(tag, first | dict(_changed_attributes(declared_object)))
 
 
 def _group(tag: str, parts: Iterable[Attribute], values: Iterable[Any]) -> etree._Element:

@@ -2,6 +2,7 @@
 
 import math
 
+from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import ONE, TWO, ZERO, clamp, decay, f32, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import Candidates, CostFunction
@@ -26,21 +27,23 @@ class FOEAvoidance(CostFunction):
 
         C(x) = Σ I · exp(−|γ − f|/b) + W(x)
 
-    W(x) = 1/t², for the time t until the first wall.
+    W(x) = max(0, 1/t − 1/H)², for the time t until the first wall.
     """
+
+    wall_horizon: float = attribute(2.0, "H: for walls", unit="s", xml="timeHorizonObst", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
         vx, vy, cost, _ = candidates
         for k in range(len(cost)):
             cost[k] = _optical_flow(nearby, vx[k], vy[k])[0] + wall_cost(
-                agent, nearby, vx[k], vy[k]
+                agent, nearby, self.wall_horizon, vx[k], vy[k]
             )
 
     def gradient(self, agent: Agent, nearby: Nearby) -> Vector:
         _, over_heading, over_speed = _optical_flow(nearby, agent.vx, agent.vy)
         over_heading = clamp(over_heading, -_SHARPEST_TURN, _SHARPEST_TURN)
         steer_x, steer_y = turn(over_heading, over_speed, agent.vx, agent.vy)
-        wall_x, wall_y = wall_gradient(agent, nearby)
+        wall_x, wall_y = wall_gradient(agent, nearby, self.wall_horizon)
         return wall_x - steer_x, wall_y - steer_y
 
 

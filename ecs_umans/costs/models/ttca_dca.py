@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ecs_umans.attributes import attribute
-from ecs_umans.compiled.float32 import HALF, ONE, ZERO, decay, f32, square
+from ecs_umans.compiled.float32 import HALF, ONE, ZERO, decay, f32, larger, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import Candidates, CostFunction
 from ecs_umans.costs.models.vision import turn
@@ -13,7 +13,7 @@ from ecs_umans.costs.wall_rule import wall_cost, wall_gradient
 from ecs_umans.geometry.vectors import Vector, angle_between, cross, dot, inverse_or_zero, length
 
 _NEGLIGIBLE = f32(0.001)
-_LEAST_GAP_SQUARED = f32(1e-12)  # keeps the weight of a touching neighbour finite
+_TINY = f32(1e-12)  # the least divisor: neighbours may touch, or move exactly alike
 _STANDING_SPEED = 0.1
 
 
@@ -25,13 +25,14 @@ class TtcaDca(CostFunction):
 
         C(x) = the weighted mean risk + 1 − (G(∠(x, u), σₐ) + G(|x| − s, σₛ))/2 + W(x)
 
-    W(x) = 1/t², for the time t until the first wall.
+    W(x) = max(0, 1/t − 1/H)², for the time t until the first wall.
     """
 
     sigma_angle: float = attribute(2.0, "σₐ", unit="rad", xml="sigmaAngle_goal", above=0)
     sigma_speed: float = attribute(2.0, "σₛ", unit="m/s", xml="sigmaSpeed_goal", above=0)
     sigma_time: float = attribute(1.0, "σₜ", unit="s", xml="sigmaTtca", above=0)
     sigma_distance: float = attribute(0.3, "σ_d", unit="m", xml="sigmaDca", above=0)
+    wall_horizon: float = attribute(1.0, "H: for walls", unit="s", xml="timeHorizonObst", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
         vx, vy, cost, _ = candidates
@@ -45,7 +46,7 @@ class TtcaDca(CostFunction):
             surplus = length(vx[k], vy[k]) - agent.preferred_speed
             progress = HALF * (_bell(angle, self.sigma_angle) + _bell(surplus, self.sigma_speed))
             cost[k] = risk * inverse_or_zero(weights) + ONE - progress
-            cost[k] += wall_cost(agent, nearby, vx[k], vy[k])
+            cost[k] += wall_cost(agent, nearby, self.wall_horizon, vx[k], vy[k])
 
     def gradient(self, agent: Agent, nearby: Nearby) -> Vector:
         over_heading = over_speed = weights = ZERO
@@ -53,9 +54,10 @@ class TtcaDca(CostFunction):
             approach = _approach(self, agent, nearby, j, agent.vx, agent.vy)
             heading_slope, speed_slope = _risk_slopes(self, approach)
             moving = dot(approach.wx, approach.wy, approach.wx, approach.wy) > _NEGLIGIBLE
-            over_heading += approach.weight * heading_slope if moving else ZERO
-            over_speed += approach.weight * speed_slope if moving else ZERO
-            weights += approach.weight if moving else ZERO
+            weight = approach.weight if moving else ZERO
+            over_heading += weight * heading_slope
+            over_speed += weight * speed_slope
+            weights += weight
 
         vx, vy, ux, uy = agent.vx, agent.vy, agent.preferred_vx, agent.preferred_vy
         angle = angle_between(vx, vy, ux, uy)
@@ -68,7 +70,7 @@ class TtcaDca(CostFunction):
 
         facing_x, facing_y = (ux, uy) if length(vx, vy) < _STANDING_SPEED else (vx, vy)
         gradient_x, gradient_y = turn(over_heading, over_speed, facing_x, facing_y)
-        wall_x, wall_y = wall_gradient(agent, nearby)
+        wall_x, wall_y = wall_gradient(agent, nearby, self.wall_horizon)
         return gradient_x + wall_x, gradient_y + wall_y
 
 
@@ -100,14 +102,14 @@ def _approach(
     across = cross(dx, dy, relative_x, relative_y)
     wx, wy = relative_x - dy * across, relative_y + dx * across
 
-    time = max(ZERO, -dot(gap_x, gap_y, wx, wy) * inverse_or_zero(dot(wx, wy, wx, wy)))
+    time = max(ZERO, -dot(gap_x, gap_y, wx, wy) / larger(dot(wx, wy, wx, wy), _TINY))
     zx, zy = gap_x + time * wx, gap_y + time * wy
     risk = decay(
         square(time) * (HALF / square(model.sigma_time))
         + dot(zx, zy, zx, zy) * (HALF / square(model.sigma_distance))
     )
     in_front = dot(dx, dy, agent.vx, agent.vy) >= ZERO
-    weight = ONE / max(dot(gap_x, gap_y, gap_x, gap_y), _LEAST_GAP_SQUARED) if in_front else ZERO
+    weight = ONE / larger(dot(gap_x, gap_y, gap_x, gap_y), _TINY) if in_front else ZERO
     return _Approach(wx, wy, time, zx, zy, risk, weight)
 
 
@@ -115,7 +117,7 @@ def _approach(
 def _risk_slopes(model: TtcaDca, approach: _Approach) -> tuple[float, float]:
     """The slopes of one neighbour's risk over the agent's heading and speed."""
     wx, wy, time, zx, zy, risk, _ = approach
-    per_w_squared = ONE / dot(wx, wy, wx, wy)
+    per_w_squared = ONE / larger(dot(wx, wy, wx, wy), _NEGLIGIBLE)
     per_w = math.sqrt(per_w_squared)
 
     lever_x, lever_y = zx + time * wx, zy + time * wy

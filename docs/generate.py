@@ -1,0 +1,98 @@
+"""Rewrite the manual's reference tables from the declarations in the code.
+
+    python docs/generate.py
+
+A generated part lies between `<!-- generated: NAME -->` and `<!-- end -->`.
+"""
+
+import inspect
+import re
+from pathlib import Path
+
+from ecs_umans import AgentSpec, PlanarWorld, PolicySpec, Scenario, ToricWorld, load_policy
+from ecs_umans.attributes import LARGEST_NUMBER, attributes_of
+from ecs_umans.costs import CostFunction, cost_functions
+from ecs_umans.scenario import shipped_policies, shipped_scenarios
+from ecs_umans.scenario.catalogue import description_of
+
+MARKED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in lines
+    )
+
+
+def allowed(declared):
+    if declared.choices:
+        return ", ".join(f"`{choice}`" for choice in declared.choices)
+    limits = [
+        declared.kind is bool and "true, false",
+        declared.kind is int and "whole",
+        declared.above is not None and f"> {declared.above:g}",
+        declared.at_least > -LARGEST_NUMBER and f"≥ {declared.at_least:g}",
+        declared.at_most != LARGEST_NUMBER and f"≤ {declared.at_most:,}",
+    ]
+    return ", ".join(filter(None, [declared.unit, *limits]))
+
+
+def attributes(*kinds, inherited_from=None):
+    common = attributes_of(inherited_from).values() if inherited_from else ()
+    rows = [
+        [
+            f"`{each.xml}`",
+            f"`{each.name}`" if each.name != each.xml else "",
+            each.format(each.default) if each.has_value else "required" if each.required else "",
+            allowed(each),
+            each.meaning,
+        ]
+        for kind in kinds
+        for each in attributes_of(kind).values()
+        if each not in common
+    ]
+    return (
+        table(["XML", "Python, if different", "Default", "Values", "Meaning"], rows) if rows else ""
+    )
+
+
+def sections(classes, base):
+    return "\n".join(
+        f"### {name}\n\n{inspect.getdoc(kind)}\n\n{attributes(kind, inherited_from=base)}".rstrip()
+        + "\n"
+        for name, kind in classes.items()
+    )
+
+
+def policies():
+    rows = []
+    for name, file in shipped_policies().items():
+        policy = load_policy(name)
+        functions = " + ".join(type(function).__name__ for function in policy.cost_functions)
+        rows.append([f"`{name}`", description_of(file), functions, policy.optimisation_method])
+    return table(["Name", "Algorithm", "Cost functions", "Optimiser"], rows)
+
+
+PARTS = {
+    "simulation": lambda: attributes(Scenario),
+    "world": lambda: attributes(ToricWorld, PlanarWorld),
+    "agent": lambda: attributes(AgentSpec),
+    "policy": lambda: attributes(PolicySpec),
+    "costfunction": lambda: attributes(CostFunction),
+    "cost_functions": lambda: sections(cost_functions(), CostFunction),
+    "policies": policies,
+    "scenarios": lambda: table(
+        ["Name", "Scene"],
+        [[f"`{name}`", description_of(file)] for name, file in shipped_scenarios().items()],
+    ),
+}
+
+
+def refreshed(text):
+    return MARKED.sub(lambda part: part[1] + PARTS[part[2]]() + part[3], text)
+
+
+if __name__ == "__main__":
+    for page in Path(__file__).parent.glob("*.md"):
+        page.write_text(refreshed(page.read_text("utf-8")), "utf-8")
