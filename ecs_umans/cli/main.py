@@ -1,6 +1,7 @@
 """Choose the subcommand, and turn errors into messages and exit statuses."""
 
 import argparse
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -36,6 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return Status.FAILED
     except MemoryError:
         complain("error", "out of memory; try fewer agents, fewer samples or a shorter range")
+        return Status.FAILED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.FAILED
     except KeyboardInterrupt:
         complain("stopped", "interrupted")

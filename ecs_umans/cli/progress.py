@@ -32,12 +32,13 @@ class Display:
     """Seconds between two readings."""
 
     def __init__(self) -> None:
+        self.has_compiled = False
         self._is_compiling = False
         self._since: tuple[float, int] | None = None  # the wall time and step of the last reading
 
     def compiling(self) -> None:
         if not self._is_compiling:
-            self._is_compiling = True
+            self._is_compiling = self.has_compiled = True
             self.show_compiling()
 
     def update(self, sim: Simulation, steps: int) -> None:

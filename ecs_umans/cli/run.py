@@ -86,7 +86,7 @@ def execute(options: argparse.Namespace) -> Status:
                 display.update(sim, steps)
 
     if not options.quiet:
-        _summarise(sim, time.perf_counter() - started, options.output)
+        _summarise(sim, time.perf_counter() - started, display.has_compiled, options.output)
     if sim.steps < steps:
         kept = "; the results are marked incomplete" if options.output else ""
         complain("stopped", f"interrupted after step {sim.steps:,} of {steps:,}{kept}")
@@ -110,9 +110,9 @@ def _polite_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, usual)
 
 
-def _summarise(sim: "Simulation", seconds: float, output: str | None) -> None:
+def _summarise(sim: "Simulation", seconds: float, compiled: bool, output: str | None) -> None:
     say(
-        f"Simulated {sim.time:g} s in {seconds:.2f} s "
+        f"Simulated {sim.time:g} s in {seconds:.2f} s{', with compiling' if compiled else ''} "
         f"({counted(sim.steps, 'step')}, {counted(sim.threads, 'thread')}, seed {sim.seed})."
     )
     waiting = f", {sim.agents.waiting:,} yet to appear" if sim.agents.waiting else ""

@@ -37,11 +37,7 @@ class CostFunction(Declared):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         _BY_NAME[cls.__name__] = cls
-        # The compile cache refers to this type by its qualified name, so that has to lead to it.
-        cls._Parameters = namedtuple(
-            f"{cls.__name__}Parameters", attributes_of(cls), module=cls.__module__
-        )  # type: ignore[misc]
-        cls._Parameters.__qualname__ = f"{cls.__qualname__}._Parameters"
+        cls._Parameters = _parameter_type(cls)
 
     def compiled_self(self) -> tuple[Any, ...]:
         """What a compiled formula gets as `self`. A tuple lives in registers, unlike a record."""
@@ -50,6 +46,14 @@ class CostFunction(Declared):
             f32(value) if isinstance(value, float) else value for value in values
         )
         return parameters
+
+
+def _parameter_type(cls: type[CostFunction]) -> Any:
+    make_type: Any = namedtuple
+    kind = make_type(f"{cls.__name__}Parameters", attributes_of(cls), module=cls.__module__)
+    # The compile cache refers to the type by this name, so the name has to lead to it.
+    kind.__qualname__ = f"{cls.__qualname__}._Parameters"
+    return kind
 
 
 def cost_functions() -> Mapping[str, type[CostFunction]]:

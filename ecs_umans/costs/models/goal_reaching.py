@@ -9,7 +9,9 @@ from ecs_umans.geometry.vectors import Vector
 class GoalReachingForce(CostFunction):
     """Pull toward the preferred velocity (Helbing and Molnár 1995).
 
-    F = (u − v) / max(τ, dt)
+    It closes the gap within the relaxation time:
+
+        F = (u − v) / max(τ, dt)
     """
 
     range: float = attribute(0.0, "unused", unit="m", at_least=0)
