@@ -14,7 +14,7 @@ class Kinematics(Component):
 
     force_x: float = 0.0
     force_y: float = 0.0
-    """What pushes the agent in this step, in newtons. No limit below applies to its effect."""
+    """The sum of pushes, in newtons, which the next move uses up. No limit below applies to it."""
 
     radius: float = 0.24
     mass: float = 1.0

@@ -1,7 +1,7 @@
 """A crowd simulator that runs UMANS scenarios on a compiled entity-component-system engine.
 
-Components are in `ecs_umans.components`, systems in `ecs_umans.systems` and cost functions in
-`ecs_umans.costs`.
+Components are in `ecs_umans.components`, systems in `ecs_umans.systems`, cost functions in
+`ecs_umans.costs` and measurements in `ecs_umans.processors`.
 """
 
 import importlib
@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     from ecs_umans.components.agent_spec import AgentSpec
     from ecs_umans.costs.policy_spec import PolicySpec
     from ecs_umans.ecs import Clock, Component, System
+    from ecs_umans.measurement import measure
+    from ecs_umans.results.tables import load_results
     from ecs_umans.scenario import (
         InfiniteWorld,
         PlanarWorld,
         Scenario,
         ToricWorld,
+        load_outputs,
         load_policies,
         load_policy,
         load_scenario,
@@ -42,13 +45,24 @@ __all__ = [
     "System",
     "ToricWorld",
     "__version__",
+    "load_outputs",
     "load_policies",
     "load_policy",
+    "load_results",
     "load_scenario",
+    "measure",
     "save_scenario",
 ]
 
-_HOMES = ("ecs", "components.agent_spec", "costs.policy_spec", "scenario", "simulation")
+_HOMES = (
+    "ecs",
+    "components.agent_spec",
+    "costs.policy_spec",
+    "scenario",
+    "simulation",
+    "results.tables",
+    "measurement",
+)
 
 
 def __getattr__(name: str) -> Any:

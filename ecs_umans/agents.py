@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_umans.attributes import LARGEST_NUMBER
+from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components import Colour, Goal, Kinematics, Policy, Position
 from ecs_umans.components.agent_spec import AgentSpec, as_colour, as_point
 from ecs_umans.components.roster import Roster
@@ -88,6 +89,14 @@ class Agents(AgentsById):
     def _row(self, agent_id: int) -> int:
         return self._world.table.row_of(self.entity(agent_id))
 
+    def _rows_of(self, ids: Iterable[int]) -> Integers:
+        listed = np.array(list(ids) if isinstance(ids, Iterable) else ids)
+        if listed.ndim != 1 or listed.dtype == np.bool_ or len(set(listed.tolist())) < len(listed):
+            raise InputError(
+                "ids must be a list of different ids; for a mask, pass agents.ids[mask]"
+            )
+        return np.array([self._row(agent_id) for agent_id in listed.tolist()], np.int64)
+
     def _amend_waiting(self, agent_id: int, **changes: Any) -> bool:
         waiting = self._roster.waiting
         if agent_id in waiting:
@@ -101,7 +110,7 @@ class Agents(AgentsById):
         values: ArrayLike,
         ids: Iterable[int] | None,
     ) -> None:
-        rows = self.rows if ids is None else np.array([self._row(each) for each in ids], np.int64)
+        rows = self.rows if ids is None else self._rows_of(ids)
         pairs = np.asarray(values, np.float64)
         if pairs.shape != (len(rows), 2):
             raise InputError(

@@ -3,7 +3,8 @@
     class Door(Declared):
         width: float = attribute(1.0, "clear opening", unit="m", above=0)
 
-An attribute is a float, an int, a bool, a str or a Literal of strings, optionally `| None`.
+An attribute is a float, an int, a bool, a str, a Literal of strings or a `Value`, optionally
+`| None`.
 """
 
 import dataclasses
@@ -12,6 +13,7 @@ import numbers
 import re
 import types
 import typing
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass
 from typing import Any, ClassVar, Literal, dataclass_transform
@@ -26,13 +28,22 @@ _INTEGER = re.compile(r"([+-]?\d{1,30})(\.0*)?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,\d+", re.ASCII)
 
 
+class Value(ABC):
+    """A type of attribute that reads itself, and whose `str` reads back as an equal value."""
+
+    @classmethod
+    @abstractmethod
+    def coerce(cls, value: Any) -> Any:
+        """The value for a text, or for a Python object. Raises InputError with the cure."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Attribute:
     """One setting: its names, type, default and limits."""
 
     name: str
     xml: str
-    kind: type
+    kind: Any
     default: Any = dataclasses.field(default_factory=lambda: MISSING)
     meaning: str = ""
     unit: str = ""
@@ -55,10 +66,10 @@ class Attribute:
         text = text.strip()
         if not text:
             raise InputError("is empty; fill it in" + ("" if self.required else " or leave it out"))
-        if self.kind is str:
-            return self.check(text)
         if self.kind is bool:
             return _parse_bool(text)
+        if self.kind is not float and self.kind is not int:
+            return self.check(text)
         if self.kind is int and (whole := _INTEGER.fullmatch(text)):
             return self.check(int(whole[1]))
         if _NUMBER.fullmatch(text):
@@ -78,7 +89,9 @@ class Attribute:
             if value not in (True, False):
                 raise InputError("must be True or False")
             return bool(value)
-        return self._check_number(value)
+        if self.kind is float or self.kind is int:
+            return self._check_number(value)
+        return self.kind.coerce(value)
 
     def format(self, value: Any) -> str:
         """The text that `parse` turns back into exactly `value`."""
@@ -141,14 +154,15 @@ def attribute(
     return dataclasses.field(default=default, metadata={Attribute: details})
 
 
-@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(attribute,))
-class Declared:
-    """Each subclass is a frozen, keyword-only dataclass that checks its attributes."""
+class HasAttributes:
+    """A dataclass that checks its attributes when it is made."""
 
     _attributes: ClassVar[Mapping[str, Attribute]]
 
-    def __init_subclass__(cls) -> None:
-        fields = dataclasses.fields(dataclass(frozen=True, kw_only=True)(cls))  # type: ignore[arg-type]
+    @classmethod
+    def _declare(cls, *, frozen: bool) -> None:
+        make_dataclass: Any = dataclass(frozen=frozen, kw_only=True)
+        fields = dataclasses.fields(make_dataclass(cls))
         hints = typing.get_type_hints(cls)
         cls._attributes = {
             field.name: _describe(field, hints[field.name])
@@ -167,6 +181,14 @@ class Declared:
         object.__setattr__(self, name, value)
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Declared(HasAttributes):
+    """Each subclass is a frozen, keyword-only dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        cls._declare(frozen=True)
+
+
 def checked(declared: Attribute, value: Any, owner: str) -> Any:
     """Check a value that comes from Python, where the error itself must say whose it is."""
     try:
@@ -175,7 +197,7 @@ def checked(declared: Attribute, value: Any, owner: str) -> Any:
         raise InputError(f"{owner}: {declared.name}={value!r} {error}") from None
 
 
-def attributes_of(cls: type[Declared]) -> Mapping[str, Attribute]:
+def attributes_of(cls: type[HasAttributes]) -> Mapping[str, Attribute]:
     """The attributes that a class declares, by their Python names."""
     return cls._attributes
 
@@ -184,6 +206,8 @@ def _describe(field: "dataclasses.Field[Any]", hint: Any) -> Attribute:
     if typing.get_origin(hint) in (types.UnionType, typing.Union):
         hint = typing.get_args(hint)[0]
     choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
+    if not (choices or hint in (float, int, bool, str) or hasattr(hint, "coerce")):
+        raise TypeError(f"the attribute {field.name} must be a float, int, bool, str, Area or Line")
     details = field.metadata[Attribute]
     return Attribute(
         name=field.name,

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,13 @@ class FileError(InputError):
         return "\n".join(
             [*map(str, self.problems), *(f"warning: {each}" for each in self.warnings)]
         )
+
+
+def warn_once(log: list[str], message: str) -> None:
+    """Warn, and keep the warning for run.json."""
+    if message not in log:
+        log.append(message)
+        warnings.warn(message, SimulationWarning, stacklevel=3)
 
 
 def suggest(wrong: str, choices: Iterable[str], *, else_all: bool = True) -> str:

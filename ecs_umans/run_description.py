@@ -1,33 +1,37 @@
-"""What run.json says: how the run went, and what it takes to repeat it."""
+"""What run.json says of a simulation: how it went, and what it takes to repeat it."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any
+
+import numba
+import numpy as np
 
 from ecs_umans.compiled.random import Seed
 from ecs_umans.components.roster import Roster
 from ecs_umans.costs.policies import Policies
-from ecs_umans.ecs import Clock, World
+from ecs_umans.ecs import World
 from ecs_umans.scenario import Scenario
-from ecs_umans.scenario.writer import policy_xml
+from ecs_umans.scenario.writer import outputs_xml, policy_xml
 
 
 def describe_run(
-    world: World, scenario: Scenario, steps: int, warnings: Sequence[str]
+    world: World, scenario: Scenario, warnings: Sequence[str], steps: int
 ) -> dict[str, Any]:
     """`steps` counts the whole steps that were written."""
-    roster, clock = world.resource(Roster), world.resource(Clock)
+    roster, files = world.resource(Roster), scenario.origin.files
     return {
-        "complete": steps == clock.step and steps >= (scenario.steps or 0),
+        "complete": steps >= (scenario.steps or 0),
+        "is_simulation": True,
         "seed": world.resource(Seed).value,
         "steps": steps,
         "agents": roster.enrolled,
         "arrived": roster.arrivals,
         "warnings": list(warnings),
         "scenario": scenario.name,
-        "sources": {str(file.absolute()): digest for file, digest in scenario.sources.items()},
-        "delta_time": scenario.delta_time,
+        "sources": {str(file.absolute()): digest for file, digest in files.items()},
+        "changed_in_python": not scenario.is_as_in_its_files,
         "end_time": scenario.end_time,
         "policies": [policy_xml(policy) for policy in world.resource(Policies).specs],
-        "libraries": {name: version(name) for name in ("numba", "numpy")},
+        "outputs": outputs_xml(scenario.outputs),
+        "libraries": {"numba": numba.__version__, "numpy": np.__version__},
     }

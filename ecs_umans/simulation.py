@@ -1,6 +1,5 @@
 """Put a scenario, a world and a schedule together."""
 
-import warnings
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import esper
 
@@ -22,18 +21,23 @@ from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs import Clock, Schedule, World
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.schedule import Names
-from ecs_umans.errors import InputError, RunError, SimulationWarning
+from ecs_umans.errors import InputError, RunError, warn_once
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.walls import Walls
+from ecs_umans.processors import OutputProcessor
 from ecs_umans.processors.agents_by_id import AgentsById
-from ecs_umans.processors.position import PedestrianPosition
-from ecs_umans.results.folder import ResultFolder
+from ecs_umans.processors.observation import EntryObservation, Observation, snapshot
+from ecs_umans.processors.tracker import Tracker
 from ecs_umans.run_description import describe_run
 from ecs_umans.scenario import Scenario, load_scenario
 from ecs_umans.scenario.scenario import check_policy
-from ecs_umans.scenario.worlds import as_obstacle
+from ecs_umans.scenario.worlds import as_obstacle, space_of
 from ecs_umans.systems import standard_systems
 from ecs_umans.systems.spawning import spawn
+
+if TYPE_CHECKING:
+    from ecs_umans.processors.manager import ProcessorManager
+    from ecs_umans.results.tables import Results
 
 _SEED = Attribute(name="seed", xml="", kind=int, at_least=0, at_most=2**63 - 1)
 _THREADS = Attribute(name="threads", xml="", kind=int, at_least=1, at_most=1024)
@@ -52,8 +56,10 @@ class Simulation:
         threads: int | None = None,
         output: str | PathLike[str] | None = None,
         formats: Sequence[str] = ("table",),
+        processors: Sequence[OutputProcessor] = (),
     ) -> None:
-        """`threads` defaults to all cores, and never changes a result."""
+        """`threads` defaults to all cores, and never changes a result. `processors` are measured
+        besides the scenario's own."""
         if not isinstance(scenario, Scenario):
             raise InputError(f"{scenario!r} is no Scenario; for a file, use Simulation.from_file")
         self.scenario = scenario
@@ -63,7 +69,7 @@ class Simulation:
         )
         self.warnings: list[str] = []
         for warning in scenario.warnings:
-            _warn(self.warnings, warning)
+            warn_once(self.warnings, warning)
 
         self._clock = Clock(scenario.delta_time)
         self._roster = Roster(scenario.delta_time)
@@ -77,28 +83,32 @@ class Simulation:
         )
         self.world.set_resource(AgentsById(self.world))
         self.agents = Agents(self.world)
-        self._schedule = Schedule(self.world, partial(_warn, self.warnings))
+        self._schedule = Schedule(self.world, partial(warn_once, self.warnings))
         for system in standard_systems():
             self._schedule.add(system)
 
         for agent in scenario.agents:
             self._roster.enrol(agent)
-        self._folder = None
-        if output is not None:
-            self._folder = ResultFolder(Path(output), formats, scenario.delta_time)
-            self._schedule.add(PedestrianPosition(self._folder))
-        # The callback must not refer to self, or a dropped simulation would never be collected.
-        self._finish = weakref.finalize(
-            self, _finish, self.world, self._folder, scenario, self.warnings
-        )
         spawn(self.world, self._roster.call_up(steps_made=0))
+
+        # Neither of the two may refer to self, or a dropped simulation would never be collected.
+        self._release = weakref.finalize(self, _release, self.world)
+        self._manager: ProcessorManager | None = None
+        if (
+            output is not None
+            or processors
+            or scenario.outputs.processors
+            or scenario.outputs.files
+        ):
+            self._manager = self._start_measuring(processors, output, formats)
+            weakref.finalize(self, self._manager.finish)
 
     @classmethod
     def from_file(
         cls,
         source: str | PathLike[str],
         *,
-        policy: str | PathLike[str] | None = None,
+        policy: str | PathLike[str] | PolicySpec | None = None,
         end_time: float | None = None,
         **options: Any,
     ) -> Self:
@@ -127,6 +137,18 @@ class Simulation:
         return self.world.resource(Walls).polygons
 
     @property
+    def is_measured(self) -> bool:
+        """Whether there are `results`: it has a folder or any output processor."""
+        return self._manager is not None
+
+    @property
+    def results(self) -> "Results":
+        """The tables so far. Assertions are judged when the run ends."""
+        if self._manager is None:
+            raise InputError("nothing is measured; give the simulation output= or processors=")
+        return self._manager.results()
+
+    @property
     def systems(self) -> list[str]:
         """The names of the systems, in the order in which they run."""
         return self._schedule.names
@@ -136,22 +158,30 @@ class Simulation:
         clock = self._clock
         with self.world:
             self._refuse_unless_between_steps()
+            if self._manager:
+                self._manager.refuse_if_over()
             for _ in range(steps if steps == 1 else checked(_STEPS, steps, "step")):
                 self._schedule.prepare()
                 clock.step += 1
                 clock.is_stepping = True
                 try:
                     esper.process()
+                except BaseException as error:
+                    if self._manager:
+                        self._manager.fail(error)
+                    raise
                 finally:
                     clock.is_stepping = False
 
     def run(self, until: float | None = None) -> None:
-        """Step up to the time `until`, which defaults to the scenario's end_time."""
-        until = self.scenario.end_time if until is None else checked(_UNTIL, until, "run")
-        if until is None:
+        """Step up to the time `until`; or else to the scenario's end, and finish the results."""
+        end = self.scenario.end_time if until is None else checked(_UNTIL, until, "run")
+        if end is None:
             raise InputError("the scenario has no end_time; say run(until=…), or use step()")
-        self.step(max(0, steps_to_reach(until, self._clock.delta_time) - self.steps))
-        _save(self.world, self._folder, self.scenario, self.warnings)
+        if (steps := steps_to_reach(end, self._clock.delta_time) - self.steps) > 0:
+            self.step(steps)
+        if until is None and self._manager:
+            self._manager.finish()
 
     def add_system(
         self,
@@ -189,9 +219,13 @@ class Simulation:
 
     def close(self) -> None:
         """Finish the result files, and release the esper world and the threads."""
-        if self._finish.alive:
+        if self._release.alive:
             self._refuse_unless_between_steps()
-        self._finish()
+        try:
+            if self._manager:
+                self._manager.finish()
+        finally:
+            self._release()
 
     def __enter__(self) -> Self:
         return self
@@ -199,29 +233,38 @@ class Simulation:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _start_measuring(
+        self,
+        processors: Sequence[OutputProcessor],
+        output: str | PathLike[str] | None,
+        formats: Sequence[str],
+    ) -> "ProcessorManager":
+        from ecs_umans.processors.manager import ProcessorManager  # which loads pyarrow
+
+        scenario, world = self.scenario, self.world
+        tracker = Tracker(
+            scenario.name, scenario.delta_time, space_of(scenario.world, self.obstacles)
+        )
+        manager = ProcessorManager(
+            scenario.outputs,
+            processors,
+            tracker.before_the_start(0, snapshot(world, self.agents.rows)),
+            None if output is None else Path(output),
+            formats,
+            partial(describe_run, world, scenario, self.warnings),
+        )
+        self._schedule.add(entries := EntryObservation())
+        self._schedule.add(Observation(world, tracker, entries))
+        manager.install(self._schedule, after=["Observation"])
+        return manager
+
     def _refuse_unless_between_steps(self) -> None:
-        if not self._finish.alive:
+        if not self._release.alive:
             raise RunError("the simulation is closed; make a new one")
         if self._clock.is_stepping:
             raise RunError("a system cannot step or close the simulation that it is part of")
 
 
-def _warn(log: list[str], message: str) -> None:
-    if message not in log:
-        log.append(message)
-        warnings.warn(message, SimulationWarning, stacklevel=3)
-
-
-def _save(world: World, folder: ResultFolder | None, scenario: Scenario, log: list[str]) -> None:
-    if folder is None:
-        return
-    folder.flush()
-    folder.describe(describe_run(world, scenario, folder.steps, log))
-
-
-def _finish(world: World, folder: ResultFolder | None, scenario: Scenario, log: list[str]) -> None:
-    try:
-        _save(world, folder, scenario, log)
-    finally:
-        world.resource(Workers).close()
-        world.close()
+def _release(world: World) -> None:
+    world.resource(Workers).close()
+    world.close()

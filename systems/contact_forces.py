@@ -13,10 +13,7 @@ from ecs_umans.geometry.vectors import Vector, inverse_or_zero, length
 
 
 class ContactForces(System):
-    """A spring for each overlap with an agent or an edge, as stiff as the policy says.
-
-    This sets the force anew, so a system that adds its own force runs after it.
-    """
+    """A spring for each overlap with an agent or an edge, as stiff as the policy says."""
 
     phase = Phase.ACT
     reads = (Identity, Neighbourhood)
@@ -65,7 +62,8 @@ def _push(
             total_x, total_y = total_x + away_x, total_y + away_y
 
         stiffness = stiffnesses[sense.policy_index]
-        body.force_x, body.force_y = stiffness * total_x, stiffness * total_y
+        body.force_x += stiffness * total_x
+        body.force_y += stiffness * total_y
 
 
 @helper

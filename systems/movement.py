@@ -72,6 +72,7 @@ def _move(
         position, body = positions[row], kinematics[row]
         vx, vy = limited(body.vx + body.ax * dt, body.vy + body.ay * dt, body.max_speed)
         body.vx, body.vy = vx + body.force_x / body.mass * dt, vy + body.force_y / body.mass * dt
+        body.force_x = body.force_y = 0.0
 
         move = _stop_at_goal(position, goals[row], body.radius, body.vx * dt, body.vy * dt)
         x, y = wrap(position.x, torus.width), wrap(position.y, torus.height)

@@ -65,8 +65,9 @@ class NeighbourSearch(System):
         if bad_row != _NO_ROW:
             position, body, policy = agents[0][bad_row], agents[1][bad_row], agents[2][bad_row]
             fault = (
-                f"it is at ({position.x}, {position.y}) with radius {body.radius}; "
-                f"these must be finite and below {LARGEST_NUMBER:g}, so check what wrote them"
+                f"it is at ({position.x}, {position.y}) with radius {body.radius}, mass "
+                f"{body.mass}, max_speed {body.max_speed} and max_acceleration "
+                f"{body.max_acceleration}; check what made one of these infinite or negative"
                 if policy.id in policies.ids
                 else no_such_policy(policy.id, policies.ids.tolist())
             )
@@ -97,12 +98,19 @@ def _survey(
     for row in range(len(senses)):
         position, radius, sense = positions[row], kinematics[row].radius, senses[row]
         index = _index_of(policy_ids, policies[row].id)
-        if index < 0 or not abs(position.x) + abs(position.y) + abs(radius) < 4 * LARGEST_NUMBER:
+        if index < 0 or not _is_sound(position, kinematics[row]):
             return row, math.nan, math.nan
         sense.x, sense.y = wrap(position.x, torus.width), wrap(position.y, torus.height)
         sense.policy_index, sense.range = index, ranges[index]
         largest_range, largest_radius = max(largest_range, sense.range), max(largest_radius, radius)
     return _NO_ROW, largest_range, largest_radius
+
+
+@helper
+def _is_sound(position: Position, body: Kinematics) -> bool:
+    is_bounded = abs(position.x) + abs(position.y) + body.radius < 4 * LARGEST_NUMBER
+    has_body = (body.radius > 0) & (body.mass > 0)
+    return is_bounded & has_body & (body.max_speed >= 0) & (body.max_acceleration >= 0)
 
 
 @helper

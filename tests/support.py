@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import shapely
 
-from ecs_umans import AgentSpec, Scenario, Simulation, System, load_policy
+from ecs_umans import AgentSpec, PolicySpec, Scenario, Simulation, System, load_policy
+from ecs_umans.costs import Generic
 from ecs_umans.scenario import shipped_policies
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -87,3 +88,25 @@ def wall_crossings(paths, obstacles):
 
 def box(x_min, y_min, x_max, y_max):
     return [(x_min, y_min), (x_max, y_min), (x_max, y_max), (x_min, y_max)]
+
+
+def coasting(*agents, **settings):
+    """A scenario whose agents keep their velocity exactly, and pass through each other."""
+    nothing = PolicySpec(
+        id=0, optimisation_method="gradient", contact_force_scale=0, cost_functions=[Generic()]
+    )
+    return scene(*agents, policy=nothing, **settings)
+
+
+def cruiser(position, velocity, seconds=1e6, **settings):
+    """In a coasting scenario, it leaves in the step that ends at `seconds`."""
+    goal = np.add(
+        position, np.multiply(velocity, seconds) + 0.23 * np.divide(velocity, np.hypot(*velocity))
+    )
+    return walker(position, goal, velocity=velocity, remove_at_goal=True, **settings)
+
+
+def measured(scenario, *processors, **options):
+    with Simulation(scenario, processors=processors, **options) as sim:
+        sim.run()
+        return sim.results

@@ -129,6 +129,26 @@ def test_adding_and_removing_from_a_system_waits_for_the_sync_points(sim):
     assert probe.seen == [[3, 7], [7, 8]]
 
 
+def test_at_goal_follows_a_new_goal(sim):
+    sim.agents.set_goal(3, (1, 0))
+    sim.step(20)
+    assert sim.agents.at_goal.tolist() == [True, False]
+    sim.agents.set_goal(3, (9, 0))
+    assert (sim.agents.at_goal.any(), sim.arrived) == (False, 1)
+
+
+def test_a_force_counts_once_wherever_in_the_step_it_is_added(sim):
+    sim.world.columns(Kinematics)["force_y"] += 3
+    sim.step()
+    assert sim.agents.velocities[:, 1].tolist() == pytest.approx([0.3, 0.3])
+    assert not sim.world.columns(Kinematics)["force_y"].any()
+
+
+def test_a_preferred_speed_above_the_maximum_gets_a_warning():
+    with pytest.warns(SimulationWarning, match="pref_speed is above max_speed for 1 agent"):
+        Simulation(scene(walker((0, 0), preferred_speed=2))).close()
+
+
 def test_an_obstacle_added_during_the_run(sim):
     sim.step(5)
     sim.add_obstacle(box(3, -5, 4, 5))
@@ -141,6 +161,7 @@ def test_an_obstacle_added_during_the_run(sim):
     [
         (lambda sim: sim.agents.set_positions([(0, 0)]), r"shape \(2, 2\)"),
         (lambda sim: sim.agents.set_velocities([(0, np.nan)], [3]), "finite"),
+        (lambda sim: sim.agents.set_positions([(0, 0)] * 2, sim.agents.ids > 3), "for a mask"),
         (lambda sim: sim.agents.set_goal(4, (0, 0)), "agent 4 does not exist"),
         (lambda sim: sim.agents.set_policy(3, 1), "no policy 1; use one of: 0"),
         (lambda sim: sim.agents.set_colour(3, (0, 0, 256)), "at most 255"),
@@ -161,6 +182,7 @@ def test_bad_calls_name_their_cause(sim, call, message):
     [
         (Kinematics, "vx", np.nan, "agent 7 has no finite position after step 1"),
         (Position, "x", np.inf, "agent 7 cannot make step 1"),
+        (Kinematics, "max_speed", -1, "agent 7 cannot make step 1: .*max_speed -1"),
         (Policy, "id", 9, "agent 7 cannot make step 1: there is no policy 9"),
     ],
 )

@@ -3,6 +3,7 @@
 import argparse
 
 from ecs_umans.cli.options import (
+    add_plugin_option,
     add_scenario_argument,
     add_scenario_changes,
     chosen_scenario,
@@ -15,6 +16,7 @@ from ecs_umans.errors import counted
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scenario_argument(parser, "scenario")
     add_scenario_changes(parser)
+    add_plugin_option(parser)
 
 
 def execute(options: argparse.Namespace) -> Status:

@@ -1,4 +1,4 @@
-"""Show the shipped scenarios and policies, and the cost functions with their parameters."""
+"""Show the shipped scenarios and policies, the cost functions and the output processors."""
 
 import argparse
 import inspect
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ecs_umans.attributes import attributes_of
+from ecs_umans.cli.options import add_plugin_option
 from ecs_umans.cli.terminal import Status, say, show_table
 
 Row = tuple[str, str]
@@ -14,6 +15,7 @@ Row = tuple[str, str]
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("topic", nargs="?", choices=list(_TOPICS), help="only this (default: all)")
+    add_plugin_option(parser)
 
 
 def execute(options: argparse.Namespace) -> Status:
@@ -40,11 +42,21 @@ def _policies() -> Iterator[Row]:
 def _cost_functions() -> Iterator[Row]:
     from ecs_umans.costs import CostFunction, cost_functions
 
+    return _classes(cost_functions(), CostFunction)
+
+
+def _processors() -> Iterator[Row]:
+    from ecs_umans.processors import OutputProcessor, output_processors
+
+    return _classes(output_processors(), OutputProcessor)
+
+
+def _classes(classes: Mapping[str, Any], base: Any) -> Iterator[Row]:
     yield "(all)", "Each takes these."
-    yield from _attributes(CostFunction)
-    for name, kind in cost_functions().items():
-        yield name, (inspect.getdoc(kind) or "").partition("\n")[0]
-        yield from _attributes(kind, inherited_from=CostFunction)
+    yield from _attributes(base)
+    for name, kind in classes.items():
+        yield name, " ".join(inspect.cleandoc(kind.__doc__).partition("\n\n")[0].split())
+        yield from _attributes(kind, inherited_from=base)
 
 
 def _files(shipped: Mapping[str, Path]) -> Iterator[Row]:
@@ -59,11 +71,17 @@ def _attributes(kind: Any, inherited_from: Any = None) -> Iterator[Row]:
         if declared not in common:
             default = f" = {declared.format(declared.default)}" if declared.has_value else ""
             unit = f" [{declared.unit}]" if declared.unit else ""
-            yield f"  {declared.xml}{default}", declared.meaning + unit
+            need = " (required)" if declared.required else ""
+            choices = f": {', '.join(declared.choices)}" if declared.choices else ""
+            yield f"  {declared.xml}{default}", declared.meaning + choices + unit + need
 
 
 _TOPICS = {
     "scenarios": ("Scenarios (ecs-umans run NAME)", _scenarios),
     "policies": ("Policies (--policy NAME)", _policies),
     "costs": ('Cost functions (<costfunction name="NAME"/>)', _cost_functions),
+    "processors": (
+        'Output processors (--processor NAME, or <Processor name="NAME"/>)',
+        _processors,
+    ),
 }

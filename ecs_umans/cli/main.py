@@ -3,24 +3,23 @@
 import argparse
 import os
 import sys
-import warnings
 from collections.abc import Sequence
 
-from ecs_umans.cli import check, listing, run, umans_console
-from ecs_umans.cli.terminal import Status, complain
-from ecs_umans.errors import FileError, InputError, RunError, SimulationWarning, counted, suggest
+from ecs_umans.cli import check, listing, measure, run, umans_console
+from ecs_umans.cli.terminal import Status, complain, warnings_printed
+from ecs_umans.errors import FileError, InputError, RunError, counted, suggest
+from ecs_umans.plugins import load_plugin
 from ecs_umans.version import __version__
 
-_COMMANDS = {"run": run, "check": check, "list": listing}
+_COMMANDS = {"run": run, "measure": measure, "check": check, "list": listing}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter(
-                "ignore", SimulationWarning
-            )  # the commands print these themselves
+        with warnings_printed():
             options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+            for plugin in options.plugin:
+                load_plugin(plugin)
             return int(options.execute(options))
     except FileError as error:
         for problem in error.problems:

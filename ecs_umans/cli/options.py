@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecs_umans.attributes import Attribute
@@ -41,6 +42,21 @@ def add_scenario_changes(parser: argparse.ArgumentParser) -> None:
         type=number(float, above=0, unit="seconds"),
         help="seconds to simulate, in place of the scenario's end_time",
     )
+
+
+def add_plugin_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugin",
+        metavar="FILE.py",
+        type=Path,
+        action="append",
+        default=[],
+        help="load your own classes from a Python file; may be repeated",
+    )
+
+
+def add_quiet_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
 
 
 def chosen_scenario(options: argparse.Namespace) -> "Scenario":

@@ -3,12 +3,13 @@
 import contextlib
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
 from rich.console import Group
 from rich.live import Live
+from rich.progress import Progress
 from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 
@@ -50,6 +51,9 @@ class Display:
             self.show(_reading(sim, steps, (sim.steps - self._since[1]) / (now - self._since[0])))
             self._since = now, sim.steps
 
+    def finishing(self) -> None:
+        pass
+
     def show_compiling(self) -> None:
         pass
 
@@ -74,6 +78,9 @@ class _Bar(Display):
         super().__init__()
         self._live = live
 
+    def finishing(self) -> None:
+        self._live.update(Spinner("dots", "Finishing the results"))
+
     def show_compiling(self) -> None:
         self._live.update(Spinner("dots", _COMPILING))
 
@@ -86,13 +93,25 @@ class _Bar(Display):
 def progress_display(quiet: bool) -> Iterator[Display]:
     if quiet:
         yield Display()
-    elif out.is_terminal and not out.is_dumb_terminal:
+    elif _can_animate():
         with Live(
             Spinner("dots", "Loading"), console=out, transient=True, refresh_per_second=8
         ) as live:
             yield _Bar(live)
     else:
         yield _Lines()
+
+
+@contextlib.contextmanager
+def frame_progress(quiet: bool) -> Iterator[Callable[[int, int], None]]:
+    """A bar for `measure`, on a terminal only."""
+    with Progress(console=out, transient=True, disable=quiet or not _can_animate()) as progress:
+        task = progress.add_task("Measuring", total=None)
+        yield lambda done, total: progress.update(task, completed=done, total=total)
+
+
+def _can_animate() -> bool:
+    return out.is_terminal and not out.is_dumb_terminal
 
 
 def _reading(sim: Simulation, steps: int, steps_per_second: float | None) -> Reading:

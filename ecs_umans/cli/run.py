@@ -6,22 +6,30 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ecs_umans.cli.options import (
+    add_plugin_option,
+    add_quiet_option,
     add_scenario_argument,
     add_scenario_changes,
     chosen_scenario,
     number,
     outline,
 )
+from ecs_umans.cli.output_options import (
+    add_format_option,
+    add_measuring_options,
+    chosen_formats,
+    chosen_outputs,
+    report,
+)
 from ecs_umans.cli.terminal import Status, complain, say
 from ecs_umans.errors import InputError, counted
 
 if TYPE_CHECKING:
     from ecs_umans.simulation import Simulation
-
-FORMATS = ("table", "umans")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,15 +52,10 @@ def add_run_options(
         help="for random sampling and noise (default: 0)",
     )
     add_scenario_changes(parser)
-    parser.add_argument(
-        "--format",
-        action="append",
-        type=str.lower,
-        choices=FORMATS,
-        help=f"how to write positions; may be repeated (default: {default_format})",
-    )
-    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
-    parser.set_defaults(default_format=default_format)
+    add_format_option(parser, default_format)
+    add_plugin_option(parser)
+    add_quiet_option(parser)
+    add_measuring_options(parser)
 
 
 def execute(options: argparse.Namespace) -> Status:
@@ -60,14 +63,15 @@ def execute(options: argparse.Namespace) -> Status:
     from ecs_umans.compiled.jit import when_compiling
     from ecs_umans.simulation import Simulation
 
-    if options.format and options.output is None:
-        raise InputError("--format needs a folder to write to; add -o DIR")
+    formats = chosen_formats(options)
     with progress_display(options.quiet) as display:
         scenario = chosen_scenario(options)
         if (steps := scenario.steps) is None:
             raise InputError(
                 f"{options.scenario} has no end_time; add it to <Simulation>, or pass --end-time S"
             )
+        if (outputs := chosen_outputs(options, scenario.outputs)) != scenario.outputs:
+            scenario = replace(scenario, outputs=outputs)
         if not options.quiet:
             say(outline(scenario))
         sim = Simulation(
@@ -75,42 +79,46 @@ def execute(options: argparse.Namespace) -> Status:
             seed=options.seed,
             threads=options.threads,
             output=options.output,
-            formats=options.format or [options.default_format],
+            formats=formats,
         )
         started = time.perf_counter()
         with _polite_interrupt() as interrupt, sim, when_compiling(display.compiling):
-            for warning in sim.warnings:
-                complain("warning", warning)
             while sim.steps < steps and not interrupt.is_set():
                 sim.step()
                 display.update(sim, steps)
+            display.finishing()
 
     if not options.quiet:
-        _summarise(sim, time.perf_counter() - started, display.has_compiled, options.output)
+        _summarise(sim, time.perf_counter() - started, display.has_compiled)
+    status = report(sim.results if sim.is_measured else None, options)
     if sim.steps < steps:
         kept = "; the results are marked incomplete" if options.output else ""
         complain("stopped", f"interrupted after step {sim.steps:,} of {steps:,}{kept}")
         return Status.INTERRUPTED
-    return Status.DONE
+    return status
 
 
 @contextlib.contextmanager
 def _polite_interrupt() -> Iterator[threading.Event]:
-    """The first Ctrl-C only asks to stop after the current step. A second one stops at once."""
+    """Ctrl-C, or a batch system's SIGTERM, only asks to stop after the current step.
+
+    A second Ctrl-C abandons that step.
+    """
     interrupt = threading.Event()
 
     def note(*_: object) -> None:
         interrupt.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    usual = signal.signal(signal.SIGINT, note)
+    usual = {each: signal.signal(each, note) for each in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield interrupt
     finally:
-        signal.signal(signal.SIGINT, usual)
+        for signal_number, handler in usual.items():
+            signal.signal(signal_number, handler)
 
 
-def _summarise(sim: "Simulation", seconds: float, compiled: bool, output: str | None) -> None:
+def _summarise(sim: "Simulation", seconds: float, compiled: bool) -> None:
     say(
         f"Simulated {sim.time:g} s in {seconds:.2f} s{', with compiling' if compiled else ''} "
         f"({counted(sim.steps, 'step')}, {counted(sim.threads, 'thread')}, seed {sim.seed})."
@@ -120,4 +128,3 @@ def _summarise(sim: "Simulation", seconds: float, compiled: bool, output: str | 
         f"Arrived: {sim.arrived:,} of {len(sim.scenario.agents):,}. "
         f"In the world: {len(sim.agents):,}{waiting}."
     )
-    say(f"Results are in {output}" if output else "No results were written; add -o DIR for that.")

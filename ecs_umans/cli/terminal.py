@@ -1,15 +1,25 @@
 """How the commands talk: styled on a terminal, and plain, whole lines into a pipe."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from typing import Any, cast
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ecs_umans.errors import SimulationWarning
+
 # Users' text, such as a file's name, must not be able to steer the terminal.
 _VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
-_LABEL_STYLES = {"error": "bold red", "warning": "bold yellow", "stopped": "bold"}
+_LABEL_STYLES = {
+    "error": "bold red",
+    "failed": "bold red",
+    "warning": "bold yellow",
+    "stopped": "bold",
+}
 
 
 class Status(IntEnum):
@@ -35,6 +45,22 @@ def say(text: str, style: str = "") -> None:
 
 def complain(label: str, message: str) -> None:
     _err.print(Text.assemble((f"{label}: ", _LABEL_STYLES[label]), literal(message)))
+
+
+@contextlib.contextmanager
+def warnings_printed() -> Iterator[None]:
+    """Show the library's warnings as the command's own, without Python's file and line."""
+
+    def show(message: Any, category: type[Warning], *details: Any) -> None:
+        if category is SimulationWarning:
+            complain("warning", str(message))
+        else:
+            usual(message, category, *details)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SimulationWarning)
+        usual, warnings.showwarning = warnings.showwarning, cast(Any, show)
+        yield
 
 
 def show_table(title: str, rows: Iterable[Sequence[str]]) -> None:

@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self, TypeVar, cast
 
 import esper
@@ -34,6 +34,8 @@ class World:
         self._outer_worlds: list[str] = []
         self._resources: dict[type, Any] = {type(resource): resource for resource in resources}
         self._leaving: set[int] = set()
+        self.before_removal: list[Callable[[Integers], None]] = []
+        """Each is called with the rows that are about to go."""
         self._loose_seen = LooseValues.made
 
     def __enter__(self) -> Self:
@@ -107,6 +109,8 @@ class World:
             return
         leaving = sorted(entity for entity in self._leaving if self.table.row_of(entity) != NO_ROW)
         self._leaving.clear()
+        for listener in self.before_removal:
+            listener(np.array([self.table.row_of(entity) for entity in leaving], np.int64))
         with self:
             for entity in filter(esper.entity_exists, leaving):
                 esper.delete_entity(entity, immediate=True)

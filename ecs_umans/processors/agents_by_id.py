@@ -51,8 +51,10 @@ class AgentsById:
         return self._read(Goal, "x", "y")
 
     @property
-    def arrived(self) -> NDArray[np.bool_]:
-        return self._read(Goal, "arrived")
+    def at_goal(self) -> NDArray[np.bool_]:
+        """Whether the goal is within the agent's disc now."""
+        within: NDArray[np.bool_] = np.hypot(*(self.goals - self.positions).T) <= self.radii
+        return within
 
     @property
     def radii(self) -> Doubles:

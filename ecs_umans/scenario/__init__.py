@@ -1,7 +1,7 @@
 """Scenarios: from XML to frozen, checked dataclasses, and back."""
 
 from ecs_umans.scenario.catalogue import shipped_policies, shipped_scenarios
-from ecs_umans.scenario.reader import load_policies, load_policy, load_scenario
+from ecs_umans.scenario.reader import load_outputs, load_policies, load_policy, load_scenario
 from ecs_umans.scenario.scenario import Scenario
 from ecs_umans.scenario.worlds import InfiniteWorld, PlanarWorld, ToricWorld
 from ecs_umans.scenario.writer import save_scenario
@@ -11,6 +11,7 @@ __all__ = [
     "PlanarWorld",
     "Scenario",
     "ToricWorld",
+    "load_outputs",
     "load_policies",
     "load_policy",
     "load_scenario",

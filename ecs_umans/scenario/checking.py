@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from ecs_umans.attributes import Attribute, attributes_of
+from ecs_umans.components.agent_spec import COORDINATES
 from ecs_umans.errors import FileError, InputError, Problem, counted, suggest
 from ecs_umans.scenario.elements import Element
 
@@ -14,15 +15,24 @@ from ecs_umans.scenario.elements import Element
 _LATER_DIALECT = frozenset(
     {"delta_time_fine", "spawnrectangle", "step", "sph", "contactforces_helbing"}
 )
-_HOMES = {
-    "obstacles": "World",
-    "obstacle": "Obstacles",
-    "point": "Obstacle",
-    "policy": "Policies",
-    "costfunction": "Policy",
-    "agent": "Agents",
-    "agents": "Simulation",
-    "policies": "Simulation",
+# Slips where the nearest spelling would be the wrong advice.
+_ELEMENT_CURES = {
+    tag.lower(): f"it belongs directly inside {home}"
+    for home, tags in {
+        "<Simulation>": ["Agents", "Policies", "Outputs"],
+        "<World>": ["Obstacles"],
+        "<Obstacles>": ["Obstacle"],
+        "<Policies>, or inside an <Agent>": ["Policy"],
+        "<Policy>": ["costfunction"],
+        "<Agents>": ["Agent"],
+        "<Outputs>": ["Processor", "OutputFile", "MeasurementArea", "MeasurementLine"],
+    }.items()
+    for tag in tags
+}
+_ATTRIBUTE_CURES = {
+    ("agent", "speed"): "did you mean 'pref_speed'?",
+    **{("world", name): 'it needs type="Toric"' for name in ("width", "height")},
+    **{("world", name): 'it needs type="Planar"' for name in ("xmin", "xmax", "ymin", "ymax")},
 }
 
 
@@ -40,6 +50,7 @@ def form_of(cls: Any, *extra: Attribute) -> Form:
 
 
 NO_ATTRIBUTES = Form([])
+POINT = Form(COORDINATES)
 
 
 class Checker:
@@ -81,9 +92,7 @@ class Checker:
                     self.error(element, f"<{element.tag}> {name}={text!r} {error}")
         for declared in form.required:
             if declared.name not in given:
-                self.error(
-                    element, f'<{element.tag}> has no {declared.xml}; add {declared.xml}="…"'
-                )
+                self.error(element, _lacks(element, declared))
         return values
 
     def leaf(self, element: Element, form: Form) -> dict[str, Any]:
@@ -91,6 +100,38 @@ class Checker:
         values = self.values(element, form)
         self.expect_no_children(element)
         return values
+
+    def group(self, element: Element, form: Form) -> tuple[Any, ...]:
+        """An element such as <pos x y>, whose attributes are all required, as a tuple."""
+        values = self.leaf(element, form)
+        return tuple([values.get(declared.name) for declared in form.required])
+
+    def points(self, parent: Element) -> list[tuple[Any, ...]]:
+        return [self.group(point, POINT) for _, point in self.children(parent, many=["Point"])]
+
+    def build(self, element: Element, kind: Any, *extra: Attribute) -> Any:
+        """An instance of a declared class, or None if the element has a fault."""
+        faults = len(self.errors)
+        values = self.values(element, form_of(kind, *extra))
+        for declared in extra:
+            values.pop(declared.name, None)
+        if len(self.errors) == faults:
+            with self.blaming(element):
+                return kind(**values)
+        return None
+
+    def build_chosen(self, element: Element, chooser: Attribute, classes: Mapping[str, Any]) -> Any:
+        """The same, where one of the element's attributes names the class."""
+        text = text_of(element, chooser.xml)
+        if text is None and chooser.required:
+            self.error(element, _lacks(element, chooser))
+            return None
+        try:
+            kind = classes[chooser.default if text is None else chooser.parse(text)]
+        except InputError as error:
+            self.error(element, f"<{element.tag}> {chooser.xml}={text!r} {error}")
+            return None
+        return self.build(element, kind, chooser)
 
     def expect_no_children(self, element: Element) -> None:
         for child in element.children():
@@ -134,14 +175,18 @@ class Checker:
         self.refuse_later_dialect(element, name)
         if not name.startswith("{"):  # another vocabulary's, such as a schema's location
             python_names = {declared.name: declared.xml for declared in form.by_xml_name.values()}
-            cure = suggest(python_names.get(name, name), python_names.values())
+            cure = _ATTRIBUTE_CURES.get((element.tag.lower(), name.lower()))
+            cure = cure or suggest(python_names.get(name, name), python_names.values())
             self.warn(element, f"<{element.tag}> ignores the unknown attribute {name}; {cure}")
 
     def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
         self.refuse_later_dialect(element, element.tag)
-        home = _HOMES.get(element.tag.lower())
-        cure = f"it belongs directly inside <{home}>" if home else suggest(element.tag, known)
+        cure = _ELEMENT_CURES.get(element.tag.lower()) or suggest(element.tag, known)
         self.warn(element, f"<{parent.tag}> ignores the element <{element.tag}>; {cure}")
+
+
+def _lacks(element: Element, declared: Attribute) -> str:
+    return f'<{element.tag}> has no {declared.xml}; add {declared.xml}="…"'
 
 
 @functools.cache

@@ -12,14 +12,18 @@ from ecs_umans.scenario.elements import Element, top_level_elements
 LARGEST_FILE = 2**30
 DEEPEST_INCLUDE = 16
 
-_INCLUDE = Form([Attribute(name="file", xml="file", kind=str, default=None)])
+FILE = Attribute(name="file", xml="file", kind=str, default=None)
+ONLY_FILE = Form([FILE])
+
 _CONFIG_PATH = Form([Attribute(name="path", xml="path", kind=str)])
-_BLOCKS = ("simulation", "configpath", "obstacles", "policies", "agents")
+_BLOCKS = ("simulation", "configpath", "obstacles", "policies", "agents", "outputs")
 
 
 class Files:
-    """The files of one scenario. Each method is a generator of at most one element, so that the
-    rest of a file is still checked after its block has been read."""
+    """The files of one scenario.
+
+    A block comes from a generator, so that the rest of its file is checked after it is read.
+    """
 
     def __init__(self, checker: Checker) -> None:
         self.digests: dict[Path, str] = {}
@@ -38,11 +42,11 @@ class Files:
                     yield from self.main_block(target, tag, (*chain, file))
 
     def block(self, element: Element, tag: str, chain: tuple[Path, ...] = ()) -> Iterator[Element]:
-        """The element itself, or the block in the file that it includes."""
-        path = self._checker.values(element, _INCLUDE).get("file")
+        """The element itself or the block that it includes, with its attributes still unread."""
         if text_of(element, "file") is None:
             yield element
             return
+        path = self._checker.values(element, ONLY_FILE).get("file")
         for child in element.children():
             self._checker.error(child, f"<{tag}> has both a file and content; use one of the two")
             break
@@ -51,6 +55,13 @@ class Files:
                 target = _follow(self._main_folder, path, chain)
                 for included in self._top_level(target, (tag,), is_main=False):
                     yield from self.block(included, tag, (*chain, target))
+
+    def items(self, element: Element, tag: str, item_tag: str) -> Iterator[Element]:
+        """The children of a block that is just a list of them."""
+        for block in self.block(element, tag):
+            self._checker.values(block, ONLY_FILE)
+            for _, item in self._checker.children(block, many=[item_tag]):
+                yield item
 
     def _top_level(self, file: Path, tags: tuple[str, ...], is_main: bool) -> Iterator[Element]:
         wanted, found, others = [tag.lower() for tag in tags], False, []

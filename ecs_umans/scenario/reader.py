@@ -1,8 +1,9 @@
 """From XML to a `Scenario`. Each method reads one kind of element."""
 
 import contextlib
+import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,7 +12,6 @@ from typing import Any
 from ecs_umans.attributes import Attribute
 from ecs_umans.components.agent_spec import (
     CHANNELS,
-    COORDINATES,
     POLICY_ID,
     AgentNumbering,
     AgentSpec,
@@ -19,33 +19,34 @@ from ecs_umans.components.agent_spec import (
 from ecs_umans.costs import cost_functions
 from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.costs.policy_spec import PolicySpec
-from ecs_umans.errors import FileError, InputError, Problem
+from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.processors import Outputs
 from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scenarios
-from ecs_umans.scenario.checking import NO_ATTRIBUTES, Checker, Form, form_of, text_of
+from ecs_umans.scenario.checking import NO_ATTRIBUTES, POINT, Checker, Form, form_of, text_of
 from ecs_umans.scenario.elements import Element
 from ecs_umans.scenario.includes import Files
-from ecs_umans.scenario.scenario import Scenario, claim_policy_id
-from ecs_umans.scenario.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle
+from ecs_umans.scenario.outputs_reader import OutputsReader
+from ecs_umans.scenario.scenario import Origin, Scenario, claim_policy_id
+from ecs_umans.scenario.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle, space_of
 
 Source = str | PathLike[str]
 
 AGENT_CHILDREN = {
-    "pos": ("position", Form(COORDINATES)),
-    "goal": ("goal", Form(COORDINATES)),
-    "vel": ("velocity", Form(COORDINATES)),
+    "pos": ("position", POINT),
+    "goal": ("goal", POINT),
+    "vel": ("velocity", POINT),
     "color": ("colour", Form(CHANNELS)),
     "Policy": ("policy", Form([POLICY_ID])),
 }
 """For each child of <Agent>, the AgentSpec field that it fills and its attributes."""
 
-_POINT = Form(COORDINATES)
 _WORLD_TYPE = Attribute(
     name="type", xml="type", kind=str, default="Infinite", choices=tuple(WORLD_TYPES)
 )
 
 
-def load_scenario(source: Source, *, policy: Source | None = None) -> Scenario:
+def load_scenario(source: Source, *, policy: Source | PolicySpec | None = None) -> Scenario:
     """Read a scenario file, or a shipped scenario by name. Raises FileError with every fault.
 
     `policy` is a shipped policy's name or a <Policies> file. One policy replaces every agent's;
@@ -55,13 +56,15 @@ def load_scenario(source: Source, *, policy: Source | None = None) -> Scenario:
     scenario = _Reader().scenario(file)
     if policy is None:
         return scenario
+    if isinstance(policy, PolicySpec):
+        return scenario.with_policy(policy)
     reader = _Reader()
-    others = reader.policy_file(policy)
-    scenario = replace(
-        scenario,
-        sources={**scenario.sources, **reader.files.digests},
-        file_warnings=(*scenario.file_warnings, *reader.checker.grouped_warnings()),
+    others, origin = reader.policy_file(policy), scenario.origin
+    files, notes = (
+        origin.files | reader.files.digests,
+        origin.warnings + reader.checker.grouped_warnings(),
     )
+    scenario = replace(scenario, origin=replace(origin, files=files, warnings=notes))
     return (
         scenario.with_policy(others[0]) if len(others) == 1 else replace(scenario, policies=others)
     )
@@ -80,12 +83,22 @@ def load_policy(source: Source, *, id: int = 0) -> PolicySpec:
     return replace(policies[0], id=id)
 
 
+def load_outputs(source: Source) -> Outputs:
+    """The <Outputs> of a file that holds just that block."""
+    reader = _Reader()
+    outputs = reader.outputs_file(Path(source))
+    for warning in reader.checker.grouped_warnings():
+        warnings.warn(warning, SimulationWarning, stacklevel=2)
+    return outputs
+
+
 class _Reader:
     """Reads on after a fault, so that one report has them all."""
 
     def __init__(self) -> None:
         self.checker = Checker()
         self.files = Files(self.checker)
+        self._outputs = OutputsReader(self.checker, self.files)
         self._world: WorldSpec = InfiniteWorld()
         self._obstacles: list[Polygon] = []
         self._policies: list[PolicySpec] = []
@@ -108,9 +121,13 @@ class _Reader:
                 obstacles=self._obstacles,
                 policies=self._policies,
                 agents=self._agents,
+                outputs=self._outputs.outputs,
                 name=file.stem,
-                sources=self.files.digests,
-                file_warnings=tuple(self.checker.grouped_warnings()),
+                origin=Origin(
+                    self.files.digests,
+                    self.checker.grouped_warnings(),
+                    (self._world, tuple(self._obstacles), tuple(self._agents)),
+                ),
             )
         except InputError as error:  # a limit that only the whole can exceed
             raise FileError([Problem(simulation.file, simulation.line, str(error))]) from None
@@ -124,6 +141,12 @@ class _Reader:
                 if not self._policies and not self.checker.errors:
                     self.checker.error(block, "<Policies> is empty; add a <Policy>")
         return self._policies
+
+    def outputs_file(self, file: Path) -> Outputs:
+        with self._reporting():
+            for block in self.files.main_block(file, "Outputs"):
+                self._outputs.read(block)
+        return self._outputs.outputs
 
     @contextlib.contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -142,9 +165,11 @@ class _Reader:
             "World": self._read_world,
             "Policies": self._read_policies,
             "Agents": self._read_agents,
+            "Outputs": self._outputs.read,
         }
         for tag, child in self.checker.children(element, once=readers):
             readers[tag](child)
+        self._outputs.check(space_of(self._world, self._obstacles))
         if self._policy_ids_are_known:
             for policy_id, uses in self._policy_uses.items():
                 if policy_id not in self._policy_ids:
@@ -153,30 +178,25 @@ class _Reader:
         return settings
 
     def _read_world(self, element: Element) -> None:
-        if world := self._read_chosen(element, _WORLD_TYPE, WORLD_TYPES):
+        if world := self.checker.build_chosen(element, _WORLD_TYPE, WORLD_TYPES):
             self._world = world
         for _, obstacles in self.checker.children(element, once=["Obstacles"]):
-            for block in self.files.block(obstacles, "Obstacles"):
-                for _, obstacle in self.checker.children(block, many=["Obstacle"]):
-                    self._read_obstacle(obstacle)
+            for obstacle in self.files.items(obstacles, "Obstacles", "Obstacle"):
+                self._read_obstacle(obstacle)
 
     def _read_obstacle(self, element: Element) -> None:
         faults = len(self.checker.errors)
         self.checker.values(element, NO_ATTRIBUTES)
-        points = [
-            self._read_group(point, _POINT)
-            for _, point in self.checker.children(element, many=["Point"])
-        ]
+        points = self.checker.points(element)
         if len(self.checker.errors) == faults:
             with self.checker.blaming(element):
                 self._obstacles.append(as_obstacle(points, self._world))
 
     def _read_policies(self, element: Element) -> None:
         faults, read = len(self.checker.errors), 0
-        for block in self.files.block(element, "Policies"):
-            for _, policy in self.checker.children(block, many=["Policy"]):
-                self._read_policy(policy)
-                read += 1
+        for policy in self.files.items(element, "Policies", "Policy"):
+            self._read_policy(policy)
+            read += 1
         if len(self.checker.errors) > faults and (not read or len(self._policy_ids) < read):
             self._policy_ids_are_known = False
 
@@ -200,21 +220,20 @@ class _Reader:
         self.checker.refuse_later_dialect(element, text_of(element, "name") or "")
         known = cost_functions()
         name = Attribute(name="name", xml="name", kind=str, choices=tuple(known))
-        function = self._read_chosen(element, name, known)
+        function = self.checker.build_chosen(element, name, known)
         self.checker.expect_no_children(element)
         return function
 
     def _read_agents(self, element: Element) -> None:
-        for block in self.files.block(element, "Agents"):
-            for _, agent in self.checker.children(block, many=["Agent"]):
-                self._read_agent(agent)
+        for agent in self.files.items(element, "Agents", "Agent"):
+            self._read_agent(agent)
 
     def _read_agent(self, element: Element) -> None:
         faults = len(self.checker.errors)
         settings = self.checker.values(element, form_of(AgentSpec))
         for tag, child in self.checker.children(element, once=AGENT_CHILDREN):
             field, form = AGENT_CHILDREN[tag]
-            settings[field] = self._read_group(child, form)
+            settings[field] = self.checker.group(child, form)
             if field == "policy":
                 (settings[field],) = settings[field]
                 if settings[field] is not None and settings[field] not in self._policy_ids:
@@ -227,28 +246,3 @@ class _Reader:
             settings["id"] = self._numbering.claim(settings.get("id"))
         if len(self.checker.errors) == faults:
             self._agents.append(AgentSpec(**settings))
-
-    def _read_group(self, element: Element, form: Form) -> tuple[Any, ...]:
-        """An element such as <pos x y>, whose attributes are all required, as a tuple."""
-        values = self.checker.leaf(element, form)
-        return tuple([values.get(declared.name) for declared in form.required])
-
-    def _read_chosen(self, element: Element, chooser: Attribute, classes: Mapping[str, Any]) -> Any:
-        """An element whose class is named by one of its attributes. None if it has a fault."""
-        faults = len(self.checker.errors)
-        text = text_of(element, chooser.xml)
-        try:
-            kind = classes[chooser.default if text is None else chooser.parse(text)]
-        except InputError as error:
-            self.checker.error(element, f"<{element.tag}> {chooser.xml}={text!r} {error}")
-        except KeyError:
-            self.checker.error(
-                element, f"<{element.tag}> has no {chooser.xml}; add one of: {', '.join(classes)}"
-            )
-        else:
-            values = self.checker.values(element, form_of(kind, chooser))
-            values.pop(chooser.name, None)
-            if len(self.checker.errors) == faults:
-                with self.checker.blaming(element):
-                    return kind(**values)
-        return None

@@ -1,8 +1,8 @@
 """Everything that a simulation starts from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -13,9 +13,21 @@ from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.processors import Outputs
 from ecs_umans.scenario.worlds import InfiniteWorld, WorldSpec, as_obstacle
 
 MOST_STEPS = 10**9
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The files that a scenario was read from."""
+
+    files: dict[Path, str] = field(default_factory=dict)
+    """The SHA-256 of each, the main file first."""
+    warnings: list[str] = field(default_factory=list)
+    scene: object = None
+    """The world, obstacles and agents in them, to tell whether Python has changed any since."""
 
 
 class Scenario(Declared):
@@ -27,11 +39,10 @@ class Scenario(Declared):
     obstacles: Sequence[Polygon] = field(default=(), repr=False)
     policies: Sequence[PolicySpec] = field(default=(), repr=False)
     agents: Sequence[AgentSpec] = field(default=(), repr=False)
+    outputs: Outputs = field(default_factory=Outputs, repr=False)
 
     name: str = field(default="scenario", compare=False)
-    sources: Mapping[Path, str] = field(default_factory=dict, compare=False, repr=False)
-    """The SHA-256 of each file that it was read from, the main file first."""
-    file_warnings: Sequence[str] = field(default=(), compare=False, repr=False)
+    origin: Origin = field(default_factory=Origin, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,7 +75,11 @@ class Scenario(Declared):
     @property
     def warnings(self) -> list[str]:
         """What is allowed, but probably not meant."""
-        return [*self.file_warnings, *self._doubts()]
+        return [*self.origin.warnings, *self._doubts()]
+
+    @property
+    def is_as_in_its_files(self) -> bool:
+        return self.origin.scene == (self.world, self.obstacles, self.agents)
 
     def with_policy(self, policy: PolicySpec) -> Self:
         """The same scenario with every agent following `policy`."""
@@ -74,6 +89,11 @@ class Scenario(Declared):
     def _doubts(self) -> Iterator[str]:
         if not self.agents:
             yield "the scenario has no agents"
+        if hasty := [agent.id for agent in self.agents if agent.preferred_speed > agent.max_speed]:
+            yield (
+                f"pref_speed is above max_speed for {counted(len(hasty), 'agent')}, such as agent "
+                f"{hasty[0]}, which slows or even stops them; raise max_speed too"
+            )
         if (steps := self.steps) is None:
             return
         start_times = Counter(agent.start_time for agent in self.agents)

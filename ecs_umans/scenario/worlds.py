@@ -1,11 +1,15 @@
 """The three kinds of <World>, and what may stand in them."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import shapely
 
 from ecs_umans.attributes import Declared, attribute
 from ecs_umans.components.agent_spec import as_point
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.torus import Torus
 
 MOST_REPEATS = 50
@@ -62,6 +66,15 @@ WORLD_TYPES: dict[str, type[WorldSpec]] = {
     "Planar": PlanarWorld,
     "Toric": ToricWorld,
 }
+
+
+def space_of(world: WorldSpec, obstacles: Sequence[Polygon]) -> Space:
+    box = (
+        shapely.box(world.xmin, world.ymin, world.xmax, world.ymax)
+        if isinstance(world, PlanarWorld)
+        else None
+    )
+    return Space(obstacles, world.torus, floor=box)
 
 
 def as_obstacle(points: Any, world: WorldSpec) -> Polygon:

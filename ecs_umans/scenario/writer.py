@@ -7,10 +7,11 @@ from typing import Any
 
 from lxml import etree
 
-from ecs_umans.attributes import Attribute, Declared, attributes_of
+from ecs_umans.attributes import Attribute, HasAttributes, attributes_of
 from ecs_umans.components.agent_spec import COORDINATES, AgentSpec
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.processors import Outputs
 from ecs_umans.scenario.reader import AGENT_CHILDREN
 from ecs_umans.scenario.scenario import Scenario
 from ecs_umans.scenario.worlds import WORLD_TYPES
@@ -22,9 +23,13 @@ def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
     root = _element("Simulation", scenario)
     root.append(world := _element("World", scenario.world, type=world_type))
     if scenario.obstacles:
-        etree.SubElement(world, "Obstacles").extend(map(_obstacle, scenario.obstacles))
+        etree.SubElement(world, "Obstacles").extend(
+            _with_points("Obstacle", polygon) for polygon in scenario.obstacles
+        )
     etree.SubElement(root, "Policies").extend(map(_policy, scenario.policies))
     etree.SubElement(root, "Agents").extend(map(_agent, scenario.agents))
+    if scenario.outputs != Outputs():
+        root.append(_outputs(scenario.outputs))
     Path(path).write_bytes(
         etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
     )
@@ -34,14 +39,14 @@ def policy_xml(policy: PolicySpec) -> str:
     return etree.tostring(_policy(policy), encoding="unicode")
 
 
-def _changed_attributes(declared_object: Declared) -> Iterator[tuple[str, str]]:
+def _changed_attributes(declared_object: HasAttributes) -> Iterator[tuple[str, str]]:
     """The XML name and text of each attribute that is not at its default."""
     for declared in attributes_of(type(declared_object)).values():
         if (value := getattr(declared_object, declared.name)) != declared.default:
             yield declared.xml, declared.format(value)
 
 
-def _element(tag: str, declared_object: Declared, **first: str) -> etree._Element:
+def _element(tag: str, declared_object: HasAttributes, **first: str) -> etree._Element:
     return etree.Element(tag, first | dict(_changed_attributes(declared_object)))
 
 
@@ -50,8 +55,8 @@ def _group(tag: str, parts: Iterable[Attribute], values: Iterable[Any]) -> etree
     return etree.Element(tag, {part.xml: part.format(value) for part, value in pairs})
 
 
-def _obstacle(polygon: Polygon) -> etree._Element:
-    element = etree.Element("Obstacle")
+def _with_points(tag: str, polygon: Polygon, **attributes: str) -> etree._Element:
+    element = etree.Element(tag, attributes)
     element.extend(_group("Point", COORDINATES, point) for point in polygon)
     return element
 
@@ -69,4 +74,19 @@ def _agent(agent: AgentSpec) -> etree._Element:
         value = getattr(agent, field)
         if value is not None and not (field == "velocity" and value == AgentSpec.velocity):
             element.append(_group(tag, form.required, [value] if field == "policy" else value))
+    return element
+
+
+def outputs_xml(outputs: Outputs) -> str:
+    return etree.tostring(_outputs(outputs), encoding="unicode")
+
+
+def _outputs(outputs: Outputs) -> etree._Element:
+    element = _element("Outputs", outputs)
+    for tag, places in ("MeasurementArea", outputs.areas), ("MeasurementLine", outputs.lines):
+        element.extend(_with_points(tag, place.points, id=name) for name, place in places.items())
+    element.extend(
+        _element("Processor", each, name=type(each).__name__) for each in outputs.processors
+    )
+    element.extend(_element("OutputFile", file) for file in outputs.files)
     return element

@@ -27,7 +27,11 @@ def names(folder):
 
 def test_the_default_files(cli, tmp_path):
     status, out, err = cli("run", "two.xml", "-o", "out", "--seed", 3)
-    assert (status, err, names(tmp_path / "out")) == (0, "", ["positions.txt", "run.json"])
+    assert (status, err, names(tmp_path / "out")) == (
+        0,
+        "",
+        ["positions.txt", "roster.txt", "run.json"],
+    )
     assert "Arrived: 0 of 2" in out
     assert "\x1b" not in out
     header, *rows = (tmp_path / "out/positions.txt").read_text().splitlines()
@@ -61,7 +65,7 @@ def test_the_default_files(cli, tmp_path):
 )
 def test_umans_flags_and_files(cli, tmp_path, arguments):
     assert cli(*arguments.split())[0] == cli(*arguments.split())[0] == 0
-    assert names(tmp_path / "out") == ["output_2.csv", "output_4.csv", "run.json"]
+    assert names(tmp_path / "out") == ["output_2.csv", "output_4.csv", "roster.txt", "run.json"]
     assert (tmp_path / "out/output_2.csv").read_text() == (
         "0.2,5400000,20.05,0,1\n0.3,5400000,20.15,0,1\n"
     )
@@ -84,6 +88,7 @@ def test_a_new_run_replaces_the_older_one_and_nothing_else(cli, tmp_path):
         "notes.txt",
         "output_summary.csv",
         "positions.txt",
+        "roster.txt",
         "run.json",
     ]
     assert len(np.loadtxt("out/positions.txt", skiprows=1)) == 5
@@ -153,7 +158,8 @@ def test_help_does_not_import_numba():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
-def test_ctrl_c_leaves_whole_steps_marked_incomplete(tmp_path):
+@pytest.mark.parametrize("signals", [["SIGINT"], ["SIGTERM"], ["SIGINT"] * 2])
+def test_ctrl_c_leaves_whole_steps_marked_incomplete(tmp_path, signals):
     command = [
         sys.executable,
         "-m",
@@ -165,12 +171,25 @@ def test_ctrl_c_leaves_whole_steps_marked_incomplete(tmp_path):
         "--end-time",
         "1e7",
     ]
+    command += ["--format", "table", "--format", "umans"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         assert any("active" in line for line in process.stdout)
         time.sleep(0.3)
-        process.send_signal(signal.SIGINT)
+        for name in signals:
+            process.send_signal(getattr(signal, name))
+            time.sleep(0.02)
         assert process.wait(timeout=60) == 130
     run = json.loads((tmp_path / "out/run.json").read_text())
     steps = np.loadtxt("out/positions.txt", skiprows=1)[:, 0]
     assert run["complete"] is False
     assert steps.tolist() == np.repeat(np.arange(1, run["steps"] + 1), 60).tolist()
+    files = list((tmp_path / "out").glob("output_*.csv"))
+    assert [len(file.read_text().splitlines()) for file in files] == [run["steps"]] * 60
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no advisory lock")
+def test_two_runs_cannot_share_a_folder(cli):
+    with Simulation.from_file("circle", output="out"):
+        status, _, err = cli("run", "two.xml", "-o", "out")
+    assert (status, "another run is writing to out" in err) == (2, True)
+    assert cli("run", "two.xml", "-o", "out")[0] == 0

@@ -159,6 +159,7 @@ def test_random_candidates_are_uniform_in_angle_and_length_and_follow_the_seed()
     assert (points != candidates(RUNNER, policy=spec, seed=1)[0]).all()
 
 
+@pytest.mark.filterwarnings("ignore:pref_speed is above")
 def test_ties_go_to_the_first_candidate_and_no_candidate_means_stop():
     assert acceleration(RUNNER, policy=policy("sampling", Generic())) == pytest.approx((-14, -3.5))
     too_fast = replace(RUNNER, max_speed=0.1)

@@ -129,7 +129,7 @@ def test_includes_start_at_the_main_file_and_may_share_their_file(load):
         "real/pärts ü/on": '<Agents file="pärts ü/all.xml"/>',
     }
     scenario = load('<configPath path="real/scene.xml"/>', **files)
-    assert (scenario, scenario.warnings, len(scenario.sources)) == (EXPECTED, [], 4)
+    assert (scenario, scenario.warnings, len(scenario.origin.files)) == (EXPECTED, [], 4)
 
 
 @pytest.mark.parametrize(

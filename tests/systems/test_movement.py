@@ -18,6 +18,7 @@ COASTING = replace(GHOST, cost_functions=[Generic()])
 ROCKET = {"preferred_speed": 20, "max_speed": 20, "max_acceleration": 1000}
 
 
+@pytest.mark.filterwarnings("ignore:pref_speed is above")
 def test_acceleration_and_speed_are_clamped():
     agent = walker((0, 0), (99, 0), preferred_speed=3, max_speed=1, max_acceleration=2)
     speeds = np.diff(tracks(scene(agent, policy=BLIND), 7)[:, 0, 0]) / 0.1
@@ -74,6 +75,12 @@ def test_an_agent_that_starts_on_an_edge_can_leave_but_not_enter():
     end = tracks(scene(*agents, policy=GHOST, obstacles=[box(0, 0, 1, 1)]), 40)[-1]
     assert end[0, 0] < -2.5
     assert end[1, 0] <= 0
+
+
+@pytest.mark.parametrize("policy", ["ORCA", "PowerLaw", "SocialForces"])
+def test_an_agent_that_starts_on_a_thin_wall_walks_off_it(policy):
+    scenario = scene(walker((0, 0), (5, 0)), policy=policy, obstacles=[[(0, -5), (0, 5), (0, 5)]])
+    assert tracks(scenario, 60)[-1, 0, 0] > 4
 
 
 @given(st.floats(3, 90), st.floats(-np.pi, np.pi))

@@ -102,10 +102,10 @@ def _wall_plane(model: ORCA, agent: Agent, edge: EdgeView) -> Plane:
     """
     horizon = max(model.wall_horizon, agent.delta_time)
     distance = distance_to(edge)
-    if distance > agent.radius + horizon * agent.max_speed:
-        return _NO_PLANE
+    if not _ROUNDING < distance <= agent.radius + horizon * agent.max_speed:
+        return _NO_PLANE  # out of reach; or the agent starts on the edge, and has no side to keep
     to_x, to_y = nearest_point(edge)
-    away = unit(-to_x, -to_y) if distance > ZERO else free_normal(edge)
+    away = unit(-to_x, -to_y)
     if distance <= agent.radius:
         return away[0], away[1], ZERO
 

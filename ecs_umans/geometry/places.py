@@ -1,0 +1,189 @@
+"""Areas and lines to measure at. As text they are WKT, plain coordinates, or a name."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ecs_umans.attributes import Attribute, Value
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.vectors import Vector
+
+Bounds = tuple[float, float, float, float]
+"""xmin, ymin, xmax, ymax."""
+
+_COORDINATE = Attribute(name="coordinate", xml="", kind=float, unit="m")
+_NAME = re.compile(r"[^\s,()]+")
+
+
+def coordinates_in(value: Any, count: int, form: str) -> list[float]:
+    """The numbers of "1, 2", of "1 2" or of (1, 2)."""
+    parts = re.split(r"\s*[,\s]\s*", value.strip("()[] ")) if isinstance(value, str) else value
+    if not hasattr(parts, "__len__") or len(parts) != count:
+        raise InputError(f"must be {form}")
+    return [_COORDINATE.parse(str(part)) for part in parts]
+
+
+@dataclass(frozen=True)
+class Point(Value):
+    x: float
+    y: float
+
+    @classmethod
+    def coerce(cls, value: Any) -> Self:
+        return value if isinstance(value, cls) else cls(*coordinates_in(value, 2, "a point: x,y"))
+
+    def __str__(self) -> str:
+        return f"{self.x!r},{self.y!r}"
+
+
+@dataclass(frozen=True, init=False)
+class Place(Value):
+    points: tuple[Vector, ...]
+
+    def __init__(self, points: Iterable[Any]) -> None:
+        corners = (Point.coerce(point) for point in points)
+        object.__setattr__(self, "points", tuple((corner.x, corner.y) for corner in corners))
+
+    @classmethod
+    def coerce(cls, value: Any) -> Self | str:
+        """A name stays a name, until the outputs that define it are wired up."""
+        if isinstance(value, cls) or (isinstance(value, str) and _NAME.fullmatch(value)):
+            return value
+        if isinstance(value, str) and value.lstrip()[:1].isalpha():
+            return cls._from_shape(read_wkt(value))
+        if isinstance(value, shapely.Geometry):
+            return cls._from_shape(value)
+        return cls._from_numbers(value)
+
+    @classmethod
+    def _from_shape(cls, shape: Any) -> Self:
+        raise NotImplementedError
+
+    @classmethod
+    def _from_numbers(cls, value: Any) -> Self:
+        raise NotImplementedError
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        xs, ys = zip(*self.points, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+
+class Area(Place):
+    """A polygon without holes. Its outline is not inside it."""
+
+    def __init__(self, points: Iterable[Any]) -> None:
+        super().__init__(points)
+        if len(self.points) < 3 or not self.polygon.is_valid or not self.size:
+            raise InputError("is no proper area; give 3 or more corners, in order around it")
+
+    @classmethod
+    def rectangle(cls, xmin: float, ymin: float, xmax: float, ymax: float) -> Self:
+        if xmin >= xmax or ymin >= ymax:
+            raise InputError("is an empty rectangle; xmin and ymin must be below xmax and ymax")
+        return cls([(xmin, ymin), (xmax, ymin), (xmax, ymax), (xmin, ymax)])
+
+    @cached_property
+    def polygon(self) -> Any:
+        polygon = shapely.Polygon(self.points)
+        shapely.prepare(polygon)
+        return polygon
+
+    @cached_property
+    def size(self) -> float:
+        """In m²."""
+        return float(self.polygon.area)
+
+    def contains(self, positions: Doubles) -> NDArray[np.bool_]:
+        x, y = positions.T
+        xmin, ymin, xmax, ymax = self.bounds
+        inside: NDArray[np.bool_] = (xmin < x) & (x < xmax) & (ymin < y) & (y < ymax)
+        inside[inside] = shapely.contains_xy(self.polygon, x[inside], y[inside])
+        return inside
+
+    def fractions_inside(self, starts: Doubles, ends: Doubles) -> Doubles:
+        """How much of each straight move is spent inside, from 0 to 1."""
+        fractions = self.contains(starts).astype(np.float64)
+        moving = np.flatnonzero((starts != ends).any(axis=1))
+        paths = shapely.linestrings(np.stack([starts[moving], ends[moving]], axis=1))
+        cut = shapely.intersects(self.polygon.exterior, paths)
+        inside = shapely.length(shapely.intersection(paths[cut], self.polygon))
+        fractions[moving[cut]] = inside / shapely.length(paths[cut])
+        return fractions
+
+    def __str__(self) -> str:
+        return f"POLYGON (({_wkt_points([*self.points, self.points[0]])}))"
+
+    @classmethod
+    def _from_shape(cls, shape: Any) -> Self:
+        if shape.geom_type != "Polygon" or shape.interiors:
+            raise InputError("must be one POLYGON without holes")
+        return cls(shape.exterior.coords[:-1])
+
+    @classmethod
+    def _from_numbers(cls, value: Any) -> Self:
+        form = "an area's name, xmin,ymin,xmax,ymax or a WKT POLYGON"
+        return cls.rectangle(*coordinates_in(value, 4, form))
+
+
+class Line(Place):
+    """A straight line between two points."""
+
+    def __init__(self, points: Iterable[Any]) -> None:
+        super().__init__(points)
+        if len(self.points) != 2 or self.points[0] == self.points[1]:
+            raise InputError("is no proper line; give two different points")
+
+    @property
+    def length(self) -> float:
+        return math.dist(self.points[0], self.points[1])
+
+    def crossed(self, starts: Doubles, ends: Doubles) -> tuple[NDArray[np.bool_], Doubles]:
+        """Which moves cross, and how far into each of those moves.
+
+        A move that ends on the line has not crossed it; the one that leaves it has. So whoever
+        pauses on the line crosses once.
+        """
+        origin, (along_x, along_y) = self.points[0], np.subtract(self.points[1], self.points[0])
+        (x0, y0), (x1, y1) = (starts - origin).T, (ends - origin).T
+        before, after = along_x * y0 - along_y * x0, along_x * y1 - along_y * x1
+        crosses = (after != 0) & (np.sign(before) != np.sign(after))
+        fraction = np.divide(before, before - after, out=np.zeros_like(before), where=crosses)
+        along = along_x * (x0 + fraction * (x1 - x0)) + along_y * (y0 + fraction * (y1 - y0))
+        crosses &= (along >= 0) & (along <= along_x**2 + along_y**2)
+        return crosses, fraction[crosses]
+
+    def __str__(self) -> str:
+        return f"LINESTRING ({_wkt_points(self.points)})"
+
+    @classmethod
+    def _from_shape(cls, shape: Any) -> Self:
+        if shape.geom_type != "LineString":
+            raise InputError("must be a LINESTRING of two points")
+        return cls(shape.coords)
+
+    @classmethod
+    def _from_numbers(cls, value: Any) -> Self:
+        x1, y1, x2, y2 = coordinates_in(value, 4, "a line's name, x1,y1,x2,y2 or a WKT LINESTRING")
+        return cls([(x1, y1), (x2, y2)])
+
+
+def read_wkt(text: str) -> Any:
+    try:
+        with np.errstate(all="ignore"):
+            return shapely.force_2d(shapely.from_wkt(text))
+    except (shapely.errors.ShapelyError, NotImplementedError, UnicodeError) as error:
+        reason = str(error).strip()
+        raise InputError(f"is not WKT ({reason}); write POLYGON ((x y, x y, …))") from None
+
+
+def _wkt_points(points: Iterable[Vector]) -> str:
+    return ", ".join(f"{x!r} {y!r}" for x, y in points)

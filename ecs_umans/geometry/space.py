@@ -1,0 +1,92 @@
+"""Where people can be: the walls, the wrapping and the walkable area, as measurements see them."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import shapely
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.places import Bounds
+from ecs_umans.geometry.torus import Torus
+
+_THIN_WALL = 1e-6  # metres to each side of a wall with no area, so that it can divide a floor
+
+
+@dataclass(frozen=True)
+class Space:
+    obstacles: Sequence[Polygon] = ()
+    torus: Torus = Torus()  # noqa: RUF009
+    floor: Any = None
+    """A shapely area that bounds the scene, if it has one: a viewing box or a room's plan."""
+    floor_is_walled: bool = False
+
+    def solid_within(self, bounds: Bounds) -> Any:
+        """What is wall or obstacle in a rectangle, as a shapely shape."""
+        box = shapely.box(*bounds)
+        solids = [shapely.difference(box, self.floor)] if self.floor_is_walled else []
+        for polygon in map(np.array, self.obstacles):
+            low, high = polygon.min(axis=0)[None], polygon.max(axis=0)[None]
+            solids += [_solid(polygon + shift) for shift in self.images(low, high, bounds)[1]]
+        return shapely.intersection(shapely.union_all(solids), box)
+
+    def walkable_within(self, bounds: Bounds) -> Any:
+        return shapely.difference(shapely.box(*bounds), self.solid_within(bounds))
+
+    def images(self, lows: Doubles, highs: Doubles, bounds: Bounds) -> tuple[Integers, Doubles]:
+        """Which boxes touch `bounds`, and by what shift. In a toric world one may do so often."""
+        if not self.torus.width:
+            touching = (highs[:, 0] >= bounds[0]) & (lows[:, 0] <= bounds[2])
+            touching &= (highs[:, 1] >= bounds[1]) & (lows[:, 1] <= bounds[3])
+            return np.flatnonzero(touching), np.zeros((np.count_nonzero(touching), 2))
+        period = np.array(self.torus)
+        first, last = np.ceil((bounds[:2] - highs) / period), np.floor((bounds[2:] - lows) / period)
+        repeats = (last - first + 1).max(axis=0, initial=1).astype(int)
+        indices, shifts = [], []
+        for further in itertools.product(*map(range, repeats)):
+            indices.append(np.flatnonzero((first + further <= last).all(axis=1)))
+            shifts.append((first[indices[-1]] + further) * period)
+        return np.concatenate(indices), np.concatenate(shifts)
+
+    def points_within(self, positions: Doubles, bounds: Bounds) -> tuple[Integers, Doubles]:
+        """Which positions have an image in `bounds`, and where."""
+        indices, shifts = self.images(positions, positions, bounds)
+        return indices, positions[indices] + shifts
+
+    def whole_periods(self, offsets: Doubles) -> Doubles:
+        """The part of each offset that only goes around a toric world."""
+        if not self.torus.width:
+            return np.zeros_like(offsets)
+        periods: Doubles = np.round(offsets / self.torus) * self.torus
+        return periods
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "obstacles": self.obstacles,
+            "torus": self.torus,
+            "floor": self.floor and shapely.to_wkt(self.floor, rounding_precision=-1),
+            "floor_is_walled": self.floor_is_walled,
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        obstacles = tuple(tuple(map(tuple, polygon)) for polygon in stored["obstacles"])
+        floor = shapely.from_wkt(stored["floor"])
+        return cls(obstacles, Torus(*stored["torus"]), floor, stored["floor_is_walled"])
+
+
+def widened(bounds: Bounds, x: float, y: float) -> Bounds:
+    return bounds[0] - x, bounds[1] - y, bounds[2] + x, bounds[3] + y
+
+
+def _solid(points: Doubles) -> Any:
+    shape = shapely.make_valid(shapely.Polygon([*points, points[0]]))
+    return shapely.union_all(
+        [
+            part if part.area > _THIN_WALL * part.length else part.buffer(_THIN_WALL, quad_segs=1)
+            for part in shapely.get_parts(shape)
+        ]
+    )

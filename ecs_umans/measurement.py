@@ -1,0 +1,105 @@
+"""Run output processors over positions that are already there."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import esper
+
+from ecs_umans.attributes import attributes_of, checked
+from ecs_umans.components.agent_spec import AgentSpec
+from ecs_umans.ecs import Schedule, World
+from ecs_umans.errors import InputError, warn_once
+from ecs_umans.processors import OutputProcessor, Outputs
+from ecs_umans.processors.manager import ProcessorManager
+from ecs_umans.processors.sources import recorded_run, stored_run
+from ecs_umans.processors.stored import Stored
+from ecs_umans.results.names import MANIFEST
+from ecs_umans.results.tables import Results
+from ecs_umans.scenario.writer import outputs_xml
+
+
+def measure(
+    source: str | PathLike[str],
+    processors: Sequence[OutputProcessor] | Outputs,
+    *,
+    output: str | PathLike[str] | None = None,
+    formats: Sequence[str] = ("table",),
+    unit: str | None = None,
+    frame_rate: float | None = None,
+    geometry: Any = None,
+    radius: float | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Results:
+    """Measure a result folder, or a recording in PedPy's text format.
+
+    `unit`, `frame_rate`, `geometry` (the walkable area, as WKT or a file of it) and `radius` are
+    for recordings. `progress` is called with the frames done and their total.
+    """
+    path, folder = Path(source), None if output is None else Path(output)
+    warnings: list[str] = []
+    warn = partial(warn_once, warnings)
+    body = checked(
+        attributes_of(AgentSpec)["radius"],
+        AgentSpec.radius if radius is None else radius,
+        "measure",
+    )
+    if not path.is_dir():
+        stored = recorded_run(path, unit, frame_rate, geometry, body, warn)
+    elif any(option is not None for option in (unit, frame_rate, geometry, radius)):
+        raise InputError(
+            f"{path} knows its own unit, frame rate, geometry and radii; leave those out"
+        )
+    else:
+        stored = stored_run(path, body, warn)
+    if folder is not None:
+        _refuse_to_replace(path, folder)
+
+    outputs, own = (processors, ()) if isinstance(processors, Outputs) else (Outputs(), processors)
+    states = stored.states()
+    describe = partial(_describe, stored, path, outputs, warnings)
+    manager = ProcessorManager(outputs, own, next(states), folder, formats, describe)
+    world = World()
+    try:
+        manager.install(schedule := Schedule(world, warn))
+        schedule.prepare()
+        with world:
+            for done, state in enumerate(states, 1):
+                world.set_resource(state)
+                esper.process()
+                if progress:
+                    progress(done, len(stored.steps))
+    except BaseException as error:
+        manager.fail(error)
+        raise
+    finally:
+        world.close()
+        manager.finish()
+    return manager.results()
+
+
+def _refuse_to_replace(source: Path, folder: Path) -> None:
+    """A run replaces the older run in its folder, which must not be the one that is measured."""
+    home = source if source.is_dir() else source.parent
+    if (home / MANIFEST).exists() and folder.exists() and folder.samefile(home):
+        raise InputError(
+            f"the results would replace the run in {folder}; choose another folder, "
+            f"such as {folder / 'measured'}"
+        )
+
+
+def _describe(
+    stored: Stored, source: Path, outputs: Outputs, warnings: Sequence[str], steps: int
+) -> dict[str, Any]:
+    return {
+        "complete": not stored.steps or steps >= stored.steps[-1],
+        "is_simulation": stored.cast.spawn_positions is not None,
+        "steps": int(steps),
+        "agents": len(stored.cast.ids),
+        "warnings": list(warnings),
+        "scenario": stored.name,
+        "measured": str(source.absolute()),
+        "outputs": outputs_xml(outputs),
+    }

@@ -1,0 +1,92 @@
+"""Gather one file's rows from its processors, and hand them on in batches."""
+
+import numpy as np
+
+from ecs_umans.processors.plan import FilePlan
+from ecs_umans.results.arrow import joined
+from ecs_umans.results.formats import ResultFile
+from ecs_umans.results.rows import AGENT, STEP, Key, Rows
+
+_BATCH_ROWS = 65_536
+_UMANS_BATCH_ROWS = 1_000_000  # each batch opens every agent's file
+_TEXT_BATCH_ROWS = 64  # one text may be a whole trajectory
+_ROWS_PER_STEP = 64  # what holding on to a step costs by itself, so that small tables flush too
+
+
+class FileFeed:
+    def __init__(self, plan: FilePlan, file: ResultFile) -> None:
+        self.file = file
+        self._plan = plan
+        self._key = file.layout.key
+        self._first_step, self._last_step = plan.steps(file.delta_time)
+        self._batch_rows = _UMANS_BATCH_ROWS if plan.format == "umans" else _BATCH_ROWS
+        self._steps: list[tuple[int, list[Rows]]] = []
+        self._row_count = 0
+        self.first_lost_step: int | None = None
+
+    def collect(self, step: int) -> None:
+        if (
+            self._key.is_timed
+            and self._first_step <= step <= self._last_step
+            and not step % self.file.every
+        ):
+            parts = self._current_rows()
+            self._steps.append((step, parts))
+            self._row_count += _ROWS_PER_STEP + max(map(_length, parts))
+
+    @property
+    def is_full(self) -> bool:
+        return self._row_count >= self._batch_rows
+
+    def flush(self) -> None:
+        if not self._steps:
+            return
+        steps, self._steps, self._row_count = self._steps, [], 0
+        if self.first_lost_step is not None:  # going on would leave a hole
+            return
+        numbers, parts_by_step = zip(*steps, strict=True)
+        parts = [self._stacked(numbers, parts) for parts in zip(*parts_by_step, strict=True)]
+        try:
+            self._append(parts)
+        except BaseException:
+            self.first_lost_step = self.file.first_lost_step or numbers[0]
+            raise
+
+    def rewrite(self) -> None:
+        """A table without time changes until the end, so it is written whole."""
+        parts = self._current_rows()
+        if self._key is Key.RUN:
+            self._append(parts)
+            return
+        ids = np.unique(np.concatenate([part[AGENT] for part in parts]))
+        size = _TEXT_BATCH_ROWS if str in self.file.layout.types.values() else _BATCH_ROWS
+        for start in range(0, len(ids), size):
+            bounds = ids[start], ids[start : start + size][-1] + 1
+            spans = [slice(*np.searchsorted(part[AGENT], bounds)) for part in parts]
+            self._append(
+                [
+                    {name: column[span] for name, column in part.items()}
+                    for part, span in zip(parts, spans, strict=True)
+                ]
+            )
+
+    def _current_rows(self) -> list[Rows]:
+        return [
+            {name: source.processor.rows[name] for name in self._key.given}
+            | {header: source.processor.rows[name] for name, header in source.headers.items()}
+            for source in self._plan.sources
+        ]
+
+    def _stacked(self, steps: tuple[int, ...], parts: tuple[Rows, ...]) -> Rows:
+        rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        if STEP in self._key.columns:
+            return {STEP: np.repeat(steps, list(map(_length, parts))), **rows}
+        return rows
+
+    def _append(self, parts: list[Rows]) -> None:
+        if len(table := joined(parts, self.file.layout)):
+            self.file.append(table)
+
+
+def _length(rows: Rows) -> int:
+    return len(next(iter(rows.values())))

@@ -1,0 +1,1 @@
+"""The built-in processors, one subject a file. Names and columns are Vadere's."""

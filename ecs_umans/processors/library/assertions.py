@@ -1,0 +1,139 @@
+"""Checks on a whole run. One that does not turn out as expected makes the command exit with 1."""
+
+import math
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from ecs_umans.attributes import attribute
+from ecs_umans.errors import counted
+from ecs_umans.geometry.places import Area
+from ecs_umans.processors.library.overlaps import NumberOverlaps
+from ecs_umans.processors.library.times import (
+    NOT_EVACUATED,
+    EvacuationTime,
+    PedestrianEvacuationTime,
+    PedestrianWaitingTime,
+)
+from ecs_umans.processors.output_processor import OutputProcessor, dependency
+from ecs_umans.processors.state import State
+from ecs_umans.results.rows import AGENT, Key, Rows
+
+_ROUNDING = 1e-9  # seconds; the bounds are inclusive, and 3 × 0.1 is a little over 0.3
+
+
+class Assertion(OutputProcessor):
+    """Subclasses have one bool column, and implement `objection`."""
+
+    __test__: ClassVar[bool] = False  # their names must not make pytest collect them
+    failure = ""
+
+    expected_result: Literal["SUCCESS", "FAIL"] = attribute(
+        "SUCCESS", "FAIL if the check should not hold", xml="expectedResult"
+    )
+
+    def objection(self, state: State) -> str | None:
+        """Why the check does not hold, or None if it does."""
+        raise NotImplementedError
+
+    def start(self, state: State) -> None:
+        self.failure = ""
+
+    def finish(self, state: State) -> None:
+        objection = self.objection(state)
+        self.write(objection is None)
+        if (objection is None) != (self.expected_result == "SUCCESS"):
+            self.failure = (
+                f"{type(self).__name__}: {objection or 'it holds, but FAIL was expected'}"
+            )
+
+
+class _EvacuationBounds(Assertion):
+    minimum: float = attribute(0.0, "inclusive", unit="s", xml="minimalEvacuationTime", at_least=0)
+    maximum: float | None = attribute(
+        None, "inclusive", unit="s", xml="maximalEvacuationTime", at_least=0
+    )
+
+
+class TestEvacuationTime(_EvacuationBounds):
+    """Everyone has left, and the longest time that anyone took is within the bounds."""
+
+    key = Key.RUN
+    columns: ClassVar = {"test-evacuationTime": bool}
+    evacuation = dependency(EvacuationTime)
+
+    def objection(self, state: State) -> str | None:
+        seconds = self.evacuation.lookup("evacuationTime")
+        if seconds == NOT_EVACUATED:
+            return "not everyone has left the world (agents need remove_at_goal for that)"
+        if _outside(seconds, self.minimum, self.maximum):
+            return f"the evacuation took {seconds:g} s, not {_span(self.minimum, self.maximum)}"
+        return None
+
+
+class TestPedestrianEvacuationTime(_EvacuationBounds):
+    """Everyone has left within the bounds, and the run lasted longer than the maximum."""
+
+    key = Key.RUN
+    columns: ClassVar = {"test-pedestrianEvacuationTime": bool}
+    durations = dependency(PedestrianEvacuationTime)
+
+    def objection(self, state: State) -> str | None:
+        if self.maximum is not None and state.time <= self.maximum + _ROUNDING:
+            return f"the run ended at {state.time:g} s; it must last longer than {self.maximum:g} s"
+        return _anyone_outside(self.durations.rows, "evacuationTime", self.minimum, self.maximum)
+
+
+class TestPedestrianWaitingTime(Assertion):
+    """Everyone who entered the waiting area stayed in it for a time within the bounds."""
+
+    key = Key.RUN
+    columns: ClassVar = {"test-pedestrianWaitingTime": bool}
+    waiting = dependency(PedestrianWaitingTime)
+
+    minimum: float = attribute(0.0, "inclusive", unit="s", xml="minimalWaitingTime", at_least=0)
+    maximum: float | None = attribute(
+        None, "inclusive", unit="s", xml="maximalWaitingTime", at_least=0
+    )
+    area: Area | None = attribute(
+        None, "by default its PedestrianWaitingTime's", xml="waitingAreaId"
+    )
+
+    def objection(self, state: State) -> str | None:
+        return _anyone_outside(self.waiting.rows, "waitingTimeStart", self.minimum, self.maximum)
+
+
+class TestNumberOverlaps(Assertion):
+    """There were no more overlaps than the limit."""
+
+    key = Key.RUN
+    columns: ClassVar = {"overlap-test": bool}
+    overlaps = dependency(NumberOverlaps)
+
+    maximum: int = attribute(0, "inclusive", xml="maxOverlaps", at_least=0)
+
+    def objection(self, state: State) -> str | None:
+        count = int(self.overlaps.lookup("nr_overlaps"))
+        return (
+            f"{counted(count, 'overlap')}, over the limit of {self.maximum:,}"
+            if count > self.maximum
+            else None
+        )
+
+
+def _outside(seconds: float, minimum: float, maximum: float | None) -> bool:
+    too_long = math.isinf(seconds) or (maximum is not None and seconds > maximum + _ROUNDING)
+    return too_long or seconds < minimum - _ROUNDING
+
+
+def _span(minimum: float, maximum: float | None) -> str:
+    return f"{minimum:g} s or more" if maximum is None else f"{minimum:g} to {maximum:g} s"
+
+
+def _anyone_outside(rows: Rows, column: str, minimum: float, maximum: float | None) -> str | None:
+    outside = np.flatnonzero([_outside(each, minimum, maximum) for each in rows[column].tolist()])
+    if not len(outside):
+        return None
+    agent_id, seconds = rows[AGENT][outside[0]], rows[column][outside[0]]
+    example = "never left" if math.isinf(seconds) else f"took {seconds:g} s"
+    return f"{counted(len(outside), 'agent')} did not take {_span(minimum, maximum)}; agent {agent_id} {example}"

@@ -1,0 +1,104 @@
+"""People passing a line."""
+
+from collections.abc import Collection
+from typing import Literal
+
+import numpy as np
+
+from ecs_umans.attributes import attribute
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.places import Line, Point
+from ecs_umans.geometry.space import Space
+from ecs_umans.processors.output_processor import OutputProcessor, dependency
+from ecs_umans.processors.state import State
+from ecs_umans.results.rows import Key
+
+Passage = tuple[int, int, int]
+"""An agent's id, and which image of the line it passed: each lap of a toric world has its own."""
+
+NO_FLOW = -1
+
+
+class PedestrianLineCross(OutputProcessor):
+    """When a person crossed a line, in either direction, interpolated within the step.
+
+    Whoever pauses on the line crosses it once, on leaving it.
+    """
+
+    key = Key.AGENT
+    columns = ("crossTime",)
+
+    line: Line | None = attribute(None, "in place of p1 and p2", xml="measurementLineId")
+    p1: Point = attribute(Point(0.0, 0.0), "one end of the line", unit="m")
+    p2: Point = attribute(Point(1.0, 0.0), "the other end", unit="m")
+    crossing: Literal["last", "first"] = attribute("last", "which counts; PedPy takes the first")
+
+    def check(self, space: Space) -> None:
+        if self.line and (self.p1, self.p2) != (type(self).p1, type(self).p2):
+            raise InputError(
+                "PedestrianLineCross has both a line and p1 or p2; keep one of the two"
+            )
+        if self.p1 == self.p2:
+            raise InputError("PedestrianLineCross has p1 = p2; give two different points")
+
+    def start(self, state: State) -> None:
+        self.segment = self.line or Line([self.p1, self.p2])
+        self.passages: dict[Passage, float] = {}
+        """The time of every passage so far."""
+        self.new_passages: dict[Passage, int] = {}
+        """This step's, each with its place in `state.moves`."""
+
+    def update(self, state: State) -> None:
+        moves, self.new_passages = state.moves, {}
+        near, shifts = state.moves_near(self.segment.bounds)
+        if not len(near):
+            return
+        crossed, fractions = self.segment.crossed(
+            moves.starts[near] + shifts, moves.ends[near] + shifts
+        )
+        movers = near[crossed]
+        times = moves.start_times[movers] + fractions * (state.time - moves.start_times[movers])
+        images = np.rint(
+            (moves.laps[movers] - shifts[crossed]) / np.maximum(state.space.torus, 1e-9)
+        )
+        for index in times.argsort(kind="stable"):
+            agent_id = int(moves.ids[movers[index]])
+            passage = agent_id, int(images[index, 0]), int(images[index, 1])
+            if self.crossing == "last" or passage not in self.passages:
+                self.passages[passage], self.new_passages[passage] = times[index], movers[index]
+            if self.crossing == "last" or np.isnan(self.lookup("crossTime", agent_id)):
+                self.write(agent_id, times[index])
+
+
+class Flow(OutputProcessor):
+    """People per second through a line: (N − 1)/(last − first), over the times of N passages.
+
+    It is −1 if nobody crossed, and missing if there is only one time. Walking to and fro counts
+    once, but each lap of a toric world counts.
+    """
+
+    key = Key.RUN
+    columns = ("flow",)
+    crossings = dependency(PedestrianLineCross)
+
+    line: Line | None = attribute(
+        None, "by default its PedestrianLineCross's", xml="measurementLineId"
+    )
+    start_time: float | None = attribute(None, "leave out earlier passages", unit="s")
+    end_time: float | None = attribute(None, "leave out later passages", unit="s")
+
+    def start(self, state: State) -> None:
+        self.write(NO_FLOW)
+
+    def update(self, state: State) -> None:
+        if self.crossings.new_passages:
+            times = np.fromiter(self.crossings.passages.values(), np.float64)
+            times = times if self.start_time is None else times[times >= self.start_time]
+            times = times if self.end_time is None else times[times <= self.end_time]
+            self.write(flow_of(times) if len(times) else NO_FLOW)
+
+
+def flow_of(times: Collection[float]) -> float | None:
+    """N times have N − 1 gaps between them."""
+    span = float(np.ptp(np.asarray(times)))
+    return (len(times) - 1) / span if span else None

@@ -1,0 +1,100 @@
+"""Where people are, how fast they go, and where to."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ecs_umans.attributes import attribute
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.processors.output_processor import OutputProcessor, dependency
+from ecs_umans.processors.state import State
+from ecs_umans.processors.store import find
+from ecs_umans.results.rows import Key
+
+NO_TARGET = -1
+
+
+class PedestrianPosition(OutputProcessor):
+    """The position after each step, in metres."""
+
+    key = Key.STEP_AND_AGENT
+    hidden = ("viewX", "viewY", "unwrappedX", "unwrappedY")
+    columns = ("x", "y", *hidden)
+    decimals = 6
+
+    interpolate: bool = attribute(True, "as in Vadere; here a move ends with its step either way")
+
+    def update(self, state: State) -> None:
+        agents, new = state.agents, state.entered
+        self.write(agents.ids, *agents.positions.T, *agents.views.T, *state.unwrapped.T)
+        if len(new) and state.entry_step < state.step:  # in no table, but dependents can look it up
+            where = new.ids, *new.positions.T, *new.views.T, *new.positions.T
+            self._store.backdate(state.entry_step, where)
+
+
+class PedestrianVelocity(OutputProcessor):
+    """The speed in m/s: the displacement over the last steps, divided by their time.
+
+    It is 0 for someone who was not there yet. Where an agent spawned counts as a position.
+    """
+
+    key = Key.STEP_AND_AGENT
+    columns = ("velocity",)
+    position = dependency(PedestrianPosition, history="back_steps")
+
+    back_steps: int = attribute(
+        1, "how far to look back", xml="backSteps", at_least=1, at_most=10_000
+    )
+
+    def update(self, state: State) -> None:
+        ids, steps = state.agents.ids, self.back_steps * state.stride
+        dx = state.unwrapped[:, 0] - self.position.lookup("unwrappedX", state.step - steps, ids)
+        dy = state.unwrapped[:, 1] - self.position.lookup("unwrappedY", state.step - steps, ids)
+        speeds = np.hypot(dx, dy) / (steps * state.delta_time)
+        self.write(ids, np.where(np.isnan(speeds), 0.0, speeds))
+
+
+class FootStep(OutputProcessor):
+    """Each straight move, from `simTime` to `endTime`.
+
+    A move across a toric world's seam ends outside the world, so that its length is right.
+    """
+
+    key = Key.EVENT
+    columns = ("endTime", "startX", "startY", "endX", "endY")
+
+    def update(self, state: State) -> None:
+        moves = state.moves
+        self.write(moves.ids, moves.start_times, state.time, *moves.starts.T, *moves.ends.T)
+
+
+class PedestrianTargetId(OutputProcessor):
+    """The number of the goal that someone is heading for; −1 at the goal, or if it is unknown.
+
+    Goals are numbered from 1 as they first appear, and agents with the same goal share a number.
+    """
+
+    key = Key.STEP_AND_AGENT
+    columns: ClassVar = {"targetId": int}
+
+    def start(self, state: State) -> None:
+        self._numbers: dict[tuple[float, ...], int] = {}
+        self._ids: Integers = np.empty(0, np.int64)
+        self._goals: Doubles = np.empty((0, 2))
+        self._targets: Integers = np.empty(0, np.int64)
+
+    def update(self, state: State) -> None:
+        agents = state.agents
+        places, unchanged = find(self._ids, agents.ids)
+        unchanged[unchanged] = (self._goals[places[unchanged]] == agents.goals[unchanged]).all(
+            axis=1
+        )
+        targets = np.full(len(agents), NO_TARGET)
+        targets[unchanged] = self._targets[places[unchanged]]
+        for index in np.flatnonzero(~unchanged & ~np.isnan(agents.goals[:, 0])):
+            goal = tuple(agents.goals[index].tolist())
+            targets[index] = self._numbers.setdefault(goal, len(self._numbers) + 1)
+        self._ids, self._goals, self._targets = agents.ids, agents.goals, targets
+
+        on_the_way = np.hypot(*(agents.goals - agents.positions).T) > agents.radii
+        self.write(agents.ids, np.where(on_the_way, targets, NO_TARGET))

@@ -1,0 +1,25 @@
+"""What the position table leaves out, so that a stored run can be measured like a live one."""
+
+from ecs_umans.processors.output_processor import OutputProcessor
+from ecs_umans.processors.state import State
+from ecs_umans.results.rows import NA, Key
+
+_ON_ENTRY = ("radius", "goalX", "goalY", "startStep", "startX", "startY")
+
+
+class _Roster(OutputProcessor):
+    """Each agent's size and first goal, where it appeared, and where its last move ended."""
+
+    key = Key.AGENT
+    columns = (*_ON_ENTRY, "endStep", "endX", "endY")
+
+    def update(self, state: State) -> None:
+        new, left = state.entered, state.left
+        if len(new):
+            self.write(
+                new.ids, new.radii, *new.goals.T, state.entry_step, *new.positions.T, NA, NA, NA
+            )
+            self._store.commit(state.step, state.stride)  # some of them may be leaving already
+        if len(left):
+            on_entry = (self.lookup(column, left.ids) for column in _ON_ENTRY)
+            self.write(left.ids, *on_entry, left.steps, *left.positions.T)

@@ -1,0 +1,115 @@
+"""What to measure, and which files to write: an <Outputs> element, as Python."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import field
+from pathlib import PurePath
+from typing import Any, Self
+
+from ecs_umans.attributes import Declared, Value, attribute
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.places import Area, Line
+from ecs_umans.processors.output_processor import OutputProcessor
+from ecs_umans.results.names import MANIFEST, ROSTER, Format
+
+_PLAIN_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|]{1,200}')
+_FORMAT_OF_SUFFIX: dict[str, Format] = {".csv": "csv", ".parquet": "parquet", ".sqlite": "sqlite"}
+
+
+class Names(tuple[str, ...], Value):
+    """Several names; as text, with spaces or commas between them."""
+
+    __slots__ = ()
+
+    @classmethod
+    def coerce(cls, value: Any) -> Self:
+        names = value.replace(",", " ").split() if isinstance(value, str) else value
+        if (
+            not isinstance(names, Sequence)
+            or not names
+            or not all(isinstance(n, str) for n in names)
+        ):
+            raise InputError("must be the ids or class names of one or more processors")
+        return cls(names)
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+class Thinning(Declared):
+    """Which steps' rows are written. Processors are still updated in every step."""
+
+    every: int | None = attribute(None, "write only every n-th step", at_least=1)
+    start_time: float | None = attribute(None, "write no earlier step", unit="s")
+    end_time: float | None = attribute(None, "write no later step", unit="s")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if None not in (self.start_time, self.end_time) and (self.start_time or 0) > (
+            self.end_time or 0
+        ):
+            raise InputError("the time window is empty; start_time must not be after end_time")
+
+    @property
+    def thins(self) -> bool:
+        return (self.every or 1, self.start_time, self.end_time) != (1, None, None)
+
+
+class OutputFile(Thinning):
+    name: str = attribute(meaning="the file's name in the result folder")
+    processors: Names = attribute(meaning="ids or class names, which must share a key")
+    format: Format | None = attribute(None, "by default from the name's suffix, or else table")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not _PLAIN_NAME.fullmatch(self.name) or self.name.endswith((".", ".part")):
+            raise InputError(f"{self.name!r} is no plain file name; give one without a folder")
+        if self.name.lower() in (MANIFEST, ROSTER) or re.fullmatch(r"output_\d+\.csv", self.name):
+            raise InputError(f"the name {self.name} is kept for the run's own file; choose another")
+        if self.format == "umans":
+            raise InputError("the umans format is many files; ask for it with --format umans")
+
+    @property
+    def chosen_format(self) -> Format:
+        return self.format or _FORMAT_OF_SUFFIX.get(PurePath(self.name).suffix.lower(), "table")
+
+
+class Outputs(Thinning):
+    """Its own `every`, `start_time` and `end_time` serve each file that does not set them."""
+
+    processors: Sequence[OutputProcessor] = ()
+    files: Sequence[OutputFile] = ()
+    areas: Mapping[str, Area] = field(default_factory=dict)
+    lines: Mapping[str, Line] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("processors", as_processors(self.processors))
+        self._settle("files", tuple(self.files))
+        for group, kind in (("areas", Area), ("lines", Line)):
+            places = {
+                str(name): as_place(kind, each, name) for name, each in getattr(self, group).items()
+            }
+            self._settle(group, places)
+
+
+def as_processors(processors: Sequence[OutputProcessor]) -> tuple[OutputProcessor, ...]:
+    if isinstance(processors, OutputProcessor | type):
+        raise InputError("processors must be a list; put brackets around it")
+    for processor in (processors := tuple(processors)):
+        if isinstance(processor, type):
+            raise InputError(f"pass an instance, {processor.__name__}(), not the class")
+        if not isinstance(processor, OutputProcessor):
+            raise InputError(f"{processor!r} is no OutputProcessor")
+    return processors
+
+
+def as_place(kind: Any, value: Any, name: str) -> Any:
+    """An Area or a Line, where a mere name will not do."""
+    try:
+        place = kind.coerce(value)
+        if isinstance(place, str):
+            raise InputError("must be four numbers with commas between them, or WKT")
+    except InputError as error:
+        raise InputError(f"the {kind.__name__.lower()} {name}={value!r} {error}") from None
+    return place

@@ -1,0 +1,170 @@
+"""Which columns of which processors go into which file."""
+
+import copy
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ecs_umans.ecs.clock import steps_to_reach
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.space import Space
+from ecs_umans.processors.library.movement import PedestrianPosition
+from ecs_umans.processors.library.roster import _Roster
+from ecs_umans.processors.output_processor import OutputProcessor
+from ecs_umans.processors.outputs import OutputFile, Outputs, Thinning
+from ecs_umans.processors.wiring import Wiring, WiringError
+from ecs_umans.results.names import ROSTER, TABLE_SUFFIXES, TRAJECTORY_FILES, Format
+from ecs_umans.results.rows import Key, Layout
+
+USUAL_TABLES = {
+    Key.STEP_AND_AGENT: "positions",
+    Key.STEP: "steps",
+    Key.AGENT: "pedestrians",
+    Key.RUN: "summary",
+    Key.STEP_AND_PAIR: "pairs",
+    Key.EVENT: "events",
+}
+"""Where a listed processor goes if no file names it."""
+
+_TRAJECTORY_COLUMNS = {"pedpy": ("x", "y"), "sqlite": ("x", "y", "viewX", "viewY")}
+_TRAJECTORY_COLUMNS["umans"] = _TRAJECTORY_COLUMNS["sqlite"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One processor's part of a table."""
+
+    processor: OutputProcessor
+    headers: dict[str, str]
+    """The name in the table of each of its columns."""
+
+
+@dataclass(frozen=True)
+class FilePlan:
+    name: str
+    format: Format
+    sources: Sequence[Source]
+    thinning: Thinning
+
+    @property
+    def layout(self) -> Layout:
+        key = self.sources[0].processor.key
+        layout = Layout(key, key.types)
+        for source in self.sources:
+            types, decimals = source.processor.column_types(), source.processor.decimals
+            for column, header in source.headers.items():
+                layout.types[header] = types[column]
+                if decimals is not None:
+                    layout.decimals[header] = decimals
+        return layout
+
+    def steps(self, delta_time: float) -> tuple[float, float]:
+        """The first and the last step to write."""
+        start, end = self.thinning.start_time, self.thinning.end_time
+        return (
+            -math.inf if start is None else steps_to_reach(start, delta_time),
+            math.inf if end is None else -steps_to_reach(-end, delta_time),
+        )
+
+
+def plan_files(
+    wiring: Wiring, listed: Sequence[OutputProcessor], outputs: Outputs, formats: Sequence[Format]
+) -> list[FilePlan]:
+    """`formats` are those of the positions; none if there is no folder. Faults go to `wiring`."""
+    plans: dict[str, FilePlan] = {}
+    for file in outputs.files:
+        with wiring.blaming(file):
+            if file.name.lower() in plans:
+                raise InputError(f"there are two files called {file.name}; rename one")
+            plans[file.name.lower()] = _own_file(file, wiring, outputs)
+    placed = {id(source.processor) for plan in plans.values() for source in plan.sources}
+    unplaced = [processor for processor in listed if id(processor) not in placed]
+
+    for plan in _usual_files(unplaced, wiring, outputs, formats):
+        own = plans.setdefault(plan.name.lower(), plan)
+        if own is not plan and any(s.processor is each for s in plan.sources for each in unplaced):
+            culprit = next(file for file in outputs.files if file.name == own.name)
+            message = (
+                f"{own.name} is where the processors go that no file names; rename it, or name them"
+            )
+            wiring.faults.append((culprit, message))
+    return list(plans.values())
+
+
+def check_outputs(outputs: Outputs, space: Space) -> None:
+    """Raise WiringError if a run could not start. It works on copies, so it changes nothing."""
+    listed = copy.deepcopy(outputs.processors)
+    wiring = Wiring(listed, outputs, space)
+    if not wiring.faults:
+        plan_files(wiring, listed, outputs, ["table"])
+    if wiring.faults:
+        originals = {id(each): own for each, own in zip(listed, outputs.processors, strict=True)}
+        raise WiringError([(originals.get(id(who), who), what) for who, what in wiring.faults])
+
+
+def _own_file(file: OutputFile, wiring: Wiring, outputs: Outputs) -> FilePlan:
+    processors = [wiring.by_reference(reference) for reference in file.processors]
+    first = processors[0]
+    for other in processors:
+        if other.key is not first.key:
+            keys = [
+                f"{type(each).__name__} has ({' '.join(each.key.columns)})"
+                for each in (first, other)
+            ]
+            raise InputError(f"a file has one row key, but {' and '.join(keys)}; use two files")
+    if file.thins and not first.key.is_timed:
+        raise InputError(
+            f"{file.name} covers the whole run; leave out every, start_time and end_time"
+        )
+    only_positions = all(isinstance(each, PedestrianPosition) for each in processors)
+    if file.chosen_format in TRAJECTORY_FILES and not only_positions:
+        raise InputError(
+            f"the {file.chosen_format} format holds PedestrianPosition alone; use another"
+        )
+    settings = {
+        name: getattr(outputs if getattr(file, name) is None else file, name)
+        for name in ("every", "start_time", "end_time")
+    }
+    return _plan(file.name, file.chosen_format, processors, wiring, Thinning(**settings))
+
+
+def _usual_files(
+    unplaced: Sequence[OutputProcessor], wiring: Wiring, outputs: Outputs, formats: Sequence[Format]
+) -> Iterable[FilePlan]:
+    table_formats = [each for each in formats if each in TABLE_SUFFIXES]
+    for key, stem in USUAL_TABLES.items():
+        processors = [processor for processor in unplaced if processor.key is key]
+        if key is Key.STEP_AND_AGENT and (processors or table_formats):
+            processors.insert(0, wiring.any_of_class(PedestrianPosition))
+        for format_ in (table_formats or ["table"]) if processors else ():
+            yield _plan(stem + TABLE_SUFFIXES[format_], format_, processors, wiring, outputs)
+    for format_ in formats:
+        if format_ in TRAJECTORY_FILES:
+            position = wiring.any_of_class(PedestrianPosition)
+            yield _plan(TRAJECTORY_FILES[format_], format_, [position], wiring, outputs)
+    if formats:
+        yield _plan(ROSTER, "table", [wiring.any_of_class(_Roster)], wiring, outputs)
+
+
+def _plan(
+    name: str,
+    format_: Format,
+    processors: Sequence[OutputProcessor],
+    wiring: Wiring,
+    thinning: Thinning,
+) -> FilePlan:
+    """Positions come first, then dependencies before their dependents, however they were listed."""
+    chosen = [each for each in wiring.ordered if any(each is wanted for wanted in processors)]
+    chosen.sort(key=lambda each: not isinstance(each, PedestrianPosition))
+    columns = [
+        _TRAJECTORY_COLUMNS.get(format_) or [c for c in each.column_types() if c not in each.hidden]
+        for each in chosen
+    ]
+    uses = Counter(column for own in columns for column in own)
+    sources = []
+    for processor, own in zip(chosen, columns, strict=True):
+        keeps_names = processor is chosen[0] and isinstance(processor, PedestrianPosition)
+        suffix = "" if keeps_names else f"-PID{wiring.label(processor)}"
+        sources.append(Source(processor, {c: c + suffix * (uses[c] > 1) for c in own}))
+    return FilePlan(name, format_, sources, thinning if chosen[0].key.is_timed else Thinning())

@@ -1,0 +1,142 @@
+"""The two things that can be measured afterwards: a result folder, and a recording."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ecs_umans.errors import InputError, counted
+from ecs_umans.geometry.places import read_wkt
+from ecs_umans.geometry.space import Space
+from ecs_umans.processors.stored import Cast, Stored, cast_seen_in
+from ecs_umans.results.formats import FILE_CLASSES, ResultFile
+from ecs_umans.results.names import ROSTER
+from ecs_umans.results.recording import read_recording, read_text
+from ecs_umans.results.rows import AGENT, STEP, Key, Rows
+from ecs_umans.results.tables import Table, batches, load_results
+
+Warn = Callable[[str], None]
+
+_MOST_DIGITS_FIRST = [
+    FILE_CLASSES[name] for name in ("parquet", "sqlite", "pedpy", "table", "csv", "umans")
+]
+_USUAL_SPEEDS = 0.03, 12.0  # m/s; what the faster tenth of any real crowd's moves lies between
+
+
+def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
+    results = load_results(folder)
+    run, file = results.run, _position_file(results.files, folder)
+
+    def rows() -> Iterator[Rows]:
+        for table in map(Table, batches(file)):
+            if len(table):
+                yield {name: table[name] for name in (STEP, AGENT, "x", "y")}
+
+    cast, steps = cast_seen_in(rows(), radius)
+    roster = results[ROSTER]
+    if not run["complete"]:
+        warn(f"the run in {folder} is incomplete")
+    if len(roster) and np.isin(cast.ids, roster[AGENT]).all():
+        everyone = _cast_of(roster)
+        if run["is_simulation"] and not file.is_thinned and steps.stop <= run["steps"] + 1:
+            cast, steps = everyone, range(1, run["steps"] + 1)
+        else:
+            members = np.searchsorted(everyone.ids, cast.ids)
+            remains = np.where(everyone.last_steps[members] >= steps.stop, np.inf, cast.last_steps)
+            last_steps = np.where(cast.last_steps == steps.stop - 1, remains, cast.last_steps)
+            cast = replace(
+                cast,
+                radii=everyone.radii[members],
+                goals=everyone.goals[members],
+                last_steps=last_steps,
+            )
+    elif len(cast.ids):
+        warn(f"the run in {folder} left no roster, so every radius is taken to be {radius:g} m")
+    if file.is_thinned:
+        warn(f"{file.path} holds only some of the steps, and the measurements see only those")
+    return Stored(
+        run["scenario"], run["delta_time"], Space.from_json(run["space"]), cast, steps, rows
+    )
+
+
+def recorded_run(
+    path: Path, unit: str | None, frame_rate: float | None, geometry: Any, radius: float, warn: Warn
+) -> Stored:
+    recording = read_recording(path, unit, frame_rate, warn)
+    rows, delta_time = recording.rows, 1 / recording.frame_rate
+    space = (
+        Space() if geometry is None else Space(floor=_floor_plan(geometry), floor_is_walled=True)
+    )
+    if space.floor is not None:
+        outside = int(np.sum(~shapely.intersects_xy(space.floor, rows["x"], rows["y"])))
+        if outside:
+            warn(
+                f"the geometry leaves out {counted(outside, 'position')} of {len(rows['x']):,}; "
+                "check that it is in metres"
+            )
+    _doubt_speeds(path, rows, delta_time, warn)
+    return Stored(path.stem, delta_time, space, *cast_seen_in([rows], radius), lambda: [rows])
+
+
+def _position_file(files: Any, folder: Path) -> ResultFile:
+    with_positions = [
+        file
+        for file in files
+        if file.layout.key is Key.STEP_AND_AGENT and list(file.layout.types)[2:4] == ["x", "y"]
+    ]
+    if not with_positions:
+        raise InputError(f"{folder} holds no positions; run again with a --format")
+    best: ResultFile = min(
+        with_positions, key=lambda f: (f.is_thinned, _MOST_DIGITS_FIRST.index(type(f)))
+    )
+    return best
+
+
+def _cast_of(roster: Table) -> Cast:
+    def pairs(prefix: str) -> Any:
+        return np.column_stack([roster[f"{prefix}X"], roster[f"{prefix}Y"]])
+
+    first_steps = roster["startStep"].astype(np.int64) + 1
+    last_steps = np.nan_to_num(roster["endStep"], nan=np.inf)
+    return Cast(
+        roster[AGENT],
+        roster["radius"],
+        pairs("goal"),
+        first_steps,
+        last_steps,
+        pairs("start"),
+        pairs("end"),
+    )
+
+
+def _floor_plan(geometry: Any) -> Any:
+    """From a shapely shape, WKT text, or a file of WKT."""
+    shape, what = geometry, "the geometry"
+    try:
+        if not isinstance(geometry, shapely.Geometry):
+            is_wkt = isinstance(geometry, str) and geometry.rstrip().endswith(")")
+            text = geometry if is_wkt else read_text(Path(geometry))
+            what = what if is_wkt else str(geometry)
+            shape = read_wkt(text.strip())
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
+    if not shape.is_valid or not 0 < shape.area < np.inf:
+        reason = "it has no area" if shape.is_valid else shapely.is_valid_reason(shape)
+        raise InputError(f"{what} is no walkable area ({reason}); give a POLYGON, in metres")
+    return shapely.union_all([part for part in shapely.get_parts(shape) if part.area])
+
+
+def _doubt_speeds(path: Path, rows: Rows, delta_time: float, warn: Warn) -> None:
+    """A wrong unit is a factor of 100, which no check of single values can see."""
+    order = rows[AGENT].argsort(kind="stable")
+    same_person = np.diff(rows[AGENT][order]) == 0
+    dx, dy, frames = (np.diff(rows[name][order])[same_person] for name in ("x", "y", STEP))
+    if len(frames):
+        speed = np.quantile(np.hypot(dx, dy) / (frames * delta_time), 0.9)
+        if speed and not _USUAL_SPEEDS[0] < speed < _USUAL_SPEEDS[1]:
+            warn(
+                f"people in {path} move at about {speed:.2g} m/s; check the unit and the frame rate"
+            )

@@ -1,0 +1,127 @@
+"""Turn stored positions, simulated or recorded, into the states that processors see."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.space import Space
+from ecs_umans.processors.state import Snapshot, State
+from ecs_umans.processors.tracker import NO_IDS, NOBODY, Tracker
+from ecs_umans.results.rows import AGENT, STEP, Rows
+
+MOST_FRAMES = 10**7
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Everyone in a stored run, by ascending id."""
+
+    ids: Integers
+    radii: Doubles
+    goals: Doubles
+    first_steps: Integers
+    """The first step in which each takes part."""
+    last_steps: Doubles
+    """Infinite for those who remain."""
+    spawn_positions: Doubles | None = None
+    exit_positions: Doubles | None = None
+    """Where the first move began and the last one ended, if that is known."""
+
+    def snapshot(self, members: Integers, positions: Doubles) -> Snapshot:
+        unknown = np.zeros((len(members), 2))
+        return Snapshot(
+            self.ids[members], positions, unknown, unknown, self.goals[members], self.radii[members]
+        )
+
+
+@dataclass(frozen=True)
+class Stored:
+    name: str
+    delta_time: float
+    space: Space
+    cast: Cast
+    steps: range
+    batches: Callable[[], Iterable[Rows]]
+    """Step, id, x and y, sorted in that order. They are read anew, so they need not fit in memory."""
+
+    def __post_init__(self) -> None:
+        if len(self.steps) > MOST_FRAMES:
+            raise InputError(
+                f"{self.name} spans {len(self.steps):,} frames, over the limit of {MOST_FRAMES:,}; "
+                "is the second column really the frame?"
+            )
+
+    def states(self) -> Iterator[State]:
+        """The state before the first step, and then that of each step."""
+        tracker, cast = Tracker(self.name, self.delta_time, self.space, self.steps.step), self.cast
+        yield tracker.before_the_start(self.steps.start - (cast.spawn_positions is not None))
+        entering, leaving = _by_step(cast.first_steps), _by_step(cast.last_steps)
+        frames = _frames(self.batches())
+        frame = next(frames, None)
+        for step in self.steps:
+            agents = entered = departed = NOBODY
+            if frame is not None and frame[0] == step:
+                agents = cast.snapshot(np.searchsorted(cast.ids, frame[1]), frame[2])
+                frame = next(frames, None)
+
+            entry_step = step if cast.spawn_positions is None else step - 1
+            if (new := entering.get(step)) is not None:
+                entered = (
+                    agents.where(np.searchsorted(agents.ids, cast.ids[new]))
+                    if cast.spawn_positions is None
+                    else cast.snapshot(new, cast.spawn_positions[new])
+                )
+            gone = leaving.get(step, NO_IDS)
+            if len(gone) and cast.exit_positions is not None:
+                unlisted = gone[~np.isin(cast.ids[gone], agents.ids)]
+                departed = cast.snapshot(unlisted, cast.exit_positions[unlisted])
+            yield tracker.advance(
+                step, agents, entered, entry_step, departed, cast.ids[gone], derive_motion=True
+            )
+
+
+def cast_seen_in(batches: Iterable[Rows], radius: float) -> tuple[Cast, range]:
+    """From the positions alone. The steps' stride is the largest that misses no frame."""
+    spans, stride, last_step = np.empty((0, 3), np.int64), 0, None
+    for rows in batches:
+        steps = rows[STEP]
+        stride = np.gcd.reduce(
+            np.diff(steps, prepend=steps[0] if last_step is None else last_step), initial=stride
+        )
+        last_step = steps[-1]
+        spans = np.concatenate([spans, np.column_stack([rows[AGENT], steps, steps])])
+        spans = spans[spans[:, 0].argsort(kind="stable")]
+        firsts = np.flatnonzero(np.diff(spans[:, 0], prepend=spans[0, 0] - 1))
+        spans = np.column_stack([spans[firsts, :2], np.maximum.reduceat(spans[:, 2], firsts)])
+    ids, first_steps, last_steps = spans.T
+    goals = np.full((len(ids), 2), np.nan)
+    cast = Cast(
+        ids.copy(), np.full(len(ids), radius), goals, first_steps, last_steps.astype(np.float64)
+    )
+    return cast, range(first_steps.min(), last_steps.max() + 1, stride or 1) if len(ids) else range(
+        0
+    )
+
+
+def _by_step(steps: Doubles | Integers) -> dict[float, Integers]:
+    order = steps.argsort(kind="stable")
+    distinct, starts = np.unique(steps[order], return_index=True)
+    return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
+
+
+def _frames(batches: Iterable[Rows]) -> Iterator[tuple[int, Integers, Doubles]]:
+    """One step at a time, although a step may be spread over several batches."""
+    steps, ids, positions = NO_IDS, NO_IDS, NOBODY.positions
+    for rows in batches:
+        steps, ids = np.append(steps, rows[STEP]), np.append(ids, rows[AGENT])
+        positions = np.concatenate([positions, np.column_stack([rows["x"], rows["y"]])])
+        start = 0
+        for stop in (np.flatnonzero(np.diff(steps)) + 1).tolist():
+            yield steps[start], ids[start:stop], positions[start:stop]
+            start = stop
+        steps, ids, positions = steps[start:], ids[start:], positions[start:]
+    if len(steps):
+        yield steps[0], ids, positions

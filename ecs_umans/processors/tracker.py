@@ -1,0 +1,114 @@
+"""From one sighting of the agents to the next: who moved how, who came and who left."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Integers
+from ecs_umans.geometry.space import Space
+from ecs_umans.processors.state import Moves, Sightings, Snapshot, State
+
+NOBODY = Snapshot.empty()
+NO_IDS = NOBODY.ids
+
+
+class Tracker:
+    def __init__(self, name: str, delta_time: float, space: Space, stride: int = 1) -> None:
+        self.space = space
+        self._name, self._delta_time, self._stride = name, delta_time, stride
+        self._nobody = _sighted(NOBODY, 0)
+        self._last_seen = self._nobody
+        """Everyone who has entered and not left. A recording may lose sight of them for a while."""
+
+    def before_the_start(self, step: int, agents: Snapshot = NOBODY) -> State:
+        moves = self._moves(self._nobody, self._nobody)
+        return self._state(step, agents, _sighted(agents, step), moves, NOBODY, step, self._nobody)
+
+    def advance(
+        self,
+        step: int,
+        agents: Snapshot,
+        entered: Snapshot,
+        entry_step: int,
+        departed: Snapshot,
+        gone_ids: Integers,
+        *,
+        derive_motion: bool = False,
+    ) -> State:
+        """`departed` made a last move in this step and are not among `agents`. `gone_ids` are
+        theirs, and those of anyone else who will not be seen again."""
+        known = self._last_seen
+        if len(entered):
+            known = known.merged(_sighted(entered, entry_step))
+        movers = agents.merged(departed)
+        everyone_moved = len(movers) == len(known)
+        places = slice(None) if everyone_moved else np.searchsorted(known.ids, movers.ids)
+        before = known if everyone_moved else known.where(places)
+        after = self._followed(before, movers, step)
+
+        known = after if everyone_moved else _without(known, movers.ids).merged(after)
+        left = self._nobody
+        if len(gone_ids):
+            left, known = (
+                known.where(np.searchsorted(known.ids, gone_ids)),
+                _without(known, gone_ids),
+            )
+        self._last_seen = known
+
+        moves = self._moves(before, after)
+        if len(departed):
+            before, after = _without(before, departed.ids), _without(after, departed.ids)
+        if derive_motion:
+            agents = self._with_motion(agents, before, after)
+        return self._state(step, agents, after, moves, entered, entry_step, left)
+
+    def _followed(self, before: Sightings, movers: Snapshot, step: int) -> Sightings:
+        if not self.space.torus.width:
+            return _sighted(movers, step)
+        # Of the images of the new position, take the one nearest to where the velocity leads.
+        expected = before.unwrapped + movers.velocities * self._delta_time
+        unwrapped = movers.positions + self.space.whole_periods(expected - movers.positions)
+        return replace(_sighted(movers, step), unwrapped=unwrapped)
+
+    def _moves(self, before: Sightings, after: Sightings) -> Moves:
+        laps = before.unwrapped - before.positions
+        moves = Moves(
+            after.ids,
+            np.multiply(before.steps, self._delta_time),
+            before.positions,
+            after.unwrapped - laps,
+            laps,
+        )
+        has_moved = before.steps < after.steps
+        return moves if has_moved.all() else moves.where(has_moved)
+
+    def _with_motion(self, agents: Snapshot, before: Sightings, after: Sightings) -> Snapshot:
+        """Stored positions come without velocities and views, so take those of the last move."""
+        seconds = np.maximum(after.steps - before.steps, 1) * self._delta_time
+        velocities = (after.unwrapped - before.unwrapped) / seconds[:, None]
+        speeds = np.hypot(velocities[:, :1], velocities[:, 1:])
+        views = velocities / np.maximum(speeds, 1e-300)
+        return Snapshot(agents.ids, agents.positions, velocities, views, agents.goals, agents.radii)
+
+    def _state(
+        self,
+        step: int,
+        agents: Snapshot,
+        seen: Sightings,
+        moves: Moves,
+        entered: Snapshot,
+        entry_step: int,
+        left: Sightings,
+    ) -> State:
+        clock = self._name, step, self._delta_time, self._stride
+        return State(*clock, self.space, agents, seen.unwrapped, moves, entered, entry_step, left)
+
+
+def _sighted(agents: Snapshot, step: int) -> Sightings:
+    return Sightings(agents.ids, np.full(len(agents), step), agents.positions, agents.positions)
+
+
+def _without(sightings: Sightings, ids: Integers) -> Sightings:
+    stays = np.ones(len(sightings), np.bool_)
+    stays[np.searchsorted(sightings.ids, ids)] = False
+    return sightings.where(stays)

@@ -1,0 +1,209 @@
+"""Connect processors to their places and dependencies, and put them in order."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ecs_umans.attributes import Value, attributes_of
+from ecs_umans.errors import InputError, suggest
+from ecs_umans.geometry.places import Area, Line
+from ecs_umans.geometry.space import Space
+from ecs_umans.processors.output_processor import OutputProcessor, output_processors
+from ecs_umans.processors.outputs import Outputs
+from ecs_umans.results.rows import Key
+
+_WORD = re.compile(r'[^\s,"]+')
+
+
+class WiringError(InputError):
+    """Each fault with the processor or file that has it, so that a reader can add its line."""
+
+    def __init__(self, faults: Sequence[tuple[object, str]]) -> None:
+        super().__init__(faults)
+        self.faults = faults
+
+    def __str__(self) -> str:
+        return "\n".join(message for _, message in self.faults)
+
+
+class Wiring:
+    """It changes the processors that it is given: they get their places, dependencies and rows."""
+
+    def __init__(self, listed: Sequence[OutputProcessor], outputs: Outputs, space: Space) -> None:
+        self.ordered: list[OutputProcessor] = []
+        """Every processor, the created ones too, each after its dependencies."""
+        self.faults: list[tuple[object, str]] = []
+        self._places: dict[type, Mapping[str, Any]] = {Area: outputs.areas, Line: outputs.lines}
+        self._space = space
+        self._known: dict[str, OutputProcessor] = {}
+        self._named_places: list[tuple[OutputProcessor, str, str]] = []
+
+        for processor in sorted(listed, key=lambda each: each.id is None):
+            with self.blaming(processor):
+                self._admit(processor)
+        if not self.faults:
+            for processor in listed:
+                with self.blaming(processor):
+                    self._connect(processor, [])
+
+    @contextlib.contextmanager
+    def blaming(self, culprit: object) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.faults.append((culprit, str(error)))
+
+    def label(self, processor: OutputProcessor) -> str:
+        """Its id, or the number that stands in for one."""
+        return next(label for label, known in self._known.items() if known is processor)
+
+    def by_reference(self, reference: str) -> OutputProcessor:
+        """The processor with this id, or else the one of this class, created if need be."""
+        if reference in self._known:
+            return self._known[reference]
+        if (kind := processor_class(reference)) is None:
+            ids = [label for label, known in self._known.items() if known.id]
+            cure = suggest(reference, [*ids, *output_processors()], else_all=False)
+            raise InputError(f"there is no processor {reference!r}; {cure or 'give one that id'}")
+        processor = self._find_or_create(kind, {}, "the file", "name one by its id")
+        self._connect(processor, [])
+        return processor
+
+    def any_of_class(self, kind: type[OutputProcessor]) -> OutputProcessor:
+        for processor in self.ordered:
+            if type(processor) is kind:
+                return processor
+        self._admit(processor := kind())
+        self._connect(processor, [])
+        return processor
+
+    def release(self) -> None:
+        """Give the processors their places' names back, so that they can serve in another run."""
+        for processor, attribute, name in self._named_places:
+            setattr(processor, attribute, name)
+
+    def _admit(self, processor: OutputProcessor) -> None:
+        name = type(processor).__name__
+        _check_declaration(processor)
+        if any(known is processor for known in self._known.values()):
+            raise InputError(f"the same {name} is listed twice; list it once")
+        if processor.id in self._known or not _WORD.fullmatch(processor.id or "1"):
+            raise InputError(f"{name} needs another id than {processor.id!r}: one word, of its own")
+        numbers = (str(number) for number in itertools.count(1) if str(number) not in self._known)
+        self._known[processor.id or next(numbers)] = processor
+
+        for declared in attributes_of(type(processor)).values():
+            value = getattr(processor, declared.name)
+            if declared.kind in self._places and isinstance(value, str):
+                places, what = self._places[declared.kind], declared.kind.__name__
+                if value not in places:
+                    cure = (
+                        suggest(value, places)
+                        if places
+                        else f"define it with <Measurement{what}> or --{what.lower()}"
+                    )
+                    raise InputError(f"{name}: there is no {what.lower()} {value!r}; {cure}")
+                self._named_places.append((processor, declared.name, value))
+                setattr(processor, declared.name, places[value])
+        processor.check(self._space)
+        processor._reset()
+
+    def _connect(self, processor: OutputProcessor, path: list[OutputProcessor]) -> None:
+        """Depth first, so that a processor joins the order after all that it depends on."""
+        if any(done is processor for done in self.ordered):
+            return
+        if again := [place for place, earlier in enumerate(path) if earlier is processor]:
+            cycle = " → ".join(type(each).__name__ for each in [*path[again[0] :], processor])
+            raise InputError(
+                f"processors depend on each other in a cycle: {cycle}; drop one dependency"
+            )
+        for name, needed in processor.dependencies.items():
+            other = self._dependency(processor, name)
+            self._connect(other, [*path, processor])
+            history = (
+                getattr(processor, needed.history)
+                if isinstance(needed.history, str)
+                else needed.history
+            )
+            other._store.history = max(other._store.history, history)
+            setattr(processor, name, other)
+        self.ordered.append(processor)
+
+    def _dependency(self, processor: OutputProcessor, name: str) -> OutputProcessor:
+        owner, needed = type(processor).__name__, processor.dependencies[name]
+        kind = processor_class(needed.kind) if isinstance(needed.kind, str) else needed.kind
+        if kind is None:
+            cure = suggest(needed.kind_name, output_processors(), else_all=False) or "import it"
+            raise InputError(f"{owner} depends on the unknown processor {needed.kind_name}; {cure}")
+        chooser = attributes_of(type(processor))[f"{name}_id"]
+        if (label := getattr(processor, chooser.name)) is not None:
+            fitting = [each for each, known in self._known.items() if isinstance(known, kind)]
+            if label not in fitting:
+                cure = suggest(label, fitting) if fitting else "add one"
+                raise InputError(
+                    f"{owner}: there is no {kind.__name__} with the id {label!r}; {cure}"
+                )
+            return self._known[label]
+        # A place that both declare under one name is the same place: Flow's line is its crossings'.
+        shared = {
+            each.name: getattr(processor, each.name)
+            for each in attributes_of(kind).values()
+            if each.kind in self._places and getattr(processor, each.name, None) is not None
+        }
+        return self._find_or_create(kind, shared, owner, f"choose one with {chooser.xml}")
+
+    def _find_or_create(
+        self, kind: type[OutputProcessor], settings: dict[str, Any], asker: str, cure: str
+    ) -> OutputProcessor:
+        fitting = [
+            known
+            for known in self._known.values()
+            if isinstance(known, kind)
+            and all(getattr(known, name) == value for name, value in settings.items())
+        ]
+        if any(other != fitting[0] for other in fitting):
+            raise InputError(
+                f"{asker} needs a {kind.__name__}, and there are {len(fitting)}; {cure}"
+            )
+        if not fitting:
+            for declared in attributes_of(kind).values():
+                if declared.required and declared.name not in settings:
+                    raise InputError(
+                        f"{asker} needs a {kind.__name__}; add one with its {declared.xml}"
+                    )
+            fitting = [kind.usual()(**settings)]
+            self._admit(fitting[0])
+        return fitting[0]
+
+
+def processor_class(name: str) -> type[OutputProcessor] | None:
+    """By its name in any letter case, with or without Vadere's suffix "Processor"."""
+    known = {each.lower(): kind for each, kind in output_processors().items()}
+    return known.get(name.lower()) or known.get(name.lower().removesuffix("processor"))
+
+
+class ProcessorName(Value):
+    @classmethod
+    def coerce(cls, value: Any) -> str:
+        if (kind := processor_class(value)) is None:
+            cure = suggest(value.removesuffix("Processor"), output_processors(), else_all=False)
+            cure = cure or "see: ecs-umans list processors"
+            raise InputError(f"is not known; {cure} (one of your own needs --plugin FILE.py)")
+        return kind.__name__
+
+
+def _check_declaration(processor: OutputProcessor) -> None:
+    kind = type(processor)
+    if not isinstance(getattr(kind, "key", None), Key):
+        raise InputError(f"{kind.__name__} needs a key, such as key = Key.STEP_AND_AGENT")
+    if kind.column_types is OutputProcessor.column_types and not getattr(kind, "columns", None):
+        raise InputError(f'{kind.__name__} needs columns, such as columns = ["speed"]')
+    for name, column_type in processor.column_types().items():
+        if not _WORD.fullmatch(name) or name in kind.key.columns:
+            raise InputError(
+                f"{kind.__name__}'s column {name!r} must be one word, and not the key's"
+            )
+        if column_type not in (float, int, bool, str):
+            raise InputError(f"{kind.__name__}'s column {name} must be a float, int, bool or str")

@@ -1,0 +1,104 @@
+"""JuPedSim's SQLite trajectories, version 2. Step n is frame n, or n / every."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow
+import shapely
+
+from ecs_umans.geometry.space import Space, widened
+from ecs_umans.results.arrow import ArrowTable, schema_of
+from ecs_umans.results.formats.result_file import ResultFile
+from ecs_umans.results.rows import AGENT, STEP
+
+_SCHEMA = """
+CREATE TABLE trajectory_data (
+    frame INTEGER NOT NULL, id INTEGER NOT NULL,
+    pos_x REAL NOT NULL, pos_y REAL NOT NULL, ori_x REAL NOT NULL, ori_y REAL NOT NULL
+);
+CREATE INDEX frame_id_idx ON trajectory_data(frame, id);
+CREATE TABLE metadata (key TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE geometry (hash INTEGER NOT NULL UNIQUE, wkt TEXT NOT NULL);
+CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);
+INSERT INTO frame_data VALUES (0, 1);
+"""
+_MARGIN = 1.0  # metres of floor around a scene that has no bounds of its own
+_READ_ROWS = 65_536
+
+
+class JuPedSimFile(ResultFile):
+    def create(self, space: Space) -> None:
+        with self._database() as database:
+            database.executescript(_SCHEMA)
+            facts = [("version", "2"), ("fps", repr(1 / (self.delta_time * self.every)))]
+            database.executemany("INSERT INTO metadata VALUES (?, ?)", facts)
+            _store_geometry(database, space)
+
+    def append(self, table: ArrowTable) -> None:
+        frames = (table[STEP].to_numpy() // self.every).tolist()
+        columns = [table[name].to_numpy().tolist() for name in (AGENT, "x", "y", "viewX", "viewY")]
+        with self._database() as database:
+            rows = zip(frames, *columns, strict=True)
+            database.executemany("INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?)", rows)
+            (listed,) = database.execute(
+                "SELECT frame FROM frame_data ORDER BY rowid DESC"
+            ).fetchone()
+            new_frames = ((frame,) for frame in range(listed + 1, frames[-1] + 1))
+            database.executemany("INSERT INTO frame_data VALUES (?, 1)", new_frames)
+
+    def finish(self, space: Space) -> None:
+        try:
+            with self._database() as database:
+                _store_geometry(database, space)
+        finally:
+            super().finish(space)
+
+    def batches(self) -> Iterator[ArrowTable]:
+        with self._database() as database:
+            query = "SELECT frame * ?, id, pos_x, pos_y, ori_x, ori_y FROM trajectory_data"
+            cursor = database.execute(f"{query} ORDER BY rowid", [self.every])
+            while rows := cursor.fetchmany(_READ_ROWS):
+                yield pyarrow.table(list(zip(*rows, strict=True)), schema=schema_of(self.layout))
+
+    @contextlib.contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        """One transaction. SQLite's errors are the disk's, as far as a user can act on them."""
+        path = self.path if self.path.exists() else self.part
+        try:
+            with contextlib.closing(sqlite3.connect(path)) as database, database:
+                database.execute("PRAGMA synchronous = OFF")
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise OSError(None, str(error)) from error
+
+
+def _store_geometry(database: sqlite3.Connection, space: Space) -> None:
+    walkable = _walkable_area(database, space)
+    wkt = shapely.to_wkt(walkable, rounding_precision=-1)
+    database.execute("INSERT OR REPLACE INTO geometry VALUES (1, ?)", [wkt])
+    bounds = zip(("xmin", "ymin", "xmax", "ymax"), map(repr, walkable.bounds), strict=True)
+    database.executemany("INSERT OR REPLACE INTO metadata VALUES (?, ?)", bounds)
+
+
+def _walkable_area(database: sqlite3.Connection, space: Space) -> Any:
+    """The format needs bounds, and PedPy one polygon: take the parts where somebody walked."""
+    if space.floor_is_walled:
+        return space.floor
+    if space.torus.width:
+        bounds = widened((0, 0, 0, 0), space.torus.width / 2, space.torus.height / 2)
+    else:
+        query = "SELECT min(pos_x), min(pos_y), max(pos_x), max(pos_y) FROM trajectory_data"
+        corners = [point for polygon in space.obstacles for point in polygon]
+        for box in (database.execute(query).fetchone(), space.floor and space.floor.bounds):
+            corners += [box[:2], box[2:]] if box and box[0] is not None else []
+        bounds = widened(shapely.MultiPoint(corners or [(0, 0)]).bounds, _MARGIN, _MARGIN)
+    parts = shapely.get_parts(space.walkable_within(bounds))
+    if len(parts) > 1:
+        starts = database.execute(
+            "SELECT pos_x, pos_y, min(frame) FROM trajectory_data GROUP BY id"
+        )
+        visited = shapely.intersects(parts, shapely.MultiPoint([row[:2] for row in starts]))
+        parts = parts[visited] if visited.any() else parts
+    return shapely.union_all(parts)

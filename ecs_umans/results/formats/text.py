@@ -1,0 +1,139 @@
+"""The text formats: Vadere's table, CSV and PedPy's trajectories."""
+
+import io
+import os
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow
+import pyarrow.compute
+import pyarrow.csv
+
+from ecs_umans.geometry.space import Space
+from ecs_umans.results.arrow import ArrowTable, schema_of
+from ecs_umans.results.formats.result_file import ResultFile
+from ecs_umans.results.rows import AGENT, STEP
+
+MISSING = "NA"
+
+_DECIMAL_DIGITS = 18
+_READ_BLOCK = 1 << 24  # bytes; also the longest line that can be read back
+_JAVA_SPELLINGS = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
+
+
+class TableFile(ResultFile):
+    """One header line, then a line for each row."""
+
+    separator: ClassVar[str] = " "
+    needs_quotes: ClassVar[str] = r'\s|^"|^$|^NA$'
+
+    def header(self) -> str:
+        return self.separator.join(self.layout.types) + "\n"
+
+    def column_order(self) -> list[str]:
+        return list(self.layout.types)
+
+    def create(self, space: Space) -> None:
+        self.part.write_bytes(self.header().encode())
+
+    def append(self, table: ArrowTable) -> None:
+        cells = [self._as_text(table[name].combine_chunks(), name) for name in self.column_order()]
+        cells[-1] = pyarrow.compute.binary_join_element_wise(cells[-1], "", "\n")
+        lines = pyarrow.compute.binary_join_element_wise(*cells, self.separator)
+        line_starts = np.frombuffer(lines.buffers()[1], np.int32)[: len(lines) + 1]
+        size_before = self.part.stat().st_size
+        try:
+            with self.part.open("ab") as file:
+                file.write(lines.buffers()[2][: line_starts[-1]])
+        except BaseException:
+            written = self.part.stat().st_size - size_before
+            kept = self._whole_steps(table, int(np.searchsorted(line_starts, written, "right")) - 1)
+            os.truncate(self.part, size_before + int(line_starts[kept]))
+            raise
+
+    def batches(self) -> Iterator[ArrowTable]:
+        csv, schema = pyarrow.csv, schema_of(self.layout)
+        with pyarrow.memory_map(str(self.current)) as file:
+            data = file.read_buffer()
+        header = self.header().encode()
+        if data[: min(len(header), len(data))].to_pybytes() != header:
+            raise ValueError("its header is not the one that the run wrote")
+        data = (
+            _whole_lines(data[len(header) :]) if self.current == self.part else data[len(header) :]
+        )
+        if len(data):
+            reader = csv.open_csv(
+                pyarrow.BufferReader(data),
+                csv.ReadOptions(column_names=self.column_order(), block_size=_READ_BLOCK),
+                csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
+                csv.ConvertOptions(
+                    column_types=schema,
+                    include_columns=schema.names,
+                    null_values=[MISSING],
+                    strings_can_be_null=True,
+                    quoted_strings_can_be_null=False,
+                ),
+            )
+            yield from map(pyarrow.table, reader)
+
+    def _whole_steps(self, table: ArrowTable, whole_lines: int) -> int:
+        """How many of the lines that were written to keep, so that no step is cut in two."""
+        if STEP not in table.column_names or whole_lines == len(table):
+            return whole_lines
+        steps = table[STEP].to_numpy()
+        self.first_lost_step = int(steps[whole_lines])
+        return int(np.searchsorted(steps, self.first_lost_step))
+
+    def _as_text(self, column: Any, name: str) -> Any:
+        compute, kind = pyarrow.compute, self.layout.types[name]
+        if kind is str:
+            doubled = compute.replace_substring(column, '"', '""')
+            quoted = compute.binary_join_element_wise('"', doubled, '"', "")
+            text = compute.if_else(
+                compute.match_substring_regex(column, self.needs_quotes), quoted, column
+            )
+        elif kind is float:
+            text = _floats_as_text(column, self.decimals(name))
+        else:
+            text = column.cast(pyarrow.string())
+        return text.fill_null(MISSING) if text.null_count else text
+
+    def decimals(self, column: str) -> int | None:
+        return self.layout.decimals.get(column)
+
+
+class CsvFile(TableFile):
+    separator = ","
+    needs_quotes = r'[,"\r\n]|^$|^NA$'
+
+
+class PedPyFile(TableFile):
+    """Positions with every digit. Step n is frame n."""
+
+    def header(self) -> str:
+        return f"# framerate: {1 / self.delta_time!r}\n# id frame x/m y/m\n"
+
+    def column_order(self) -> list[str]:
+        return [AGENT, STEP, "x", "y"]
+
+    def decimals(self, column: str) -> None:
+        return None
+
+
+def _floats_as_text(column: Any, decimals: int | None) -> Any:
+    values = column.to_numpy(zero_copy_only=False)
+    if decimals is not None and (abs(values) < 10.0 ** (_DECIMAL_DIGITS - decimals)).all():
+        digits = pyarrow.array(np.rint(values * 10.0**decimals).astype(np.int64))
+        return digits.view(pyarrow.decimal64(_DECIMAL_DIGITS, decimals)).cast(pyarrow.string())
+    text = column.cast(pyarrow.string())
+    if not np.isfinite(values).all():
+        for arrow, java in _JAVA_SPELLINGS.items():
+            text = pyarrow.compute.if_else(pyarrow.compute.equal(text, arrow), java, text)
+    return text
+
+
+def _whole_lines(data: Any) -> Any:
+    """A process that was killed may have left half a line."""
+    tail_start = max(0, len(data) - io.DEFAULT_BUFFER_SIZE)
+    return data[: tail_start + data[tail_start:].to_pybytes().rfind(b"\n") + 1]

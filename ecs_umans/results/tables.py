@@ -1,0 +1,119 @@
+"""Results, read back as arrays or data frames."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyarrow
+from numpy.typing import NDArray
+
+from ecs_umans.errors import InputError, suggest
+from ecs_umans.results.arrow import ArrowTable, schema_of
+from ecs_umans.results.folder import read_manifest, stored_files
+from ecs_umans.results.formats import ResultFile
+from ecs_umans.results.names import MANIFEST
+from ecs_umans.results.rows import Key
+
+
+class UnknownNameError(InputError, KeyError):
+    """A KeyError, as mappings owe, that prints as plain text."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Table:
+    """`table["x"]` is a numpy array. In it, a missing number is NaN."""
+
+    def __init__(self, arrow: ArrowTable) -> None:
+        self.arrow = arrow
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.arrow.column_names)
+
+    def __len__(self) -> int:
+        return len(self.arrow)
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        if column not in self.columns:
+            raise UnknownNameError(
+                f"there is no column {column!r}; {suggest(str(column), self.columns)}"
+            )
+        values: NDArray[Any] = self.arrow[column].to_numpy()
+        return values
+
+    def to_pandas(self) -> Any:
+        """A data frame. This needs pandas."""
+        return self.arrow.to_pandas()
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self):,} rows: {' '.join(self.columns)}>"
+
+
+class Results(Mapping[str, Table]):
+    """A run's tables, by file name with or without its suffix. Each is read when asked for."""
+
+    def __init__(
+        self, files: Sequence[ResultFile], run: Mapping[str, Any], keep: object = None
+    ) -> None:
+        self.run = run
+        """What run.json says."""
+        self.files = files
+        self._keep = keep  # a temporary folder, which lasts as long as its results
+        self._by_name: dict[str, ResultFile] = {}
+        for file in files:
+            name = "positions" if "<id>" in file.path.name else file.path.stem
+            self._by_name[file.path.name if name in self._by_name else name] = file
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The values that describe the whole run, by column. A missing one is None."""
+        tables = (read(file) for file in self.files if file.layout.key is Key.RUN)
+        return {
+            name: value
+            for table in tables
+            for row in table.to_pylist()
+            for name, value in row.items()
+        }
+
+    @property
+    def failures(self) -> list[str]:
+        """The assertions that did not hold."""
+        return list(self.run["failures"])
+
+    def __getitem__(self, name: str) -> Table:
+        known = self._by_name | {file.path.name: file for file in self.files}
+        if name not in known:
+            raise UnknownNameError(f"there is no table {name!r}; {suggest(str(name), self)}")
+        return Table(read(known[name]))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def __repr__(self) -> str:
+        return f"<Results: {', '.join(self)}>"
+
+
+def load_results(folder: str | PathLike[str]) -> Results:
+    """The results in a folder, even those of a run that was stopped or is still going."""
+    manifest = read_manifest(Path(folder))
+    try:
+        return Results(stored_files(Path(folder), manifest), manifest)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{Path(folder, MANIFEST)} is damaged (at {error}); run again") from None
+
+
+def batches(file: ResultFile) -> Iterator[ArrowTable]:
+    try:
+        yield from file.batches()
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {file.current}: {error}; restore it, or run again") from None
+
+
+def read(file: ResultFile) -> ArrowTable:
+    return pyarrow.concat_tables([schema_of(file.layout).empty_table(), *batches(file)])

@@ -1,0 +1,89 @@
+"""From an <Outputs> element to `Outputs`."""
+
+from typing import Any
+
+from ecs_umans.attributes import Attribute
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.places import Area, Line
+from ecs_umans.geometry.space import Space
+from ecs_umans.processors import OutputFile, OutputProcessor, Outputs, output_processors
+from ecs_umans.processors.plan import check_outputs
+from ecs_umans.processors.wiring import ProcessorName, WiringError
+from ecs_umans.scenario.checking import Checker, Form, form_of
+from ecs_umans.scenario.elements import Element
+from ecs_umans.scenario.includes import FILE, Files
+
+_ID = Attribute(name="id", xml="id", kind=str)
+_NAME = Attribute(name="name", xml="name", kind=ProcessorName)
+_SIDES = [
+    Attribute(name=side, xml=side, kind=float, default=None, unit="m")
+    for side in ("xmin", "ymin", "xmax", "ymax")
+]
+_FORMS = {Area: Form([_ID, *_SIDES]), Line: Form([_ID])}
+
+
+class OutputsReader:
+    def __init__(self, checker: Checker, files: Files) -> None:
+        self.outputs = Outputs()
+        self._checker, self._files = checker, files
+        self._elements: dict[int, Element] = {}
+        """Where each processor and file came from, by its identity."""
+
+    def read(self, element: Element) -> None:
+        for block in self._files.block(element, "Outputs"):
+            self._read_block(block)
+
+    def check(self, space: Space) -> None:
+        """Blame each element for the faults that only show once everything is wired up."""
+        try:
+            check_outputs(self.outputs, space)
+        except WiringError as error:
+            for culprit, message in error.faults:
+                self._checker.error(self._elements[id(culprit)], message)
+
+    def _read_block(self, block: Element) -> None:
+        checker, faults = self._checker, len(self._checker.errors)
+        settings = checker.values(block, form_of(Outputs, FILE))
+        processors: list[OutputProcessor] = []
+        files: list[OutputFile] = []
+        areas: dict[str, Area] = {}
+        lines: dict[str, Line] = {}
+        tags = ["MeasurementArea", "MeasurementLine", "Processor", "OutputFile"]
+        for tag, child in checker.children(block, many=tags):
+            if tag == "MeasurementArea":
+                self._read_place(child, Area, areas)
+            elif tag == "MeasurementLine":
+                self._read_place(child, Line, lines)
+            elif tag == "Processor":
+                processors.append(
+                    self._noted(child, checker.build_chosen(child, _NAME, output_processors()))
+                )
+                checker.expect_no_children(child)
+            else:
+                files.append(self._noted(child, checker.build(child, OutputFile)))
+                checker.expect_no_children(child)
+        if len(checker.errors) == faults:
+            with checker.blaming(block):
+                self.outputs = Outputs(
+                    **settings, processors=processors, files=files, areas=areas, lines=lines
+                )
+
+    def _noted(self, element: Element, item: Any) -> Any:
+        self._elements[id(item)] = element
+        return item
+
+    def _read_place(self, element: Element, kind: Any, places: dict[str, Any]) -> None:
+        faults = len(self._checker.errors)
+        sides = self._checker.values(element, _FORMS[kind])
+        points = self._checker.points(element)
+        if len(self._checker.errors) > faults:
+            return
+        name = sides.pop("id")
+        try:
+            if name in places or kind.coerce(name) != name:
+                raise InputError("needs an id of its own, of one word")
+            if sides and (points or len(sides) < len(_SIDES)):
+                raise InputError("takes either <Point>s, or all of xmin, ymin, xmax and ymax")
+            places[name] = Area.rectangle(**sides) if sides else kind(points)
+        except InputError as error:
+            self._checker.error(element, f"<{element.tag}> {name!r} {error}")
