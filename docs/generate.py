@@ -12,6 +12,7 @@ from pathlib import Path
 from ecs_umans import AgentSpec, PlanarWorld, PolicySpec, Scenario, ToricWorld, load_policy
 from ecs_umans.attributes import LARGEST_NUMBER, attributes_of
 from ecs_umans.costs import CostFunction, cost_functions
+from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios
 from ecs_umans.scenario.catalogue import description_of
 
@@ -57,12 +58,27 @@ def attributes(*kinds, inherited_from=None):
     )
 
 
-def sections(classes, base):
-    return "\n".join(
-        f"### {name}\n\n{inspect.getdoc(kind)}\n\n{attributes(kind, inherited_from=base)}".rstrip()
-        + "\n"
-        for name, kind in classes.items()
-    )
+def sections(classes, base, facts=lambda kind: ""):
+    def section(name, kind):
+        parts = (
+            f"### {name}",
+            inspect.getdoc(kind),
+            facts(kind),
+            attributes(kind, inherited_from=base),
+        )
+        return "\n\n".join(filter(None, parts)).rstrip() + "\n"
+
+    return "\n".join(section(name, kind) for name, kind in classes.items())
+
+
+def processors():
+    def facts(kind):
+        blank = kind.__new__(kind)  # its columns may depend on its attributes' defaults
+        columns = " ".join(name for name in blank.column_types() if name not in kind.hidden)
+        needs = ", ".join(needed.kind_name for needed in kind.dependencies.values())
+        return f"Key `{kind.key.name}`; columns `{columns}`{needs and '; depends on ' + needs}."
+
+    return sections(output_processors(), OutputProcessor, facts)
 
 
 def policies():
@@ -82,6 +98,8 @@ PARTS = {
     "costfunction": lambda: attributes(CostFunction),
     "cost_functions": lambda: sections(cost_functions(), CostFunction),
     "policies": policies,
+    "processors": processors,
+    "outputfile": lambda: attributes(OutputFile),
     "scenarios": lambda: table(
         ["Name", "Scene"],
         [[f"`{name}`", description_of(file)] for name, file in shipped_scenarios().items()],

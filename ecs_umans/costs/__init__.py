@@ -19,6 +19,9 @@ from ecs_umans.costs.models.rvo import RVO
 from ecs_umans.costs.models.social_forces import SocialForcesAvoidance
 from ecs_umans.costs.models.ttca_dca import TtcaDca
 from ecs_umans.costs.models.van_toll import VanToll
+from ecs_umans.costs.optimisers.gradient import GradientCosts
+from ecs_umans.costs.optimisers.half_planes import HalfPlaneCosts
+from ecs_umans.costs.optimisers.sampling import SampledCosts
 
 __all__ = [
     "ORCA",
@@ -27,12 +30,15 @@ __all__ = [
     "FOEAvoidance",
     "Generic",
     "GoalReachingForce",
+    "GradientCosts",
+    "HalfPlaneCosts",
     "Karamouzas",
     "Moussaid",
     "PLEdestrians",
     "Paris",
     "PowerLaw",
     "RandomFunction",
+    "SampledCosts",
     "SocialForcesAvoidance",
     "TtcaDca",
     "VanToll",

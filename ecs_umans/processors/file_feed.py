@@ -42,15 +42,8 @@ class FileFeed:
         if not self._steps:
             return
         steps, self._steps, self._row_count = self._steps, [], 0
-        if self.first_lost_step is not None:  # going on would leave a hole
-            return
-        numbers, parts_by_step = zip(*steps, strict=True)
-        parts = [self._stacked(numbers, parts) for parts in zip(*parts_by_step, strict=True)]
-        try:
-            self._append(parts)
-        except BaseException:
-            self.first_lost_step = self.file.first_lost_step or numbers[0]
-            raise
+        if self.first_lost_step is None:  # or going on would leave a hole
+            self._write_steps(steps)
 
     def rewrite(self) -> None:
         """A table without time changes until the end, so it is written whole."""
@@ -69,6 +62,21 @@ class FileFeed:
                     for part, span in zip(parts, spans, strict=True)
                 ]
             )
+
+    def _write_steps(self, steps: list[tuple[int, list[Rows]]]) -> None:
+        """What does not fit on the disk is tried in halves, so every step that fits is kept."""
+        numbers, parts_by_step = zip(*steps, strict=True)
+        self.first_lost_step = numbers[0]
+        try:
+            self._append(
+                [self._stacked(numbers, each) for each in zip(*parts_by_step, strict=True)]
+            )
+        except OSError:
+            if len(steps) == 1:
+                raise
+            self._write_steps(steps[: len(steps) // 2])
+            self._write_steps(steps[len(steps) // 2 :])
+        self.first_lost_step = None
 
     def _current_rows(self) -> list[Rows]:
         return [

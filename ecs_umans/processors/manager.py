@@ -2,28 +2,22 @@
 
 import contextlib
 import copy
-import shutil
-import signal
-import tempfile
-import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.ecs import Phase, Schedule, System
 from ecs_umans.errors import InputError, RunError
-from ecs_umans.processors.file_feed import FileFeed
 from ecs_umans.processors.library.assertions import Assertion
 from ecs_umans.processors.output_processor import OutputProcessor
 from ecs_umans.processors.outputs import Outputs, as_processors
-from ecs_umans.processors.plan import FilePlan, plan_files
+from ecs_umans.processors.plan import plan_files
+from ecs_umans.processors.run_files import RunFiles
 from ecs_umans.processors.state import State
-from ecs_umans.processors.wiring import Wiring, WiringError
-from ecs_umans.results.folder import ResultFolder
-from ecs_umans.results.formats import FILE_CLASSES, ParquetFile
-from ecs_umans.results.names import FORMATS, MANIFEST
+from ecs_umans.processors.wiring import Wiring
+from ecs_umans.results.names import FORMATS
 from ecs_umans.results.tables import Results
 
 _FORMAT = Attribute(name="format", xml="", kind=str, choices=FORMATS)
@@ -59,24 +53,15 @@ class ProcessorManager(System):
             )
 
         listed = [*copy.deepcopy(outputs.processors), *self._own]
-        formats = [
-            checked(_FORMAT, each, "formats")
-            for each in ([formats] if isinstance(formats, str) else formats)
-        ]
+        formats = [formats] if isinstance(formats, str) else formats
+        chosen = list(dict.fromkeys(checked(_FORMAT, each, "formats") for each in formats))
         self._wiring = wiring = Wiring(listed, outputs, state.space)
         try:
-            plans = (
-                []
-                if wiring.faults
-                else plan_files(
-                    wiring, listed, outputs, list(dict.fromkeys(formats)) if folder else []
-                )
-            )
-            if wiring.faults:
-                raise WiringError(wiring.faults)
+            plans = plan_files(wiring, listed, outputs, chosen if folder else [])
             for processor in wiring.ordered:
                 processor._call(processor.start, state)
-            self._open(plans, folder)
+            self._files = RunFiles(plans, folder, state.delta_time)
+            self._files.create(state.space, self._facts)
         except BaseException:
             wiring.release()
             raise
@@ -96,13 +81,10 @@ class ProcessorManager(System):
 
     def process(self) -> None:
         self._state = self.world.resource(State)
-        for feed in self._feeds:
-            feed.collect(self._state.step)
+        self._files.collect(self._state.step)
         self._steps = self._state.step
-        for feed in self._feeds:
-            if feed.is_full:
-                with _uninterrupted(), self._writing(feed.file.path):
-                    feed.flush()
+        self._files.write_full_batches()
+        self._raise_new_failure()
 
     def fail(self, error: BaseException) -> None:
         """Note that a step broke off. The rows of the steps before it are kept."""
@@ -116,10 +98,8 @@ class ProcessorManager(System):
 
     def results(self) -> Results:
         if not self.is_finished:
-            with _uninterrupted():
-                self._save(final=False)
-        run = self._folder.manifest(self._facts())
-        return Results([feed.file for feed in self._feeds], run, keep=self._temporary)
+            self._save(final=False)
+        return self._files.results(self._facts)
 
     def finish(self) -> None:
         """Finish the processors and give the files their names. It saves all that it can."""
@@ -137,116 +117,26 @@ class ProcessorManager(System):
             self._wiring.release()
             for processor in self._own:
                 del _IN_USE[id(processor)]
-            with contextlib.closing(self._folder), _uninterrupted():
+            with contextlib.closing(self._files):
                 self._save(final=True)
 
-    def _open(self, plans: Sequence[FilePlan], folder: Path | None) -> None:
-        """Without a folder the rows go to a temporary one, so memory stays flat then too."""
-        self._temporary = None if folder else _TemporaryFolder()
-        path = self._temporary.path if self._temporary else folder
-        assert path is not None
-        self._feeds = [
-            FileFeed(
-                plan,
-                (FILE_CLASSES[plan.format] if folder else ParquetFile)(
-                    path / plan.name,
-                    plan.layout,
-                    self._state.delta_time,
-                    plan.thinning.every or 1,
-                    plan.thinning.thins,
-                ),
-            )
-            for plan in plans
-        ]
-        files = [feed.file for feed in self._feeds]
-        try:
-            self._folder = ResultFolder(path, files)
-            with contextlib.ExitStack() as on_failure:
-                on_failure.callback(self._folder.close)
-                self._folder.describe(self._facts(), final=False)
-                for file in files:
-                    file.create(self._state.space)
-                on_failure.pop_all()
-        except OSError as error:
-            raise InputError(
-                f"cannot write to {path}: {error.strerror}; choose another folder"
-            ) from None
-
     def _save(self, *, final: bool) -> None:
-        had_failed, space = self._error is not None, self._state.space
-        failures: list[RunError] = []
-        # Small tables first: they are the ones that a nearly full disk can still take.
-        for feed in sorted(self._feeds, key=lambda feed: feed.file.layout.key.is_timed):
-            with _noting(failures), self._writing(feed.file.path):
-                if feed.file.layout.key.is_timed:
-                    feed.flush()
-                else:
-                    feed.file.create(space)
-                    feed.rewrite()
-            if final and not self._temporary:
-                with _noting(failures), self._writing(feed.file.path):
-                    feed.file.finish(space)
-        with _noting(failures), self._writing(self._folder.path / MANIFEST):
-            self._folder.describe(self._facts(), final=final)
-        if failures and not had_failed:
-            raise failures[0]
+        self._files.save(self._state.space, self._facts, final=final)
+        self._raise_new_failure()
 
-    @contextlib.contextmanager
-    def _writing(self, path: Path) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            self.fail(
-                failure := RunError(
-                    f"cannot write {path}: {error.strerror or error}; the rows so far are kept, "
-                    "so make room and run again"
-                )
-            )
-            raise failure from error
+    def _raise_new_failure(self) -> None:
+        if self._files.failure and self._error is None:
+            self.fail(self._files.failure)
+            raise self._files.failure
 
     def _facts(self) -> dict[str, Any]:
-        lost = [
-            feed.first_lost_step - 1 for feed in self._feeds if feed.first_lost_step is not None
-        ]
-        facts = self._describe(min([self._steps, *lost]))
+        facts = self._describe(self._files.whole_steps(self._steps))
+        error = self._error or (self._files.failure and str(self._files.failure))
         assertions = [each for each in self._wiring.ordered if isinstance(each, Assertion)]
         return facts | {
-            "complete": facts["complete"] and self.is_finished and self._error is None,
-            "error": self._error,
+            "complete": facts["complete"] and self.is_finished and error is None,
+            "error": error,
             "failures": [each.failure for each in assertions if each.failure],
             "delta_time": self._state.delta_time,
             "space": self._state.space.to_json(),
         }
-
-
-class _TemporaryFolder:
-    """It lasts as long as anything refers to it, such as results that outlive their simulation."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="ecs_umans-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
-
-
-@contextlib.contextmanager
-def _noting(failures: list[RunError]) -> Iterator[None]:
-    try:
-        yield
-    except RunError as failure:
-        failures.append(failure)
-
-
-@contextlib.contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C back until the block is over, so that it cannot tear a file."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
-    held: list[Any] = []
-    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-    if held:
-        usual(*held[0])

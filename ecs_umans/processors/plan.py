@@ -71,7 +71,8 @@ class FilePlan:
 def plan_files(
     wiring: Wiring, listed: Sequence[OutputProcessor], outputs: Outputs, formats: Sequence[Format]
 ) -> list[FilePlan]:
-    """`formats` are those of the positions; none if there is no folder. Faults go to `wiring`."""
+    """`formats` are those of the positions; none if there is no folder. Raises WiringError."""
+    wiring.raise_faults()
     plans: dict[str, FilePlan] = {}
     for file in outputs.files:
         with wiring.blaming(file):
@@ -89,18 +90,19 @@ def plan_files(
                 f"{own.name} is where the processors go that no file names; rename it, or name them"
             )
             wiring.faults.append((culprit, message))
+    wiring.raise_faults()
     return list(plans.values())
 
 
 def check_outputs(outputs: Outputs, space: Space) -> None:
     """Raise WiringError if a run could not start. It works on copies, so it changes nothing."""
     listed = copy.deepcopy(outputs.processors)
-    wiring = Wiring(listed, outputs, space)
-    if not wiring.faults:
-        plan_files(wiring, listed, outputs, ["table"])
-    if wiring.faults:
+    try:
+        plan_files(Wiring(listed, outputs, space), listed, outputs, ["table"])
+    except WiringError as error:
         originals = {id(each): own for each, own in zip(listed, outputs.processors, strict=True)}
-        raise WiringError([(originals.get(id(who), who), what) for who, what in wiring.faults])
+        faults = [(originals.get(id(who), who), what) for who, what in error.faults]
+        raise WiringError(faults) from None
 
 
 def _own_file(file: OutputFile, wiring: Wiring, outputs: Outputs) -> FilePlan:

@@ -45,7 +45,7 @@ class Stored:
     cast: Cast
     steps: range
     batches: Callable[[], Iterable[Rows]]
-    """Step, id, x and y, sorted in that order. They are read anew, so they need not fit in memory."""
+    """Step, id, x and y, sorted in that order. Each call reads them anew from the disk."""
 
     def __post_init__(self) -> None:
         if len(self.steps) > MOST_FRAMES:
@@ -101,9 +101,9 @@ def cast_seen_in(batches: Iterable[Rows], radius: float) -> tuple[Cast, range]:
     cast = Cast(
         ids.copy(), np.full(len(ids), radius), goals, first_steps, last_steps.astype(np.float64)
     )
-    return cast, range(first_steps.min(), last_steps.max() + 1, stride or 1) if len(ids) else range(
-        0
-    )
+    if not len(ids):
+        return cast, range(0)
+    return cast, range(first_steps.min(), last_steps.max() + 1, stride or 1)
 
 
 def _by_step(steps: Doubles | Integers) -> dict[float, Integers]:

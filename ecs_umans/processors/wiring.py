@@ -55,6 +55,10 @@ class Wiring:
         except InputError as error:
             self.faults.append((culprit, str(error)))
 
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise WiringError(self.faults)
+
     def label(self, processor: OutputProcessor) -> str:
         """Its id, or the number that stands in for one."""
         return next(label for label, known in self._known.items() if known is processor)

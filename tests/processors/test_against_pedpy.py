@@ -118,7 +118,9 @@ def test_a_simulated_run_through_both_interchange_formats(tmp_path):
         rtol=1e-12,
     )
 
-    stored_plan = pedpy.load_walkable_area_from_jupedsim_sqlite(tmp_path / "positions.sqlite")
+    stored_plan = pedpy.load_walkable_area_from_jupedsim_sqlite(
+        trajectory_file=tmp_path / "positions.sqlite"
+    )
     assert pedpy.is_trajectory_valid(traj_data=database, walkable_area=stored_plan)
     assert len(stored_plan.polygon.interiors) == 2
     walkable = pedpy.WalkableArea(shapely.Polygon(shapely.box(*bounds).exterior, sim.obstacles))

@@ -115,7 +115,7 @@ def test_each_processor_is_a_system_and_a_missing_dependency_is_created():
 
 def test_looking_back_further_than_declared_is_an_error():
     with pytest.raises(
-        RunError, match=r"_Reader.update failed in step 2 .*step -2 is no longer kept"
+        RunError, match=r"_Reader.update failed in step 1 .*step -3 is no longer kept"
     ):
         measured(TWO, _Reader(back=4))
 
@@ -177,9 +177,9 @@ class _Sparse(OutputProcessor):
 def test_the_join_is_outer_and_missing_differs_from_nan(tmp_path):
     measured(replace(TWO, end_time=0.2), _Sparse(), output=tmp_path)
     assert (tmp_path / "positions.txt").read_text().splitlines()[2:] == [
-        "1 2 0 20.05 NA",
-        "2 1 0.15 0 Infinity",
-        "2 2 0 20.15 NaN",
+        "1 2 0.000000 20.050000 NA",
+        "2 1 0.150000 0.000000 Infinity",
+        "2 2 0.000000 20.150000 NaN",
         "2 9 NA NA NA",
     ]
 

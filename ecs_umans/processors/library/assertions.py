@@ -136,4 +136,5 @@ def _anyone_outside(rows: Rows, column: str, minimum: float, maximum: float | No
         return None
     agent_id, seconds = rows[AGENT][outside[0]], rows[column][outside[0]]
     example = "never left" if math.isinf(seconds) else f"took {seconds:g} s"
-    return f"{counted(len(outside), 'agent')} did not take {_span(minimum, maximum)}; agent {agent_id} {example}"
+    agents = counted(len(outside), "agent")
+    return f"{agents} did not take {_span(minimum, maximum)}; agent {agent_id} {example}"

@@ -22,7 +22,7 @@ class ParquetFile(ResultFile):
 
     def append(self, table: ArrowTable) -> None:
         (batch,) = table.combine_chunks().to_batches()
-        append_all_or_nothing(self.part, batch.serialize())
+        append_all_or_nothing({self.part: batch.serialize()})
 
     def finish(self, space: Space) -> None:
         try:

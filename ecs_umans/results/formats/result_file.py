@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,7 @@ UNFINISHED = ".part"
 class ResultFile(ABC):
     """Rows go to `name.part` in batches, and the file takes its name when the run ends.
 
-    After an OSError, whatever was written before is still readable.
+    An `append` that raises OSError adds nothing, and what was written before is still readable.
     """
 
     path: Path
@@ -27,8 +27,6 @@ class ResultFile(ABC):
     """The steps from one frame to the next."""
     is_thinned: bool = False
     """Whether steps are left out, by `every` or by a time window."""
-    first_lost_step: int | None = None
-    """Where a failed write broke off, if some of its batch was kept."""
 
     @property
     def part(self) -> Path:
@@ -53,12 +51,14 @@ class ResultFile(ABC):
         """Read the rows back, in the order in which they were written."""
 
 
-def append_all_or_nothing(path: Path, data: bytes) -> None:
-    path.touch()
-    size_before = path.stat().st_size
+def append_all_or_nothing(additions: Mapping[Path, bytes]) -> None:
+    sizes_before = {}
     try:
-        with path.open("ab") as file:
-            file.write(data)
+        for path, data in additions.items():
+            with path.open("ab") as file:
+                sizes_before[path] = file.tell()
+                file.write(data)
     except BaseException:
-        os.truncate(path, size_before)
+        for path, size in sizes_before.items():
+            os.truncate(path, size)
         raise

@@ -1,7 +1,6 @@
 """The text formats: Vadere's table, CSV and PedPy's trajectories."""
 
 import io
-import os
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -12,7 +11,7 @@ import pyarrow.csv
 
 from ecs_umans.geometry.space import Space
 from ecs_umans.results.arrow import ArrowTable, schema_of
-from ecs_umans.results.formats.result_file import ResultFile
+from ecs_umans.results.formats.result_file import ResultFile, append_all_or_nothing
 from ecs_umans.results.rows import AGENT, STEP
 
 MISSING = "NA"
@@ -41,16 +40,8 @@ class TableFile(ResultFile):
         cells = [self._as_text(table[name].combine_chunks(), name) for name in self.column_order()]
         cells[-1] = pyarrow.compute.binary_join_element_wise(cells[-1], "", "\n")
         lines = pyarrow.compute.binary_join_element_wise(*cells, self.separator)
-        line_starts = np.frombuffer(lines.buffers()[1], np.int32)[: len(lines) + 1]
-        size_before = self.part.stat().st_size
-        try:
-            with self.part.open("ab") as file:
-                file.write(lines.buffers()[2][: line_starts[-1]])
-        except BaseException:
-            written = self.part.stat().st_size - size_before
-            kept = self._whole_steps(table, int(np.searchsorted(line_starts, written, "right")) - 1)
-            os.truncate(self.part, size_before + int(line_starts[kept]))
-            raise
+        size = np.frombuffer(lines.buffers()[1], np.int32)[len(lines)]
+        append_all_or_nothing({self.part: lines.buffers()[2][:size]})
 
     def batches(self) -> Iterator[ArrowTable]:
         csv, schema = pyarrow.csv, schema_of(self.layout)
@@ -76,14 +67,6 @@ class TableFile(ResultFile):
                 ),
             )
             yield from map(pyarrow.table, reader)
-
-    def _whole_steps(self, table: ArrowTable, whole_lines: int) -> int:
-        """How many of the lines that were written to keep, so that no step is cut in two."""
-        if STEP not in table.column_names or whole_lines == len(table):
-            return whole_lines
-        steps = table[STEP].to_numpy()
-        self.first_lost_step = int(steps[whole_lines])
-        return int(np.searchsorted(steps, self.first_lost_step))
 
     def _as_text(self, column: Any, name: str) -> Any:
         compute, kind = pyarrow.compute, self.layout.types[name]
@@ -122,12 +105,19 @@ class PedPyFile(TableFile):
 
 
 def _floats_as_text(column: Any, decimals: int | None) -> Any:
+    """Arrow prints a decimal, which is a scaled integer, several times as fast as a float."""
+    if decimals is None:
+        return _every_digit(column)
     values = column.to_numpy(zero_copy_only=False)
-    if decimals is not None and (abs(values) < 10.0 ** (_DECIMAL_DIGITS - decimals)).all():
-        digits = pyarrow.array(np.rint(values * 10.0**decimals).astype(np.int64))
-        return digits.view(pyarrow.decimal64(_DECIMAL_DIGITS, decimals)).cast(pyarrow.string())
+    fits = abs(values) < 10.0 ** (_DECIMAL_DIGITS - decimals)
+    digits = pyarrow.array(np.rint(np.where(fits, values, 0) * 10.0**decimals).astype(np.int64))
+    text = digits.view(pyarrow.decimal64(_DECIMAL_DIGITS, decimals)).cast(pyarrow.string())
+    return text if fits.all() else pyarrow.compute.if_else(fits, text, _every_digit(column))
+
+
+def _every_digit(column: Any) -> Any:
     text = column.cast(pyarrow.string())
-    if not np.isfinite(values).all():
+    if not np.isfinite(column.to_numpy(zero_copy_only=False)).all():
         for arrow, java in _JAVA_SPELLINGS.items():
             text = pyarrow.compute.if_else(pyarrow.compute.equal(text, arrow), java, text)
     return text

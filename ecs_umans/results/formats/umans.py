@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow
 
+from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.geometry.space import Space
 from ecs_umans.results.arrow import ArrowTable, schema_of
 from ecs_umans.results.formats.result_file import UNFINISHED, ResultFile, append_all_or_nothing
@@ -31,13 +32,9 @@ class UmansFiles(ResultFile):
                 *(table[name].to_numpy() for name in _VALUES),
             ]
         )
-        for agent_id, track in zip(ids, np.split(values, starts[1:]), strict=True):
-            text = "".join(
-                f"{row[0]:.12g},{','.join(map(_number, row[1:]))}\n" for row in track.tolist()
-            )
-            append_all_or_nothing(
-                self.path.with_name(f"output_{agent_id}.csv{UNFINISHED}"), text.encode()
-            )
+        files = (self.path.with_name(f"output_{agent_id}.csv{UNFINISHED}") for agent_id in ids)
+        tracks = map(_lines, np.split(values, starts[1:]))
+        append_all_or_nothing(dict(zip(files, tracks, strict=True)))
 
     def finish(self, space: Space) -> None:
         for file in self._files().values():
@@ -57,6 +54,11 @@ class UmansFiles(ResultFile):
     def _files(self) -> dict[int, Path]:
         matches = ((FILE_NAME.fullmatch(file.name), file) for file in self.path.parent.iterdir())
         return {int(match[1]): file for match, file in matches if match}
+
+
+def _lines(track: Doubles) -> bytes:
+    rows = (f"{time:.12g},{','.join(map(_number, rest))}\n" for time, *rest in track.tolist())
+    return "".join(rows).encode()
 
 
 def _number(value: float) -> str:
