@@ -67,7 +67,7 @@ def writing(steps=500):
             sim.step()
             return seconds(lambda: (sim.step(steps), sim.close()))
 
-    for format_ in ("table", "csv", "parquet", "pedpy", "sqlite"):
+    for format_ in ("table", "csv", "parquet", "pedpy"):
         rates = []
         for _ in range(REPEATS):
             with tempfile.TemporaryDirectory() as folder:

@@ -39,9 +39,9 @@ class Space:
     def images(self, lows: Doubles, highs: Doubles, bounds: Bounds) -> tuple[Integers, Doubles]:
         """Which boxes touch `bounds`, and by what shift. In a toric world one may do so often."""
         if not self.torus.width:
-            touching = (highs[:, 0] >= bounds[0]) & (lows[:, 0] <= bounds[2])
-            touching &= (highs[:, 1] >= bounds[1]) & (lows[:, 1] <= bounds[3])
-            return np.flatnonzero(touching), np.zeros((np.count_nonzero(touching), 2))
+            overlapping = (highs >= bounds[:2]) & (lows <= bounds[2:])
+            (touching,) = (overlapping[:, 0] & overlapping[:, 1]).nonzero()
+            return touching, np.zeros((len(touching), 2))
         period = np.array(self.torus)
         first, last = np.ceil((bounds[:2] - highs) / period), np.floor((bounds[2:] - lows) / period)
         repeats = (last - first + 1).max(axis=0, initial=1).astype(int)
@@ -54,7 +54,7 @@ class Space:
     def points_within(self, positions: Doubles, bounds: Bounds) -> tuple[Integers, Doubles]:
         """Which positions have an image in `bounds`, and where."""
         indices, shifts = self.images(positions, positions, bounds)
-        return indices, positions[indices] + shifts
+        return indices, positions.take(indices, axis=0) + shifts
 
     def whole_periods(self, offsets: Doubles) -> Doubles:
         """The part of each offset that only goes around a toric world."""

@@ -41,11 +41,11 @@ class VoronoiCells:
 
     def of(self, sites: Doubles) -> Cells:
         cells = Cells(np.zeros(len(sites)), np.zeros(len(sites)))
-        order = np.argsort(sites[:, 0], kind="stable")
+        order = sites[:, 0].argsort(kind="stable")
         # Each cut adds at most one corner, and needs as much room again to work in.
         polygons = self._polygons.shaped(3, 2 * len(sites) + 64, 2)
         self._flood.fill(-1)
-        _measure(sites[order], order, self._plan, polygons, self._flood, cells)
+        _measure(sites.take(order, axis=0), order, self._plan, polygons, self._flood, cells)
         return cells
 
 

@@ -21,7 +21,7 @@ class _Arrays:
 
     def __post_init__(self) -> None:
         for array in vars(self).values():
-            array.setflags(write=False)
+            array.setflags(False)  # write=False; as a keyword it takes twice as long
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -10,15 +10,21 @@ from ecs_umans.compiled.arrays import Integers
 from ecs_umans.errors import InputError
 from ecs_umans.results.rows import AGENT, NA, Key, Rows
 
-_DTYPES = {float: np.float64, int: np.int64, bool: np.bool_, str: object}
+_DTYPES = {float: np.dtype("f8"), int: np.dtype("i8"), bool: np.dtype("?"), str: np.dtype("O")}
 
 
 def find(ascending: Integers, ids: Integers) -> tuple[Integers, NDArray[np.bool_]]:
     """Where each id is, or would be, and whether it is there."""
-    places = np.searchsorted(ascending, ids)
+    places = ascending.searchsorted(ids)
     if not len(ascending):
         return places, np.zeros(np.shape(ids), np.bool_)
-    return places, ascending[np.minimum(places, len(ascending) - 1)] == ids
+    return places, ascending.take(places, mode="clip") == ids
+
+
+def _same_ids(wanted: Any, stored: Integers) -> bool:
+    """In most steps nobody comes or goes, and there is nothing to search for."""
+    is_alike = isinstance(wanted, np.ndarray) and wanted.shape == stored.shape
+    return is_alike and wanted.tobytes() == stored.tobytes()
 
 
 class RowStore:
@@ -81,6 +87,8 @@ class RowStore:
             if step < self._oldest_step:
                 raise InputError(f"step {step} is no longer kept; declare a longer history= for it")
             rows = self.by_step.get(step, self.none)
+        if len(key) == 1 and rows[column].dtype == float and _same_ids(key[0], rows[AGENT]):
+            return rows[column].copy()
         places, found = self._locate(rows, key)
         values = np.full(np.shape(places), NA, object if rows[column].dtype == object else float)
         values[found] = rows[column][places[found]]
@@ -126,7 +134,7 @@ class RowStore:
         if not self._order:
             return {name: column[-1:] for name, column in rows.items()}
         leading = rows[self._order[0]]
-        if (leading[1:] > leading[:-1]).all():
+        if not np.count_nonzero(leading[1:] <= leading[:-1]):
             return rows
         order = np.lexsort([rows[name] for name in reversed(self._order)])
         is_last = np.any([np.diff(rows[name][order]) != 0 for name in self._order], axis=0)
@@ -147,19 +155,15 @@ class RowStore:
 
 def _as_array(values: Any, dtype: Any, name: str) -> NDArray[Any]:
     """A copy, since the processor may reuse its array before the rows are written out."""
-    if dtype is object:
-        return np.array(values, object)
-    array = np.array(values)
+    array = np.array(values, dtype if dtype.hasobject else None)
     if array.dtype == dtype:
         return array
-    if array.dtype == object and dtype is np.float64:
+    if array.dtype == object and dtype == np.float64:
         return np.array(
             np.frompyfunc(lambda value: NA if value is None else float(value), 1, 1)(array), dtype
         )
     if array.dtype.kind not in "biuf" or (
-        dtype is not np.float64 and (array != array.astype(dtype)).any()
+        dtype != np.float64 and (array != array.astype(dtype)).any()
     ):
-        raise InputError(
-            f"{name} takes {np.dtype(dtype).name} values; declare another type in columns"
-        )
+        raise InputError(f"{name} takes {dtype.name} values; declare another type in columns")
     return array.astype(dtype)

@@ -32,9 +32,8 @@ class Cast:
 
     def snapshot(self, members: Integers, positions: Doubles) -> Snapshot:
         unknown = np.zeros((len(members), 2))
-        return Snapshot(
-            self.ids[members], positions, unknown, unknown, self.goals[members], self.radii[members]
-        )
+        goals = self.goals.take(members, axis=0)
+        return Snapshot(self.ids[members], positions, unknown, unknown, goals, self.radii[members])
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Stored:
         for step in self.steps:
             agents = entered = departed = NOBODY
             if frame is not None and frame[0] == step:
-                agents = cast.snapshot(np.searchsorted(cast.ids, frame[1]), frame[2])
+                agents = cast.snapshot(cast.ids.searchsorted(frame[1]), frame[2])
                 frame = next(frames, None)
 
             entry_step = step if cast.spawn_positions is None else step - 1
@@ -120,7 +119,7 @@ def _frames(batches: Iterable[Rows]) -> Iterator[tuple[int, Integers, Doubles]]:
         positions = np.concatenate([positions, np.column_stack([rows["x"], rows["y"]])])
         start = 0
         for stop in (np.flatnonzero(np.diff(steps)) + 1).tolist():
-            yield steps[start], ids[start:stop], positions[start:stop]
+            yield steps.item(start), ids[start:stop], positions[start:stop]
             start = stop
         steps, ids, positions = steps[start:], ids[start:], positions[start:]
     if len(steps):

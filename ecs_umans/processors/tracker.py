@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Integers
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.jit import kernel
 from ecs_umans.geometry.space import Space
+from ecs_umans.geometry.vectors import unit
 from ecs_umans.processors.state import Moves, Sightings, Snapshot, State
 
 NOBODY = Snapshot.empty()
@@ -74,20 +76,19 @@ class Tracker:
         laps = before.unwrapped - before.positions
         moves = Moves(
             after.ids,
-            np.multiply(before.steps, self._delta_time),
+            before.steps * self._delta_time,
             before.positions,
             after.unwrapped - laps,
             laps,
         )
         has_moved = before.steps < after.steps
-        return moves if has_moved.all() else moves.where(has_moved)
+        return moves if np.count_nonzero(has_moved) == len(moves) else moves.where(has_moved)
 
     def _with_motion(self, agents: Snapshot, before: Sightings, after: Sightings) -> Snapshot:
         """Stored positions come without velocities and views, so take those of the last move."""
-        seconds = np.maximum(after.steps - before.steps, 1) * self._delta_time
-        velocities = (after.unwrapped - before.unwrapped) / seconds[:, None]
-        speeds = np.hypot(velocities[:, :1], velocities[:, 1:])
-        views = velocities / np.maximum(speeds, 1e-300)
+        velocities, views = np.empty((2, len(agents), 2))
+        paths = before.steps, before.unwrapped, after.steps, after.unwrapped
+        _derive_motion(*paths, self._delta_time, velocities, views)
         return Snapshot(agents.ids, agents.positions, velocities, views, agents.goals, agents.radii)
 
     def _state(
@@ -102,6 +103,23 @@ class Tracker:
     ) -> State:
         clock = self._name, step, self._delta_time, self._stride
         return State(*clock, self.space, agents, seen.unwrapped, moves, entered, entry_step, left)
+
+
+@kernel
+def _derive_motion(
+    earlier_steps: Integers,
+    starts: Doubles,
+    later_steps: Integers,
+    ends: Doubles,
+    delta_time: float,
+    velocities: Doubles,
+    views: Doubles,
+) -> None:
+    for k in range(len(starts)):
+        seconds = max(later_steps[k] - earlier_steps[k], 1) * delta_time
+        vx, vy = (ends[k, 0] - starts[k, 0]) / seconds, (ends[k, 1] - starts[k, 1]) / seconds
+        velocities[k, 0], velocities[k, 1] = vx, vy
+        views[k, 0], views[k, 1] = unit(vx, vy)
 
 
 def _sighted(agents: Snapshot, step: int) -> Sightings:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,11 +33,11 @@ class Key(Enum):
     STEP_AND_PAIR = ("timeStep", "pedestrianId", "overlapPedestrianId")
     EVENT = ("pedestrianId", "simTime")
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.value)
 
-    @property
+    @cached_property
     def given(self) -> tuple[str, ...]:
         """The columns that a processor supplies. The step is always the current one."""
         return tuple(name for name in self.columns if name != STEP)
@@ -45,7 +46,7 @@ class Key(Enum):
     def order(self) -> tuple[str, ...]:
         return (TIME, AGENT) if self is Key.EVENT else self.columns
 
-    @property
+    @cached_property
     def is_timed(self) -> bool:
         """Whether a row belongs to one step, and can be written out as soon as that is over."""
         return self not in (Key.RUN, Key.AGENT)

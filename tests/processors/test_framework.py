@@ -43,7 +43,7 @@ HALL = Area.rectangle(-50, -50, 50, 50)
 
 
 @pytest.mark.parametrize(
-    "names", itertools.permutations(["PedestrianPosition", "PedestrianVelocity"])
+    "names", list(itertools.permutations(["PedestrianPosition", "PedestrianVelocity"]))
 )
 def test_position_and_velocity_in_either_order_make_one_table(cli, tmp_path, names):
     save_scenario(TWO, file := tmp_path / "two.xml")

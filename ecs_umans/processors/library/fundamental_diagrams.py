@@ -114,8 +114,9 @@ class FundamentalDiagramD(WithCells):
 
     def update(self, state: State) -> None:
         owners, _, (sizes, sizes_in_area) = self.cells(state)
-        speed = (self.velocity.rows["velocity"][owners] * sizes_in_area).sum()
-        people = (sizes_in_area[sizes > 0] / sizes[sizes > 0]).sum()
+        speed = self.velocity.rows["velocity"][owners].dot(sizes_in_area)
+        (sized,) = sizes.nonzero()
+        people = sizes_in_area[sized].dot(1 / sizes[sized])
         self.write(speed / self.area.size, people / self.area.size)
 
 

@@ -51,7 +51,7 @@ class PedestrianVelocity(OutputProcessor):
         dx = state.unwrapped[:, 0] - self.position.lookup("unwrappedX", state.step - steps, ids)
         dy = state.unwrapped[:, 1] - self.position.lookup("unwrappedY", state.step - steps, ids)
         speeds = np.hypot(dx, dy) / (steps * state.delta_time)
-        self.write(ids, np.where(np.isnan(speeds), 0.0, speeds))
+        self.write(ids, np.fmax(speeds, 0.0))  # which turns NaN into 0
 
 
 class FootStep(OutputProcessor):

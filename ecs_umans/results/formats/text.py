@@ -38,10 +38,8 @@ class TableFile(ResultFile):
 
     def append(self, table: ArrowTable) -> None:
         cells = [self._as_text(table[name].combine_chunks(), name) for name in self.column_order()]
-        cells[-1] = pyarrow.compute.binary_join_element_wise(cells[-1], "", "\n")
-        lines = pyarrow.compute.binary_join_element_wise(*cells, self.separator)
-        size = np.frombuffer(lines.buffers()[1], np.int32)[len(lines)]
-        append_all_or_nothing({self.part: lines.buffers()[2][:size]})
+        join = self._join_any if str in self.layout.types.values() else self._join_numbers
+        append_all_or_nothing({self.part: join(cells)})
 
     def batches(self) -> Iterator[ArrowTable]:
         csv, schema = pyarrow.csv, schema_of(self.layout)
@@ -67,6 +65,17 @@ class TableFile(ResultFile):
                 ),
             )
             yield from map(pyarrow.table, reader)
+
+    def _join_numbers(self, cells: list[Any]) -> Any:
+        """Arrow's CSV writer is the fastest, but would quote either every cell or none."""
+        text, table = pyarrow.BufferOutputStream(), pyarrow.table(cells, self.column_order())
+        style = {"delimiter": self.separator, "quoting_style": "none", "include_header": False}
+        pyarrow.csv.write_csv(table, text, pyarrow.csv.WriteOptions(**style))
+        return text.getvalue()
+
+    def _join_any(self, cells: list[Any]) -> bytes:
+        lines = pyarrow.compute.binary_join_element_wise(*cells, self.separator)
+        return "".join(f"{line}\n" for line in lines.to_pylist()).encode()
 
     def _as_text(self, column: Any, name: str) -> Any:
         compute, kind = pyarrow.compute, self.layout.types[name]
