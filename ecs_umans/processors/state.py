@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -109,12 +110,21 @@ class State:
     """Those who are there after the step."""
     unwrapped: Doubles
     """Their positions, as in `Sightings.unwrapped`."""
-    moves: Moves
     entered: Snapshot
     """The new agents, as they were at `entry_step`: before their first move."""
     entry_step: int
     left: Sightings
     """Those who will not be seen again, as they were last seen."""
+    _before_and_after: tuple[Sightings, Sightings]
+
+    @cached_property
+    def moves(self) -> Moves:
+        before, after = self._before_and_after
+        start_times = np.multiply(before.steps, self.delta_time)
+        laps = before.unwrapped - before.positions
+        moves = Moves(after.ids, start_times, before.positions, after.unwrapped - laps, laps)
+        has_moved = before.steps < after.steps
+        return moves if has_moved.all() else moves.where(has_moved)
 
     @property
     def time(self) -> float:

@@ -8,7 +8,7 @@ from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import unit
-from ecs_umans.processors.state import Moves, Sightings, Snapshot, State
+from ecs_umans.processors.state import Sightings, Snapshot, State
 
 NOBODY = Snapshot.empty()
 NO_IDS = NOBODY.ids
@@ -23,7 +23,7 @@ class Tracker:
         """Everyone who has entered and not left. A recording may lose sight of them for a while."""
 
     def before_the_start(self, step: int, agents: Snapshot = NOBODY) -> State:
-        moves = self._moves(self._nobody, self._nobody)
+        moves = self._nobody, self._nobody
         return self._state(step, agents, _sighted(agents, step), moves, NOBODY, step, self._nobody)
 
     def advance(
@@ -57,7 +57,7 @@ class Tracker:
             )
         self._last_seen = known
 
-        moves = self._moves(before, after)
+        moves = before, after
         if len(departed):
             before, after = _without(before, departed.ids), _without(after, departed.ids)
         if derive_motion:
@@ -72,18 +72,6 @@ class Tracker:
         unwrapped = movers.positions + self.space.whole_periods(expected - movers.positions)
         return replace(_sighted(movers, step), unwrapped=unwrapped)
 
-    def _moves(self, before: Sightings, after: Sightings) -> Moves:
-        laps = before.unwrapped - before.positions
-        moves = Moves(
-            after.ids,
-            before.steps * self._delta_time,
-            before.positions,
-            after.unwrapped - laps,
-            laps,
-        )
-        has_moved = before.steps < after.steps
-        return moves if np.count_nonzero(has_moved) == len(moves) else moves.where(has_moved)
-
     def _with_motion(self, agents: Snapshot, before: Sightings, after: Sightings) -> Snapshot:
         """Stored positions come without velocities and views, so take those of the last move."""
         velocities, views = np.empty((2, len(agents), 2))
@@ -96,13 +84,13 @@ class Tracker:
         step: int,
         agents: Snapshot,
         seen: Sightings,
-        moves: Moves,
+        moves: tuple[Sightings, Sightings],
         entered: Snapshot,
         entry_step: int,
         left: Sightings,
     ) -> State:
         clock = self._name, step, self._delta_time, self._stride
-        return State(*clock, self.space, agents, seen.unwrapped, moves, entered, entry_step, left)
+        return State(*clock, self.space, agents, seen.unwrapped, entered, entry_step, left, moves)
 
 
 @kernel
