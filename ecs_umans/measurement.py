@@ -60,7 +60,7 @@ def measure(
     outputs, own = (processors, ()) if isinstance(processors, Outputs) else (Outputs(), processors)
     states = stored.states()
     describe = partial(_describe, stored, path, outputs, warnings)
-    manager = ProcessorManager(outputs, own, next(states), folder, formats, describe)
+    manager = ProcessorManager(outputs, own, next(states), folder, formats, describe, warn)
     world = World()
     try:
         manager.install(schedule := Schedule(world, warn))

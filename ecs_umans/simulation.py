@@ -252,6 +252,7 @@ class Simulation:
             None if output is None else Path(output),
             formats,
             partial(describe_run, world, scenario, self.warnings),
+            partial(warn_once, self.warnings),
         )
         self._schedule.add(entries := EntryObservation())
         self._schedule.add(Observation(world, tracker, entries))

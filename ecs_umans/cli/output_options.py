@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ecs_umans.results.tables import Results
 
 _THINNING = {"every": "every", "start_time": "from_time", "end_time": "until_time"}
+_BARE_WKT = re.compile(r"=(\w+\s*\([^=]*\))")
 
 
 def add_format_option(parser: argparse.ArgumentParser, default: str) -> None:
@@ -124,7 +125,7 @@ def _processor(text: str) -> "OutputProcessor":
         except ValueError as error:
             raise InputError(f"--processor {text!r}: {what} {error}") from None
 
-    name, *settings = blamed("cannot be split:", shlex.split, text) or [""]
+    name, *settings = blamed("cannot be split:", shlex.split, _BARE_WKT.sub(r"='\1'", text)) or [""]
     kind = output_processors()[blamed(repr(name), ProcessorName.coerce, name)]
     declared = attributes_of(kind).values()
     spellings = {word.lower(): each for each in declared for word in (each.xml, each.name)}

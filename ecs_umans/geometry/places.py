@@ -61,6 +61,10 @@ class Place(Value):
             return cls._from_shape(read_wkt(value))
         if isinstance(value, shapely.Geometry):
             return cls._from_shape(value)
+        if isinstance(value, tuple | list) and all(
+            isinstance(each, tuple | list) for each in value
+        ):
+            return cls(value)
         return cls._from_numbers(value)
 
     @classmethod

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.places import Bounds
 from ecs_umans.geometry.torus import Torus
@@ -62,6 +63,14 @@ class Space:
             return np.zeros_like(offsets)
         periods: Doubles = np.round(offsets / self.torus) * self.torus
         return periods
+
+    def refuse_overhang(self, bounds: Bounds, what: str) -> None:
+        """Something larger than a toric world would hold the same people twice."""
+        (xmin, ymin, xmax, ymax), (width, height) = bounds, self.torus
+        if width and max(xmax - xmin - width, ymax - ymin - height) > _THIN_WALL:
+            raise InputError(
+                f"{what} is larger than the {width:g} × {height:g} m toric world; make it smaller"
+            )
 
     def to_json(self) -> dict[str, Any]:
         return {

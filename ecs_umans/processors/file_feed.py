@@ -5,7 +5,7 @@ import numpy as np
 from ecs_umans.processors.plan import FilePlan
 from ecs_umans.results.arrow import joined
 from ecs_umans.results.formats import ResultFile
-from ecs_umans.results.rows import AGENT, STEP, Key, Rows
+from ecs_umans.results.rows import AGENT, STEP, Key, Rows, row_count
 
 _BATCH_ROWS = 65_536
 _UMANS_BATCH_ROWS = 1_000_000  # each batch opens every agent's file
@@ -22,6 +22,7 @@ class FileFeed:
         self._batch_rows = _UMANS_BATCH_ROWS if plan.format == "umans" else _BATCH_ROWS
         self._steps: list[tuple[int, list[Rows]]] = []
         self._row_count = 0
+        self.was_ever_due = False
         self.first_lost_step: int | None = None
 
     def collect(self, step: int) -> None:
@@ -30,9 +31,9 @@ class FileFeed:
             and self._first_step <= step <= self._last_step
             and not step % self.file.every
         ):
-            parts = self._current_rows()
+            parts, self.was_ever_due = self._current_rows(), True
             self._steps.append((step, parts))
-            self._row_count += _ROWS_PER_STEP + max(map(_length, parts))
+            self._row_count += _ROWS_PER_STEP + max(map(row_count, parts))
 
     @property
     def is_full(self) -> bool:
@@ -88,13 +89,9 @@ class FileFeed:
     def _stacked(self, steps: tuple[int, ...], parts: tuple[Rows, ...]) -> Rows:
         rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         if STEP in self._key.columns:
-            return {STEP: np.repeat(steps, list(map(_length, parts))), **rows}
+            return {STEP: np.repeat(steps, list(map(row_count, parts))), **rows}
         return rows
 
     def _append(self, parts: list[Rows]) -> None:
         if len(table := joined(parts, self.file.layout)):
             self.file.append(table)
-
-
-def _length(rows: Rows) -> int:
-    return len(next(iter(rows.values())))

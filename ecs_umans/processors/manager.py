@@ -37,13 +37,14 @@ class ProcessorManager(System):
         folder: Path | None,
         formats: Sequence[str],
         describe: Callable[[int], dict[str, Any]],
+        warn: Callable[[str], None],
     ) -> None:
         """`state` is that before the first step. `describe` gives run.json's facts after n steps.
 
         The processors of `outputs` are copied, since a scenario may be run many times.
         """
         self.is_finished = False
-        self._state, self._describe = state, describe
+        self._state, self._describe, self._warn = state, describe, warn
         self._steps = state.step
         self._error: str | None = None
         self._own = as_processors(own_processors)
@@ -55,7 +56,7 @@ class ProcessorManager(System):
         listed = [*copy.deepcopy(outputs.processors), *self._own]
         formats = [formats] if isinstance(formats, str) else formats
         chosen = list(dict.fromkeys(checked(_FORMAT, each, "formats") for each in formats))
-        self._wiring = wiring = Wiring(listed, outputs, state.space)
+        self._wiring = wiring = Wiring(listed, outputs, state.space, warn)
         try:
             plans = plan_files(wiring, listed, outputs, chosen if folder else [])
             for processor in wiring.ordered:
@@ -110,6 +111,8 @@ class ProcessorManager(System):
             if self._error is None:
                 for processor in self._wiring.ordered:
                     processor._call(processor.finish, self._state)
+                for name in self._files.never_due():
+                    self._warn(f"no step fell to {name}; check its time window and its every")
         except RunError as error:
             self.fail(error)
             raise

@@ -105,6 +105,10 @@ class OutputProcessor(_Declaring, System):
         """By column: this step's rows or, if the key has no time, all rows so far."""
         return self._store.rows
 
+    def warn(self, message: str) -> None:
+        """Tell the user of a doubt, once. It is kept in run.json too."""
+        self._warn(f"{type(self).__name__}: {message}")
+
     def column_types(self) -> dict[str, type]:
         """Override this if the columns depend on the attributes."""
         columns = [self.columns] if isinstance(self.columns, str) else self.columns
@@ -117,13 +121,14 @@ class OutputProcessor(_Declaring, System):
         """A copy starts without the rows, the dependencies and the world of an earlier run."""
         twin = copy.copy(self)
         for name, value in vars(self).items():
-            if name in ("_store", "world", *self.dependencies):
+            if name in ("_store", "_warn", "world", *self.dependencies):
                 delattr(twin, name)
             else:
                 setattr(twin, name, copy.deepcopy(value, memo))
         return twin
 
-    def _reset(self) -> None:
+    def _reset(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._store = RowStore(self.key, self.column_types())
 
     def _call(self, method: Callable[[State], None], state: State) -> None:

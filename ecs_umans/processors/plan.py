@@ -98,7 +98,7 @@ def check_outputs(outputs: Outputs, space: Space) -> None:
     """Raise WiringError if a run could not start. It works on copies, so it changes nothing."""
     listed = copy.deepcopy(outputs.processors)
     try:
-        plan_files(Wiring(listed, outputs, space), listed, outputs, ["table"])
+        plan_files(Wiring(listed, outputs, space, warn=lambda _: None), listed, outputs, ["table"])
     except WiringError as error:
         originals = {id(each): own for each, own in zip(listed, outputs.processors, strict=True)}
         faults = [(originals.get(id(who), who), what) for who, what in error.faults]

@@ -66,6 +66,10 @@ class RunFiles:
                 with _uninterrupted(), self._noting_failure(feed.file.path):
                     feed.flush()
 
+    def never_due(self) -> list[str]:
+        """The files whose thinning has left out every step."""
+        return [f.file.path.name for f in self._feeds if f.file.is_thinned and not f.was_ever_due]
+
     def whole_steps(self, collected: int) -> int:
         """How many of the collected steps every file has, or will have."""
         lost = [feed.first_lost_step for feed in self._feeds if feed.first_lost_step is not None]

@@ -24,6 +24,7 @@ _MOST_DIGITS_FIRST = [
     FILE_CLASSES[name] for name in ("parquet", "sqlite", "pedpy", "table", "csv", "umans")
 ]
 _USUAL_SPEEDS = 0.03, 12.0  # m/s; what the faster tenth of any real crowd's moves lies between
+_JUMP = 30.0  # m/s
 
 
 def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
@@ -45,7 +46,8 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
             cast, steps = everyone, range(1, run["steps"] + 1)
         else:
             members = np.searchsorted(everyone.ids, cast.ids)
-            remains = np.where(everyone.last_steps[members] >= steps.stop, np.inf, cast.last_steps)
+            outstays = everyone.last_steps[members] > steps.stop - 1 + steps.step
+            remains = np.where(outstays, np.inf, cast.last_steps)
             last_steps = np.where(cast.last_steps == steps.stop - 1, remains, cast.last_steps)
             cast = replace(
                 cast,
@@ -135,8 +137,14 @@ def _doubt_speeds(path: Path, rows: Rows, delta_time: float, warn: Warn) -> None
     same_person = np.diff(rows[AGENT][order]) == 0
     dx, dy, frames = (np.diff(rows[name][order])[same_person] for name in ("x", "y", STEP))
     if len(frames):
-        speed = np.quantile(np.hypot(dx, dy) / (frames * delta_time), 0.9)
+        speeds = np.hypot(dx, dy) / (frames * delta_time)
+        speed, jumps = np.quantile(speeds, 0.9), int(np.sum(speeds > _JUMP))
         if speed and not _USUAL_SPEEDS[0] < speed < _USUAL_SPEEDS[1]:
             warn(
                 f"people in {path} move at about {speed:.2g} m/s; check the unit and the frame rate"
+            )
+        elif jumps:
+            warn(
+                f"{path} has {counted(jumps, 'jump')} of over {_JUMP:g} m/s, which spoil speeds "
+                "and crossings; if it is from a toric world, measure the run's folder"
             )

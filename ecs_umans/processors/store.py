@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.errors import InputError
-from ecs_umans.results.rows import AGENT, NA, Key, Rows
+from ecs_umans.results.rows import AGENT, NA, Key, Rows, row_count
 
 _DTYPES = {float: np.dtype("f8"), int: np.dtype("i8"), bool: np.dtype("?"), str: np.dtype("O")}
 
@@ -62,6 +62,10 @@ class RowStore:
         self._gather_single_rows()
         if self.key.is_timed:
             self.rows = self.by_step[step] = self._merged(self._batches)
+            if row_count(self.rows) < sum(map(row_count, self._batches)):
+                raise InputError(
+                    f"it wrote two rows for one ({', '.join(self.key.columns)}); write one"
+                )
             self._oldest_step = step - self.history * stride
             while (oldest := min(self.by_step)) < self._oldest_step:
                 del self.by_step[oldest]
@@ -85,7 +89,9 @@ class RowStore:
         if len(key) > len(self._given):
             step, *key = key
             if step < self._oldest_step:
-                raise InputError(f"step {step} is no longer kept; declare a longer history= for it")
+                raise InputError(
+                    f"step {step} is further back than is kept; declare a longer history= for it"
+                )
             rows = self.by_step.get(step, self.none)
         if len(key) == 1 and rows[column].dtype == float and _same_ids(key[0], rows[AGENT]):
             return rows[column].copy()
@@ -96,7 +102,7 @@ class RowStore:
 
     def _locate(self, rows: Rows, key: Sequence[ArrayLike]) -> tuple[Integers, NDArray[np.bool_]]:
         if not key:
-            return np.array(0), np.array(len(next(iter(rows.values()))) > 0)
+            return np.array(0), np.array(row_count(rows) > 0)
         if len(key) == 1:
             places, found = find(rows[AGENT], np.asarray(key[0]))
             return np.asarray(places), np.asarray(found)

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ecs_umans.attributes import Value, attributes_of
@@ -31,12 +31,18 @@ class WiringError(InputError):
 class Wiring:
     """It changes the processors that it is given: they get their places, dependencies and rows."""
 
-    def __init__(self, listed: Sequence[OutputProcessor], outputs: Outputs, space: Space) -> None:
+    def __init__(
+        self,
+        listed: Sequence[OutputProcessor],
+        outputs: Outputs,
+        space: Space,
+        warn: Callable[[str], None],
+    ) -> None:
         self.ordered: list[OutputProcessor] = []
         """Every processor, the created ones too, each after its dependencies."""
         self.faults: list[tuple[object, str]] = []
         self._places: dict[type, Mapping[str, Any]] = {Area: outputs.areas, Line: outputs.lines}
-        self._space = space
+        self._space, self._warn = space, warn
         self._known: dict[str, OutputProcessor] = {}
         self._named_places: list[tuple[OutputProcessor, str, str]] = []
 
@@ -111,8 +117,10 @@ class Wiring:
                     raise InputError(f"{name}: there is no {what.lower()} {value!r}; {cure}")
                 self._named_places.append((processor, declared.name, value))
                 setattr(processor, declared.name, places[value])
+        if isinstance(area := getattr(processor, "area", None), Area):
+            self._space.refuse_overhang(area.bounds, f"{name}'s area")
         processor.check(self._space)
-        processor._reset()
+        processor._reset(self._warn)
 
     def _connect(self, processor: OutputProcessor, path: list[OutputProcessor]) -> None:
         """Depth first, so that a processor joins the order after all that it depends on."""
@@ -204,6 +212,8 @@ def _check_declaration(processor: OutputProcessor) -> None:
         raise InputError(f"{kind.__name__} needs a key, such as key = Key.STEP_AND_AGENT")
     if kind.column_types is OutputProcessor.column_types and not getattr(kind, "columns", None):
         raise InputError(f'{kind.__name__} needs columns, such as columns = ["speed"]')
+    if all(getattr(kind, each) is getattr(OutputProcessor, each) for each in ("update", "finish")):
+        raise InputError(f"{kind.__name__} needs a method update(self, state)")
     for name, column_type in processor.column_types().items():
         if not _WORD.fullmatch(name) or name in kind.key.columns:
             raise InputError(

@@ -86,7 +86,7 @@ _UNIT = _HeaderFact(
         re.IGNORECASE,
     ),
     lambda match: "".join(match.groups("")) + "m",
-    "--unit m, cm or mm",
+    "--unit m, cm or mm (in Python, unit=)",
 )
 _FRAME_RATE = _HeaderFact(
     Attribute(name="frame rate", xml="", kind=float, at_least=1e-6, at_most=1e6),
@@ -94,7 +94,7 @@ _FRAME_RATE = _HeaderFact(
         r"(?:frame[ _]?rate|^\W*fps)\s*[:=]?\s*([-+]?[.\d][.,/\d]*(?:e[-+]?\d+)?)", re.IGNORECASE
     ),
     lambda match: match[1].rstrip(",."),
-    "--frame-rate N",
+    "--frame-rate N (in Python, frame_rate=)",
 )
 
 

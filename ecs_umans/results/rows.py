@@ -18,6 +18,10 @@ NA = float(np.int64(_NA_BITS).view(np.float64))
 """A missing value. As in R it is a NaN of its own, which tables tell apart from a computed NaN."""
 
 
+def row_count(rows: Rows) -> int:
+    return len(next(iter(rows.values())))
+
+
 def is_na(values: NDArray[np.float64]) -> NDArray[np.bool_]:
     missing: NDArray[np.bool_] = values.view(np.int64) == _NA_BITS
     return missing

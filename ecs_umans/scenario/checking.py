@@ -57,6 +57,8 @@ class Checker:
     def __init__(self) -> None:
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
+        self.is_strict = False
+        """Whether unknown attributes and elements are errors."""
 
     def error(self, element: Element, message: str) -> None:
         self.errors.append(Problem(element.file, element.line, message))
@@ -177,12 +179,18 @@ class Checker:
             python_names = {declared.name: declared.xml for declared in form.by_xml_name.values()}
             cure = _ATTRIBUTE_CURES.get((element.tag.lower(), name.lower()))
             cure = cure or suggest(python_names.get(name, name), python_names.values())
-            self.warn(element, f"<{element.tag}> ignores the unknown attribute {name}; {cure}")
+            self._ignore(element, element.tag, f"the unknown attribute {name}; {cure}")
 
     def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
         self.refuse_later_dialect(element, element.tag)
         cure = _ELEMENT_CURES.get(element.tag.lower()) or suggest(element.tag, known)
-        self.warn(element, f"<{parent.tag}> ignores the element <{element.tag}>; {cure}")
+        self._ignore(element, parent.tag, f"the element <{element.tag}>; {cure}")
+
+    def _ignore(self, element: Element, owner: str, what: str) -> None:
+        if self.is_strict:
+            self.error(element, f"<{owner}> cannot take {what}")
+        else:
+            self.warn(element, f"<{owner}> ignores {what}")
 
 
 def _lacks(element: Element, declared: Attribute) -> str:

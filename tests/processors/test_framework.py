@@ -115,7 +115,7 @@ def test_each_processor_is_a_system_and_a_missing_dependency_is_created():
 
 def test_looking_back_further_than_declared_is_an_error():
     with pytest.raises(
-        RunError, match=r"_Reader.update failed in step 1 .*step -3 is no longer kept"
+        RunError, match=r"_Reader.update failed in step 1 .*step -3 is further back"
     ):
         measured(TWO, _Reader(back=4))
 

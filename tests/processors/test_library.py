@@ -65,7 +65,13 @@ def test_those_who_remain():
 
 @pytest.mark.filterwarnings("ignore:the scenario has no agents")
 def test_nobody_came():
-    results = measured(standing(), p.EvacuationTime(), p.Flow(), p.MaxOverlap(), p.NumberOverlaps())
+    results = measured(
+        standing(),
+        p.EvacuationTime(),
+        p.Flow(line=(0, 0, 0, 1)),
+        p.MaxOverlap(),
+        p.NumberOverlaps(),
+    )
     assert list(results.summary.values()) == [0, -1, 0, 0]
 
 
@@ -128,6 +134,7 @@ def test_method_a():
     np.testing.assert_allclose(rows.loc[40], [3, 2, 1 / 1.45, 1, 1 / 1.45 / 10])
 
 
+@pytest.mark.filterwarnings("ignore:.*nobody was ever")
 def test_an_empty_area():
     far = {"area": Area.rectangle(5, 5, 6, 6)}
     kinds = [

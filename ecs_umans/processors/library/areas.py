@@ -19,6 +19,18 @@ from ecs_umans.results.rows import Key
 
 class InArea(OutputProcessor):
     area: Area = attribute(meaning="where to measure", xml="measurementAreaId")
+    _was_visited = None
+
+    def inside(self, state: State) -> Integers:
+        """The indices into `state.agents` of those in the area."""
+        indices = state.agents_in(self.area)
+        self._was_visited = self._was_visited or len(indices) > 0
+        return indices
+
+    def finish(self, state: State) -> None:
+        if self._was_visited is False:
+            self.warn("nobody was ever in its area; check the coordinates, which are in metres")
+        self._was_visited = None
 
 
 class AreaDensityCounting(InArea):
@@ -28,7 +40,7 @@ class AreaDensityCounting(InArea):
     columns = ("areaDensityCounting",)
 
     def update(self, state: State) -> None:
-        self.write(len(state.agents_in(self.area)) / self.per())
+        self.write(len(self.inside(state)) / self.per())
 
     def per(self) -> float:
         return 1
@@ -51,7 +63,7 @@ class AreaSpeed(InArea):
     velocity = dependency(PedestrianVelocity)
 
     def update(self, state: State) -> None:
-        speeds = self.velocity.rows["velocity"][state.agents_in(self.area)]
+        speeds = self.velocity.rows["velocity"][self.inside(state)]
         self.write(speeds.mean() if len(speeds) else math.nan)
 
 

@@ -6,8 +6,9 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from ecs_umans.attributes import attribute
-from ecs_umans.errors import counted
+from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.space import Space
 from ecs_umans.processors.library.overlaps import NumberOverlaps
 from ecs_umans.processors.library.times import (
     NOT_EVACUATED,
@@ -54,6 +55,9 @@ class _EvacuationBounds(Assertion):
         None, "inclusive", unit="s", xml="maximalEvacuationTime", at_least=0
     )
 
+    def check(self, space: Space) -> None:
+        _refuse_empty_span(self, self.minimum, self.maximum)
+
 
 class TestEvacuationTime(_EvacuationBounds):
     """Everyone has left, and the longest time that anyone took is within the bounds."""
@@ -65,7 +69,9 @@ class TestEvacuationTime(_EvacuationBounds):
     def objection(self, state: State) -> str | None:
         seconds = self.evacuation.lookup("evacuationTime")
         if seconds == NOT_EVACUATED:
-            return "not everyone has left the world (agents need remove_at_goal for that)"
+            return (
+                f"not everyone had left by {state.time:g} s (only agents with remove_at_goal leave)"
+            )
         if _outside(seconds, self.minimum, self.maximum):
             return f"the evacuation took {seconds:g} s, not {_span(self.minimum, self.maximum)}"
         return None
@@ -99,7 +105,12 @@ class TestPedestrianWaitingTime(Assertion):
         None, "by default its PedestrianWaitingTime's", xml="waitingAreaId"
     )
 
+    def check(self, space: Space) -> None:
+        _refuse_empty_span(self, self.minimum, self.maximum)
+
     def objection(self, state: State) -> str | None:
+        if not len(self.waiting.rows[AGENT]):
+            self.warn("nobody entered the waiting area, so there was nothing to check")
         return _anyone_outside(self.waiting.rows, "waitingTimeStart", self.minimum, self.maximum)
 
 
@@ -119,6 +130,11 @@ class TestNumberOverlaps(Assertion):
             if count > self.maximum
             else None
         )
+
+
+def _refuse_empty_span(assertion: Assertion, minimum: float, maximum: float | None) -> None:
+    if maximum is not None and maximum < minimum:
+        raise InputError(f"{type(assertion).__name__} has its minimum above its maximum; swap them")
 
 
 def _outside(seconds: float, minimum: float, maximum: float | None) -> bool:

@@ -42,6 +42,8 @@ class PedestrianLineCross(OutputProcessor):
             raise InputError("PedestrianLineCross has p1 = p2; give two different points")
 
     def start(self, state: State) -> None:
+        if not self.line and (self.p1, self.p2) == (type(self).p1, type(self).p2):
+            self.warn("it measures at its default line, from (0, 0) to (1, 0); give it a line")
         self.segment = self.line or Line([self.p1, self.p2])
         self.passages: dict[Passage, float] = {}
         """The time of every passage so far."""
@@ -56,12 +58,15 @@ class PedestrianLineCross(OutputProcessor):
         crossed, fractions = self.segment.crossed(
             moves.starts[near] + shifts, moves.ends[near] + shifts
         )
-        movers = near[crossed]
+        if not len(movers := near[crossed]):
+            return
         times = moves.start_times[movers] + fractions * (state.time - moves.start_times[movers])
         images = np.rint(
             (moves.laps[movers] - shifts[crossed]) / np.maximum(state.space.torus, 1e-9)
         )
-        for index in times.argsort(kind="stable"):
+        # A line that is longer than a toric world overlaps its own image, and is passed only once.
+        _, distinct = np.unique([times.round(9), movers], axis=1, return_index=True)
+        for index in distinct:
             agent_id = int(moves.ids[movers[index]])
             passage = agent_id, int(images[index, 0]), int(images[index, 1])
             if self.crossing == "last" or passage not in self.passages:

@@ -34,6 +34,7 @@ class FundamentalDiagramA(OutputProcessor):
     )
 
     def start(self, state: State) -> None:
+        state.space.refuse_overhang(self.crossings.segment.bounds, "its line")
         self._speeds: dict[Passage, float] = {}
         self._first_time = state.time
 
@@ -72,7 +73,7 @@ class FundamentalDiagramB(InArea):
 
     def update(self, state: State) -> None:
         moves, shares = state.moves, state.shares_in(self.area)
-        inside = state.agents.ids[state.agents_in(self.area)]
+        inside = state.agents.ids[self.inside(state)]
         ids = np.union1d(moves.ids[shares > 0], inside)
         if not len(ids):
             return
@@ -98,7 +99,7 @@ class FundamentalDiagramC(InArea):
     velocity = dependency(PedestrianVelocity)
 
     def update(self, state: State) -> None:
-        speeds = self.velocity.rows["velocity"][state.agents_in(self.area)]
+        speeds = self.velocity.rows["velocity"][self.inside(state)]
         self.write(speeds.mean() if len(speeds) else 0.0, len(speeds) / self.area.size)
 
 

@@ -22,7 +22,8 @@ class PedestrianOverlap(OutputProcessor):
         first, second, distance = pairs_within(state.agents.positions, reach, state.space)
         overlap = radii[first] + radii[second] - distance
         kept = np.flatnonzero((first < second) & (overlap > 0))
-        kept = kept[overlap[kept].argsort()]  # of two images of a pair, the later row counts
+        kept = kept[overlap[kept].argsort()[::-1]]  # of two images of a pair, the deeper counts
+        kept = kept[np.unique(first[kept] * len(ids) + second[kept], return_index=True)[1]]
         self.write(ids[first[kept]], ids[second[kept]], distance[kept], overlap[kept])
 
 
