@@ -9,14 +9,14 @@ import multiprocessing
 import resource
 import statistics
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from scenes import crossing_streams
+from scenes import Scene
+from timing import seconds
 
-from ecs_umans import PolicySpec, Simulation, measure
+from ecs_umans import PolicySpec, Simulation, load_scenario, measure
 from ecs_umans import processors as p
 from ecs_umans.costs import GoalReachingForce
 
@@ -32,7 +32,9 @@ def cheap_crowd():
         contact_force_scale=0,
         cost_functions=[GoalReachingForce()],
     )
-    return replace(crossing_streams(agents=AGENTS), policies=[straight_on])
+    with tempfile.TemporaryDirectory() as folder:
+        scenario = load_scenario(Scene(agents=AGENTS).write(Path(folder, "crowd.xml")))
+    return replace(scenario, policies=[straight_on], end_time=None)
 
 
 def peak_megabytes(steps):
@@ -51,12 +53,6 @@ def memory():
     with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
         _compiling, short, long = pool.map(peak_megabytes, [1, 1000, 10_000])
     print(f"peak memory: {short:.0f} MB over 1,000 steps, {long:.0f} MB over 10,000")
-
-
-def seconds(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def writing(steps=500):

@@ -71,8 +71,13 @@ class AgentNumbering:
                 "(one without an id gets 1 + the highest so far)"
             )
         self._taken.add(agent_id)
-        self._next = max(self._next, agent_id + 1)
+        if agent_id >= self._next:
+            self._next = agent_id + 1
         return agent_id
+
+    def claim_all(self, free_ids: list[int]) -> None:
+        self._taken.update(free_ids)
+        self._next = max(self._next, max(free_ids, default=-1) + 1)
 
     def identify(self, agent: AgentSpec) -> AgentSpec:
         if not isinstance(agent, AgentSpec):

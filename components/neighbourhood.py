@@ -2,6 +2,9 @@
 
 Lists of varying length do not fit a component's columns. So all agents' lists lie end to end in
 one array, which is a resource of the world, and each agent has the bounds of its part.
+
+An agent's neighbours lie close together in the cell grid. So they are listed by the *patch*:
+sixteen bodies in a row, with a mask of those in range. Eighty neighbours take about nine patches.
 """
 
 import math
@@ -9,22 +12,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Indices, Integers, Records, record_type
+from ecs_umans.compiled.arrays import LANES, Indices, Integers, Records, record_type
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.random import mix, uniform_pair
-from ecs_umans.geometry.cell_grid import CellGrid
+from ecs_umans.geometry.cell_grid import Bodies, CellGrid
 from ecs_umans.geometry.vectors import Vector
 
 SENSE = record_type(
     x=np.float64,  # where the agent looked from, wrapped into a toric world
     y=np.float64,
     range=np.float64,
-    policy_index=np.int64,  # into the policies, sorted by id
-    first_neighbour=np.int64,
+    first_patch=np.int64,
     first_edge=np.int64,
-    neighbour_count=np.int32,
+    patch_count=np.int32,
     edge_count=np.int32,
+    neighbour_count=np.int32,
+    has_twin=np.bool_,  # whether a neighbour stands on the very same spot
+    policy_index=np.int32,  # into the policies, sorted by id
 )
+PATCH = record_type(first=np.uint32, mask=np.uint32)
 
 _HAIR = 1e-6  # metres
 
@@ -35,22 +41,25 @@ class Neighbourhood(NamedTuple):
     senses: Records
     """One `SENSE` for each agent's row."""
     grid: CellGrid
-    neighbour_lists: Indices
-    """Indices into `grid.bodies`."""
+    patches: Records
+    """Each `PATCH` starts at an index into `grid.bodies`."""
     edges: Records
     edge_lists: Indices
     """Indices into `edges`."""
     largest_radius: float
+    most_neighbours: int
+    most_edges: int
 
     def neighbour_rows(self, row: int) -> Integers:
         """The rows of the agents whose centre is within this agent's policy's range."""
-        bodies = self.neighbour_lists[neighbour_slice(self.senses[row])]
-        return self.grid.bodies["row"][bodies].astype(np.int64)
+        patches, lanes = self.patches[patch_slice(self.senses[row]), None], np.arange(LANES)
+        bodies = (patches["first"] + lanes)[patches["mask"] >> lanes & 1 == 1]
+        return np.array(self.grid.bodies.row[bodies], np.int64)
 
 
 @helper
-def neighbour_slice(sense: Any) -> slice:
-    return slice(sense.first_neighbour, sense.first_neighbour + sense.neighbour_count)
+def patch_slice(sense: Any) -> slice:
+    return slice(sense.first_patch, sense.first_patch + sense.patch_count)
 
 
 @helper
@@ -59,15 +68,15 @@ def edge_slice(sense: Any) -> slice:
 
 
 @helper
-def offset_to(other: Any, x: float, y: float, agent_id: int) -> Vector:
+def offset_to(bodies: Bodies, index: int, x: float, y: float, agent_id: int) -> Vector:
     """From an agent at (x, y) to another's body.
 
     Two agents at one point would have no direction to part in. They see each other a hair away
     instead, on opposite sides, along a line that their ids fix.
     """
-    dx, dy = other.x - x, other.y - y
+    dx, dy, other_id = bodies.x[index] - x, bodies.y[index] - y, bodies.id[index]
     if dx != 0 or dy != 0:
         return dx, dy
-    line_x, line_y = uniform_pair(mix(0, min(agent_id, other.id)), max(agent_id, other.id))
-    hair = math.copysign(_HAIR, other.id - agent_id)
+    line_x, line_y = uniform_pair(mix(0, min(agent_id, other_id)), max(agent_id, other_id))
+    hair = math.copysign(_HAIR, other_id - agent_id)
     return hair * (2 * line_x - 1), hair * (1 + line_y)

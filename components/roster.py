@@ -2,7 +2,10 @@
 
 import heapq
 
+import numpy as np
+
 from ecs_umans.components.agent_spec import AgentNumbering, AgentSpec
+from ecs_umans.components.agent_table import AgentTable
 from ecs_umans.ecs.clock import steps_to_reach
 
 
@@ -27,6 +30,17 @@ class Roster:
         self.enrolled += 1
         heapq.heappush(self._queue, (self.steps_before(spec), spec.id))
         return spec.id
+
+    def enrol_first(self, agents: AgentTable) -> AgentTable:
+        """Enrol a scenario's agents. Returns those who need not wait, by id."""
+        is_late = agents.rows["start_time"] > 0
+        for spec in agents.where(is_late):
+            self.enrol(spec)
+        (prompt,) = np.nonzero(~is_late)
+        ids = agents.rows["id"][prompt]
+        self._numbering.claim_all(ids.tolist())
+        self.enrolled += len(ids)
+        return agents.where(prompt[ids.argsort()])
 
     def steps_before(self, spec: AgentSpec) -> int:
         return steps_to_reach(spec.start_time, self._delta_time)

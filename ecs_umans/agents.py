@@ -11,6 +11,7 @@ from ecs_umans.attributes import LARGEST_NUMBER
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components import Colour, Goal, Kinematics, Policy, Position
 from ecs_umans.components.agent_spec import AgentSpec, as_colour, as_point
+from ecs_umans.components.agent_table import AgentTable
 from ecs_umans.components.roster import Roster
 from ecs_umans.costs.policies import Policies
 from ecs_umans.ecs import Clock, Component, World
@@ -45,7 +46,7 @@ class Agents(AgentsById):
         self._world.resource(Policies).require(agent.policy)
         agent_id = self._roster.enrol(agent)
         if not self._clock.is_stepping and self._roster.steps_before(agent) <= self._clock.step:
-            spawn(self._world, [self._roster.waiting.pop(agent_id)])
+            spawn(self._world, AgentTable.of([self._roster.waiting.pop(agent_id)]))
         return agent_id
 
     def remove(self, agent_id: int) -> None:

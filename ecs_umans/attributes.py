@@ -16,6 +16,7 @@ import typing
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal, dataclass_transform
 
 from ecs_umans.errors import InputError, suggest
@@ -61,8 +62,19 @@ class Attribute:
         """Whether the default is a value, and not just "none"."""
         return self.default is not MISSING and self.default is not None
 
+    @cached_property
+    def _lowest(self) -> float:
+        return self.at_least if self.above is None else math.nextafter(self.above, math.inf)
+
     def parse(self, text: str) -> Any:
         """The value that `text` stands for. Raises InputError with the cure."""
+        if self.kind in (float, int) and text.isascii() and "_" not in text:
+            try:  # a shortcut for a plain number within the limits
+                value = self.kind(text)
+                if self._lowest <= value <= self.at_most:
+                    return value
+            except ValueError:
+                pass
         text = text.strip()
         if not text:
             raise InputError("is empty; fill it in" + ("" if self.required else " or leave it out"))

@@ -20,6 +20,7 @@ from ecs_umans.costs.policies import Policies
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs import Clock, Schedule, World
 from ecs_umans.ecs.clock import steps_to_reach
+from ecs_umans.ecs.profile import Profile
 from ecs_umans.ecs.schedule import Names
 from ecs_umans.errors import InputError, RunError, warn_once
 from ecs_umans.geometry.edges import Polygon
@@ -87,9 +88,7 @@ class Simulation:
         for system in standard_systems():
             self._schedule.add(system)
 
-        for agent in scenario.agents:
-            self._roster.enrol(agent)
-        spawn(self.world, self._roster.call_up(steps_made=0))
+        spawn(self.world, self._roster.enrol_first(scenario.agent_table))
 
         # Neither of the two may refer to self, or a dropped simulation would never be collected.
         self._release = weakref.finalize(self, _release, self.world)
@@ -198,6 +197,12 @@ class Simulation:
         """
         self._schedule.add(system, name=name, phase=phase, before=before, after=after)
         self._schedule.follows_esper = True
+
+    def profile(self) -> dict[str, float]:
+        """Start timing. The result fills with each system's seconds as the simulation goes on."""
+        profile = Profile()
+        self._schedule.wrap(profile.timed)
+        return profile
 
     def add_obstacle(self, points: Polygon) -> None:
         self.world.resource(Walls).add(as_obstacle(points, self.scenario.world))

@@ -9,6 +9,7 @@ from ecs_umans.systems.movement import Movement
 from ecs_umans.systems.neighbour_search import NeighbourSearch
 from ecs_umans.systems.optimisation import Optimisation
 from ecs_umans.systems.preferred_velocity import PreferredVelocity
+from ecs_umans.systems.spatial_ordering import SpatialOrdering
 from ecs_umans.systems.spawning import Spawning
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "NeighbourSearch",
     "Optimisation",
     "PreferredVelocity",
+    "SpatialOrdering",
     "Spawning",
     "standard_systems",
 ]
@@ -30,6 +32,7 @@ def standard_systems() -> list[System]:
     """One step. All agents decide from the same state, and then all move."""
     return [
         Spawning(),  # agents whose start_time has come appear
+        SpatialOrdering(),  # (for speed alone, rows are kept in the order of their places)
         NeighbourSearch(),  # each finds the agents and walls in its range,
         PreferredVelocity(),  # knows how it would walk if it were alone,
         CostEvaluation(),  # weighs the velocities that it could take,

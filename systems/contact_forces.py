@@ -1,13 +1,14 @@
 """Bodies that overlap push each other apart."""
 
-from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.compiled.arrays import LANES, Doubles
 from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.lanes import lowest_lane
 from ecs_umans.compiled.workers import MEDIUM, Block, Workers
 from ecs_umans.components import Identity, Kinematics, Neighbourhood
 from ecs_umans.components.neighbourhood import edge_slice, offset_to
 from ecs_umans.costs.policies import Policies
 from ecs_umans.ecs import Columns, Phase, System
-from ecs_umans.geometry.cell_grid import rows_around, span
+from ecs_umans.geometry.cell_grid import others_within, rows_around, span
 from ecs_umans.geometry.edges import nearest_point, seen_from
 from ecs_umans.geometry.vectors import Vector, inverse_or_zero, length
 
@@ -40,7 +41,7 @@ def _push(
     identities: Columns[Identity],
     kinematics: Columns[Kinematics],
 ) -> None:
-    grid = neighbourhood.grid
+    grid, bodies = neighbourhood.grid, neighbourhood.grid.bodies
     for row in range(block.start, block.stop):
         sense, body = neighbourhood.senses[row], kinematics[row]
         total_x = total_y = 0.0
@@ -48,12 +49,14 @@ def _push(
         # Its own short search: the policy's range may be too short, or list far too many.
         reach = min(body.radius, neighbourhood.largest_radius) + neighbourhood.largest_radius
         for cell_row in rows_around(grid, sense.y, reach):
-            for index in span(grid, cell_row, sense.x, sense.y, reach):
-                other = grid.bodies[index]
-                is_near = (other.x - sense.x) ** 2 + (other.y - sense.y) ** 2 < reach**2
-                if is_near & (other.row != row):
-                    dx, dy = offset_to(other, sense.x, sense.y, identities[row].id)
-                    away_x, away_y = _overlap(dx, dy, body.radius + kinematics[other.row].radius)
+            start, stop = span(grid, cell_row, sense.x, sense.y, reach)
+            for first in range(start, stop, LANES):
+                near = others_within(bodies, first, stop, sense, row, reach)
+                while near:
+                    index, near = first + lowest_lane(near), near & (near - 1)
+                    dx, dy = offset_to(bodies, index, sense.x, sense.y, identities[row].id)
+                    touching_at = body.radius + kinematics[bodies.row[index]].radius
+                    away_x, away_y = _overlap(dx, dy, touching_at)
                     total_x, total_y = total_x + away_x, total_y + away_y
 
         for index in neighbourhood.edge_lists[edge_slice(sense)]:

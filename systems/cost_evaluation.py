@@ -1,7 +1,6 @@
 """The first half of deciding: what would each velocity cost?"""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,8 +17,7 @@ from ecs_umans.costs.term import Deciders
 from ecs_umans.ecs import Clock, Columns, Phase, System
 
 
-@dataclass
-class Decisions:
+class Decisions(NamedTuple):
     """A resource: this step's costs. A system before Optimisation may read and change them."""
 
     costs: dict[int, Costs]
@@ -46,8 +44,9 @@ class CostEvaluation(System):
         policies, workers = world.resource(Policies).specs, world.resource(Workers)
 
         rows, bounds = self._rows.shaped(len(world)), self._bounds.shaped(len(policies) + 1)
-        longest_lists = _group_by_policy(crowd.neighbourhood.senses, crowd.headings, rows, bounds)
-        scratch = self._scratch.sized(workers.threads, *longest_lists)
+        around = crowd.neighbourhood
+        workers.call(_group_by_policy, around.senses, crowd.headings, rows, bounds)
+        scratch = self._scratch.sized(workers.threads, around.most_neighbours, around.most_edges)
 
         costs = {}
         starts = bounds.tolist()
@@ -82,23 +81,16 @@ def wants_to_walk(heading: Heading) -> bool:
 @kernel
 def _group_by_policy(
     senses: Records, headings: Columns[Heading], rows: Indices, bounds: Integers
-) -> tuple[int, int]:
-    """A counting sort: policy i gets `rows[bounds[i] : bounds[i + 1]]`.
-
-    Returns the most neighbours and the most edges that any of these agents has.
-    """
-    most_neighbours = most_edges = 0
+) -> None:
+    """A counting sort: policy i gets `rows[bounds[i] : bounds[i + 1]]`."""
     for index in range(len(bounds)):
         bounds[index] = 0
     for row, sense in enumerate(senses):
         if wants_to_walk(headings[row]):
             bounds[sense.policy_index] += 1
-            most_neighbours = max(most_neighbours, sense.neighbour_count)
-            most_edges = max(most_edges, sense.edge_count)
     for index in range(1, len(bounds)):
         bounds[index] += bounds[index - 1]
     for row in range(len(senses) - 1, -1, -1):
         if wants_to_walk(headings[row]):
             bounds[senses[row].policy_index] -= 1
             rows[bounds[senses[row].policy_index]] = row
-    return most_neighbours, most_edges

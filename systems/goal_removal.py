@@ -4,6 +4,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Buffer, Indices
 from ecs_umans.compiled.jit import kernel
+from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Goal, Kinematics, Position
 from ecs_umans.components.roster import Roster
 from ecs_umans.ecs import Columns, Phase, System
@@ -23,8 +24,12 @@ class GoalRemoval(System):
     def process(self) -> None:
         world = self.world
         rows = self._leaving_rows.shaped(len(world))
-        arrivals, leaving = _check_goals(
-            world.columns(Position), world.columns(Kinematics), world.columns(Goal), rows
+        arrivals, leaving = world.resource(Workers).call(
+            _check_goals,
+            world.columns(Position),
+            world.columns(Kinematics),
+            world.columns(Goal),
+            rows,
         )
         world.resource(Roster).arrivals += arrivals
         if leaving:

@@ -10,8 +10,9 @@ from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import LIGHT, Block, Workers
 from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.ecs import Clock, Columns, Phase, System
+from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
-from ecs_umans.geometry.edge_tree import EdgeTree, edges_near
+from ecs_umans.geometry.edge_tree import NO_CLEARING, Clearing, EdgeTree, edges_near
 from ecs_umans.geometry.sliding import SLIDING_ROOM, slide
 from ecs_umans.geometry.torus import Torus, wrap
 from ecs_umans.geometry.vectors import Vector, dot, length, limited, unit
@@ -36,7 +37,7 @@ class Movement(System):
         walls, workers = world.resource(Walls), world.resource(Workers)
         tree = walls.tree(reach=0)
         near_edges = self._near_edges.shaped(workers.threads, len(tree.edges))
-        workers.run(
+        lost_rows = workers.run(
             _move,
             len(world),
             LIGHT // 4,
@@ -49,7 +50,7 @@ class Movement(System):
             tree,
             near_edges,
         )
-        if (row := _first_lost(world.columns(Position))) >= 0:
+        if (row := max(lost_rows)) != NO_ROW:
             raise RunError(
                 f"agent {world.columns(Identity)[row].id} has no finite position after step "
                 f"{clock.step}; check the systems and parameters that set its velocity and forces"
@@ -67,7 +68,9 @@ def _move(
     torus: Torus,
     tree: EdgeTree,
     near_edges: Indices,
-) -> None:
+) -> int:
+    """Returns a row whose position is no longer finite, if there is one."""
+    lost_row, clearing = NO_ROW, NO_CLEARING
     for row in range(block.start, block.stop):
         position, body = positions[row], kinematics[row]
         vx, vy = limited(body.vx + body.ax * dt, body.vy + body.ay * dt, body.max_speed)
@@ -77,12 +80,17 @@ def _move(
         move = _stop_at_goal(position, goals[row], body.radius, body.vx * dt, body.vy * dt)
         x, y = wrap(position.x, torus.width), wrap(position.y, torus.height)
         if len(tree.edges):
-            free_move = _stop_at_walls(tree, near_edges[block.thread], torus, x, y, move)
+            free_move, clearing = _stop_at_walls(
+                tree, near_edges[block.thread], clearing, torus, x, y, move
+            )
             if free_move != move:
                 move = free_move
                 body.vx, body.vy = move[0] / dt, move[1] / dt
         position.x, position.y = wrap(x + move[0], torus.width), wrap(y + move[1], torus.height)
         _look_ahead(headings[row], body)
+        if not math.isfinite(position.x + position.y):
+            lost_row = row
+    return lost_row
 
 
 @helper
@@ -98,13 +106,19 @@ def _stop_at_goal(position: Position, goal: Goal, radius: float, dx: float, dy: 
 
 @helper
 def _stop_at_walls(
-    tree: EdgeTree, near_edges: Indices, torus: Torus, x: float, y: float, move: Vector
-) -> Vector:
+    tree: EdgeTree,
+    near_edges: Indices,
+    clearing: Clearing,
+    torus: Torus,
+    x: float,
+    y: float,
+    move: Vector,
+) -> tuple[Vector, Clearing]:
     dx, dy = move
     if torus.width:  # the tree repeats the walls only one period out
         dx, dy = limited(dx, dy, max(torus.width, torus.height) - SLIDING_ROOM)
-    count = edges_near(tree, x, y, length(dx, dy) + SLIDING_ROOM, near_edges)
-    return slide(tree.edges, near_edges[:count], x, y, dx, dy)
+    count, clearing = edges_near(tree, x, y, length(dx, dy) + SLIDING_ROOM, clearing, near_edges)
+    return slide(tree.edges, near_edges[:count], x, y, dx, dy), clearing
 
 
 @helper
@@ -113,11 +127,3 @@ def _look_ahead(heading: Heading, body: Kinematics) -> None:
     glance_y = (2 * body.vy + heading.preferred_vy) / 3
     if length(glance_x, glance_y) > _LEAST_GLANCE:
         heading.view_x, heading.view_y = unit(glance_x, glance_y)
-
-
-@kernel
-def _first_lost(positions: Columns[Position]) -> int:
-    for row in range(len(positions)):
-        if not math.isfinite(positions[row].x + positions[row].y):
-            return row
-    return -1

@@ -1,29 +1,47 @@
 """Find the agents and edges within each agent's range."""
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_umans.attributes import LARGEST_NUMBER
-from ecs_umans.compiled.arrays import Buffer, Doubles, Indices, Integers, Records
+from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Integers, Records
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import MEDIUM, Block, Workers
+from ecs_umans.compiled.lanes import lane_count
+from ecs_umans.compiled.workers import LIGHT, MEDIUM, Block, Workers, largest
 from ecs_umans.components import Identity, Kinematics, Neighbourhood, Policy, Position
-from ecs_umans.components.neighbourhood import SENSE
+from ecs_umans.components.neighbourhood import PATCH, SENSE
 from ecs_umans.costs.policies import Policies, no_such_policy
 from ecs_umans.ecs import Clock, Columns, Phase, System
+from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
-from ecs_umans.geometry.cell_grid import BODY, CellGrid, CellSorter, rows_around, span
-from ecs_umans.geometry.edge_tree import EdgeTree, edges_near
+from ecs_umans.geometry.cell_grid import (
+    BODY,
+    CellGrid,
+    CellSorter,
+    lanes_within,
+    others_within,
+    rows_around,
+    span,
+)
+from ecs_umans.geometry.edge_tree import NO_CLEARING, EdgeTree, edges_near
 from ecs_umans.geometry.torus import Torus, image_shifts, wrap
 from ecs_umans.geometry.walls import Walls
 
 _SHORTEST_REACH = 0.1  # metres; finer cells would only be emptier
-_NO_ROW = -1
+_USUAL_PATCHES = 16
+
+
+class Lists(NamedTuple):
+    """Each block of agents fills its own part of these, which has equal room for every agent."""
+
+    patches: Records
+    edges: Indices
 
 
 class NeighbourSearch(System):
-    """Sort everyone into a cell grid, make room for each agent's lists, and fill them."""
+    """Sort everyone into a cell grid, and list what each agent has in range."""
 
     phase = Phase.SENSE
     reads = (Identity, Position, Kinematics, Policy, Walls)
@@ -31,60 +49,72 @@ class NeighbourSearch(System):
 
     def __init__(self) -> None:
         self._sorter = CellSorter()
-        self._senses = Buffer(SENSE)
-        self._bodies = Buffer(BODY)
-        self._neighbour_lists = Buffer(np.uint32)
-        self._edge_lists = Buffer(np.uint32)
+        self._senses, self._bodies, self._images = Buffer(SENSE), Buffer(BODY), Buffer(BODY)
+        self._patches, self._edges = Buffer(PATCH), Buffer(np.uint32)
+        self._room = _USUAL_PATCHES, 0
 
     def process(self) -> None:
         world, count = self.world, len(self.world)
         walls, workers = world.resource(Walls), world.resource(Workers)
-        kinematics = world.columns(Kinematics)
 
-        senses = self._senses.shaped(count)
-        largest_range, largest_radius = self._survey(senses, walls.torus)
+        senses, bodies = self._senses.shaped(count), self._bodies.shaped(count)
+        largest_range, largest_radius = self._survey(senses, bodies, walls.torus)
         reach = max(largest_range, 2 * largest_radius, _SHORTEST_REACH)  # contact is always found
-        grid = self._sorter.sort(self._list_bodies(senses, walls.torus, reach), reach)
-        tree = walls.tree(reach)
+        if walls.torus.width:
+            bodies = self._with_images(bodies, walls.torus, reach)
+        grid, tree = self._sorter.sort(bodies, reach, workers), walls.tree(reach)
 
-        workers.run(_count_candidates, count, 4 * MEDIUM, senses, kinematics, grid, tree)
-        neighbour_total, edge_total = _lay_out(senses)
-        neighbours = self._neighbour_lists.shaped(neighbour_total)
-        edges = self._edge_lists.shaped(edge_total)
-        workers.run(_fill_lists, count, MEDIUM, senses, kinematics, grid, tree, neighbours, edges)
-        world.set_resource(
-            Neighbourhood(senses, grid, neighbours, tree.edges, edges, largest_radius)
-        )
-
-    def _survey(self, senses: Records, torus: Torus) -> tuple[float, float]:
-        world, policies = self.world, self.world.resource(Policies)
-        agents = world.columns(Position), world.columns(Kinematics), world.columns(Policy)
-        bad_row, largest_range, largest_radius = _survey(
-            *agents, policies.ids, policies.ranges, torus, senses
-        )
-        if bad_row != _NO_ROW:
-            position, body, policy = agents[0][bad_row], agents[1][bad_row], agents[2][bad_row]
-            fault = (
-                f"it is at ({position.x}, {position.y}) with radius {body.radius}, mass "
-                f"{body.mass}, max_speed {body.max_speed} and max_acceleration "
-                f"{body.max_acceleration}; check what made one of these infinite or negative"
-                if policy.id in policies.ids
-                else no_such_policy(policy.id, policies.ids.tolist())
+        while True:  # a second time only if the lists have outgrown their room
+            patch_room, edge_room = self._room
+            lists = Lists(
+                self._patches.shaped(count * patch_room), self._edges.shaped(count * edge_room)
             )
-            agent_id, step = world.columns(Identity)[bad_row].id, world.resource(Clock).step
-            raise RunError(f"agent {agent_id} cannot make step {step}: {fault}")
+            arguments = senses, world.columns(Kinematics), grid, tree, lists
+            patches, edges, *most = largest(workers.run(_fill_lists, count, MEDIUM, *arguments))
+            if patches <= patch_room and edges <= edge_room:
+                break
+            self._room = max(patch_room, 2 * patches), max(edge_room, 2 * edges)
+        world.set_resource(
+            Neighbourhood(
+                senses, grid, lists.patches, tree.edges, lists.edges, largest_radius, *most
+            )
+        )
+
+    def _survey(self, senses: Records, bodies: Records, torus: Torus) -> tuple[float, float]:
+        world, policies = self.world, self.world.resource(Policies)
+        columns = world.columns
+        agents = columns(Identity), columns(Position), columns(Kinematics), columns(Policy)
+        arguments = *agents, policies.ids, policies.ranges, torus, senses, bodies
+        bad_row, largest_range, largest_radius = largest(
+            world.resource(Workers).run(_survey, len(world), LIGHT, *arguments)
+        )
+        if bad_row != NO_ROW:
+            raise RunError(self._fault(bad_row))
         return largest_range, largest_radius
 
-    def _list_bodies(self, senses: Records, torus: Torus, reach: float) -> Records:
-        agents = senses, self.world.columns(Identity), self.world.columns(Kinematics)
-        count = _count_images(senses, torus, reach) if torus.width else len(senses)
-        bodies = self._bodies.shaped(count)
-        _list_images(*agents, torus, reach, bodies)
-        return bodies
+    def _fault(self, row: int) -> str:
+        world, policy_ids = self.world, self.world.resource(Policies).ids.tolist()
+        position, body = world.columns(Position)[row], world.columns(Kinematics)[row]
+        fault = (
+            f"it is at ({position.x}, {position.y}) with radius {body.radius}, mass "
+            f"{body.mass}, max_speed {body.max_speed} and max_acceleration "
+            f"{body.max_acceleration}; check what made one of these infinite or negative"
+            if (policy_id := world.columns(Policy)[row].id) in policy_ids
+            else no_such_policy(policy_id, policy_ids)
+        )
+        agent_id, step = world.columns(Identity)[row].id, world.resource(Clock).step
+        return f"agent {agent_id} cannot make step {step}: {fault}"
+
+    def _with_images(self, bodies: Records, torus: Torus, reach: float) -> Records:
+        images = self._images.shaped(_list_images(bodies, torus, reach, bodies[:0]))
+        _list_images(bodies, torus, reach, images)
+        return images
 
 
 @kernel
 def _survey(
+    block: Block,
+    identities: Columns[Identity],
     positions: Columns[Position],
     kinematics: Columns[Kinematics],
     policies: Columns[Policy],
@@ -92,18 +122,22 @@ def _survey(
     ranges: Doubles,
     torus: Torus,
     senses: Records,
+    bodies: Records,
 ) -> tuple[int, float, float]:
-    """Note where each agent looks from, and how far. Stops at a row that makes no sense."""
+    """Note how each agent sees, and how it is seen. Stops at a row that makes no sense."""
     largest_range = largest_radius = 0.0
-    for row in range(len(senses)):
-        position, radius, sense = positions[row], kinematics[row].radius, senses[row]
+    for row in range(block.start, block.stop):
+        position, agent, sense, body = positions[row], kinematics[row], senses[row], bodies[row]
         index = _index_of(policy_ids, policies[row].id)
-        if index < 0 or not _is_sound(position, kinematics[row]):
-            return row, math.nan, math.nan
+        if index < 0 or not _is_sound(position, agent):
+            return row, 0.0, 0.0
         sense.x, sense.y = wrap(position.x, torus.width), wrap(position.y, torus.height)
         sense.policy_index, sense.range = index, ranges[index]
-        largest_range, largest_radius = max(largest_range, sense.range), max(largest_radius, radius)
-    return _NO_ROW, largest_range, largest_radius
+        body.x, body.y, body.vx, body.vy = sense.x, sense.y, agent.vx, agent.vy
+        body.radius, body.row, body.id = agent.radius, row, identities[row].id
+        largest_range = max(largest_range, sense.range)
+        largest_radius = max(largest_radius, agent.radius)
+    return NO_ROW, largest_range, largest_radius
 
 
 @helper
@@ -123,59 +157,18 @@ def _index_of(ascending: Integers, value: int) -> int:
 
 
 @kernel
-def _count_images(senses: Records, torus: Torus, reach: float) -> int:
+def _list_images(bodies: Records, torus: Torus, reach: float, images: Records) -> int:
+    """Count the bodies with each copy that is seen across a seam, and list as many as fit."""
     count = 0
-    for sense in senses:
-        across = len(image_shifts(sense.x, sense.x, torus.width, reach))
-        count += across * len(image_shifts(sense.y, sense.y, torus.height, reach))
-    return count
-
-
-@kernel
-def _list_images(
-    senses: Records,
-    identities: Columns[Identity],
-    kinematics: Columns[Kinematics],
-    torus: Torus,
-    reach: float,
-    bodies: Records,
-) -> None:
-    """A body for each agent, and for each of its images that someone could see across a seam."""
-    count = 0
-    for row in range(len(senses)):
-        sense, agent = senses[row], kinematics[row]
-        for i in image_shifts(sense.x, sense.x, torus.width, reach):
-            for j in image_shifts(sense.y, sense.y, torus.height, reach):
-                body = bodies[count]
-                body.x, body.y = sense.x + i * torus.width, sense.y + j * torus.height
-                body.vx, body.vy, body.radius = agent.vx, agent.vy, agent.radius
-                body.row, body.id = row, identities[row].id
+    for body in bodies:
+        for i in image_shifts(body.x, body.x, torus.width, reach):
+            for j in image_shifts(body.y, body.y, torus.height, reach):
+                if count < len(images):
+                    images[count] = body
+                    images[count].x += i * torus.width
+                    images[count].y += j * torus.height
                 count += 1
-
-
-@kernel
-def _count_candidates(
-    block: Block, senses: Records, kinematics: Columns[Kinematics], grid: CellGrid, tree: EdgeTree
-) -> None:
-    """The bodies in the cells around an agent are a cheap upper bound on its neighbours."""
-    for row in range(block.start, block.stop):
-        sense = senses[row]
-        candidates = 0
-        for cell_row in rows_around(grid, sense.y, sense.range):
-            candidates += len(span(grid, cell_row, sense.x, sense.y, sense.range))
-        sense.neighbour_count = candidates
-        edge_range = max(sense.range, kinematics[row].radius)
-        sense.edge_count = edges_near(tree, sense.x, sense.y, edge_range, grid.starts[:0])
-
-
-@kernel
-def _lay_out(senses: Records) -> tuple[int, int]:
-    neighbour_total = edge_total = 0
-    for sense in senses:
-        sense.first_neighbour, sense.first_edge = neighbour_total, edge_total
-        neighbour_total += sense.neighbour_count
-        edge_total += sense.edge_count
-    return neighbour_total, edge_total
+    return count
 
 
 @kernel
@@ -185,21 +178,50 @@ def _fill_lists(
     kinematics: Columns[Kinematics],
     grid: CellGrid,
     tree: EdgeTree,
-    neighbour_lists: Indices,
-    edge_lists: Indices,
-) -> None:
+    lists: Lists,
+) -> tuple[int, int, int, int]:
+    """Returns the room that an agent needs for patches and for edges; then the most neighbours
+    and the most edges that any has."""
+    patch_room = len(lists.patches) // max(len(senses), 1)
+    edge_room = len(lists.edges) // max(len(senses), 1)
+    patches, edges = lists.patches[: block.stop * patch_room], lists.edges[: block.stop * edge_room]
+    next_patch, next_edge = block.start * patch_room, block.start * edge_room
+    most_neighbours = most_edges = 0
+    clearing = NO_CLEARING
+
     for row in range(block.start, block.stop):
         sense = senses[row]
-        x, y, within = sense.x, sense.y, sense.range
-        neighbours, count = neighbour_lists[sense.first_neighbour :], np.uint64(0)
-        for cell_row in rows_around(grid, y, within):
-            for index in span(grid, cell_row, x, y, within):
-                other = grid.bodies[np.uint64(index)]
-                in_range = (other.x - x) ** 2 + (other.y - y) ** 2 <= within**2
-                # Write always and advance sometimes: a branch here would often be mispredicted.
-                neighbours[count] = index
-                count += np.uint64(in_range & (other.row != row))
-        sense.neighbour_count = count
-        if sense.edge_count:
-            edge_range = max(within, kinematics[row].radius)
-            edges_near(tree, x, y, edge_range, edge_lists[sense.first_edge :])
+        sense.first_patch, sense.first_edge = next_patch, next_edge
+        sense.patch_count, sense.neighbour_count = _list_patches(
+            grid, sense, row, patches[next_patch:]
+        )
+        edge_range = max(sense.range, kinematics[row].radius)
+        sense.edge_count, clearing = edges_near(
+            tree, sense.x, sense.y, edge_range, clearing, edges[next_edge:]
+        )
+        next_patch, next_edge = next_patch + sense.patch_count, next_edge + sense.edge_count
+        most_neighbours = max(most_neighbours, sense.neighbour_count)
+        most_edges = max(most_edges, sense.edge_count)
+
+    agents = max(block.stop - block.start, 1)
+    patch_room = math.ceil((next_patch - block.start * patch_room) / agents)
+    edge_room = math.ceil((next_edge - block.start * edge_room) / agents)
+    return patch_room, edge_room, most_neighbours, most_edges
+
+
+@helper
+def _list_patches(grid: CellGrid, sense: Any, row: int, patches: Records) -> tuple[int, int]:
+    """Count one agent's patches and neighbours, and list as many patches as fit."""
+    x, y, within = sense.x, sense.y, sense.range
+    count = neighbours = twins = 0
+    for cell_row in rows_around(grid, y, within):
+        start, stop = span(grid, cell_row, x, y, within)
+        for first in range(start, stop, LANES):
+            mask = others_within(grid.bodies, first, stop, sense, row, within)
+            if count < len(patches):
+                patches[count].first, patches[count].mask = first, mask
+            count += mask != 0  # or the next overwrites it, which is cheaper than a branch
+            neighbours += lane_count(mask)
+            twins |= mask & lanes_within(grid.bodies, first, x, y, 0.0)
+    sense.has_twin = twins != 0
+    return count, neighbours

@@ -19,7 +19,7 @@ class Optimisation(System):
     def process(self) -> None:
         decisions, workers = self.world.resource(Decisions), self.world.resource(Workers)
         crowd = decisions.crowd
-        if sum(len(costs.rows) for costs in decisions.costs.values()) < len(self.world):
+        if sum([len(costs.rows) for costs in decisions.costs.values()]) < len(self.world):
             workers.run(_brake, len(self.world), LIGHT, crowd.kinematics, crowd.delta_time)
         for policy_id, costs in decisions.costs.items():
             decisions.optimisers[policy_id].choose(costs, crowd, workers)

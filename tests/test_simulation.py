@@ -23,7 +23,8 @@ def sim():
 
 def test_the_standard_step(sim):
     assert " ".join(sim.systems) == (
-        "Spawning NeighbourSearch PreferredVelocity CostEvaluation Optimisation "
+        "Spawning SpatialOrdering NeighbourSearch PreferredVelocity CostEvaluation "
+        "Optimisation "
         "ContactForces AccelerationClamping Movement GoalRemoval"
     )
 

@@ -25,6 +25,7 @@ from ecs_umans.cli.output_options import (
     chosen_outputs,
     report,
 )
+from ecs_umans.cli.profiling import StepTimes
 from ecs_umans.cli.terminal import Status, complain, say
 from ecs_umans.errors import InputError, counted
 
@@ -55,6 +56,7 @@ def add_run_options(
     add_format_option(parser, default_format)
     add_plugin_option(parser)
     add_quiet_option(parser)
+    parser.add_argument("--profile", action="store_true", help="show the time of each system")
     add_measuring_options(parser)
 
 
@@ -81,16 +83,21 @@ def execute(options: argparse.Namespace) -> Status:
             output=options.output,
             formats=formats,
         )
+        times = StepTimes(sim) if options.profile else None
         started = time.perf_counter()
         with _polite_interrupt() as interrupt, sim, when_compiling(display.compiling):
             while sim.steps < steps and not interrupt.is_set():
                 sim.step()
                 display.update(sim, steps)
+                if times:
+                    times.count_step()
             display.finishing()
 
     if not options.quiet:
         _summarise(sim, time.perf_counter() - started, display.has_compiled)
     status = report(sim.results if sim.is_measured else None, options)
+    if times:
+        times.show()
     if sim.steps < steps:
         kept = "; the results are marked incomplete" if options.output else ""
         complain("stopped", f"interrupted after step {sim.steps:,} of {steps:,}{kept}")

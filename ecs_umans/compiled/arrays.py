@@ -1,16 +1,22 @@
 """The arrays that kernels work on, and memory that is reused from step to step."""
 
 import math
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from ecs_umans.compiled.jit import helper
 
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Indices: TypeAlias = NDArray[np.uint32]  # unsigned, so numba skips its test for negative indices
 Records: TypeAlias = NDArray[Any]
+
+signed = cast(Callable[[Any], int], np.int64)
+"""An item of `Indices` as a plain number, for arithmetic."""
 
 LANES = 16
 """The float32 values in the widest vector register. A multiple of this leaves no slow tail."""
@@ -21,9 +27,10 @@ _CACHE_LINE = 64
 _GUARD = 1024
 
 
+@helper
 def padded(count: int) -> int:
     """`count`, rounded up to whole vectors."""
-    return -(-count // LANES) * LANES
+    return (count + LANES - 1) & -LANES
 
 
 def record_type(**fields: DTypeLike) -> np.dtype[Any]:

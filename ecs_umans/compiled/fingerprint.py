@@ -21,7 +21,12 @@ def _ingredients(value: Any, seen: set[FunctionType]) -> Iterator[bytes]:
     if isinstance(value, FunctionType):
         if value not in seen:
             seen.add(value)
-            for part in (value.__code__, value.__defaults__, *_referents(value)):
+            for part in (
+                value.__code__,
+                value.__defaults__,
+                vars(value).get("instructions"),
+                *_referents(value),
+            ):
                 yield from _ingredients(part, seen)
     elif isinstance(value, CodeType):
         yield value.co_code

@@ -27,9 +27,18 @@ _OPTIONS = {
 _REORDERING = frozenset({"nsz", "contract", "reassoc"})
 
 
+_loaded: list[str] = []
+
+
+@functools.cache
+def _register(function: Callable[..., Any]) -> None:
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
 def helper(function: Function) -> Function:
     """Let kernels call `function`."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    _register(function)
+    return function
 
 
 def kernel(function: Function) -> Function:
@@ -54,6 +63,7 @@ def _compiled_on_demand(function: Function, reordering: frozenset[str]) -> Funct
         function.__qualname__ = (
             f"{function.__name__}_{fingerprint(function, _OPTIONS, sorted(reordering))}"
         )
+        _loaded.append(function.__qualname__)
         options = {"nogil": True, "fastmath": set(reordering) or False, **_OPTIONS}
         try:
             return numba.njit(function, cache=True, **options)
@@ -64,7 +74,22 @@ def _compiled_on_demand(function: Function, reordering: frozenset[str]) -> Funct
     def call(*arguments: Any) -> Any:
         return compiled()(*arguments)
 
+    vars(call)["compiled"] = compiled
     return cast(Function, call)
+
+
+def unchecked(kernel: Function, *arguments: Any) -> Function:
+    """The machine code for these arguments, to call again with others of the very same types.
+
+    On each call numba works out every argument's type, which takes longer than a small crowd.
+    """
+    dispatcher = vars(kernel)["compiled"]()
+    return cast(Function, dispatcher.compile(tuple(map(numba.typeof, arguments))))
+
+
+def kernels_loaded() -> int:
+    """How many kernels this process has compiled or taken from the cache."""
+    return len(_loaded)
 
 
 @contextlib.contextmanager

@@ -7,7 +7,11 @@ their results do not depend on how the rows are shared out.
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+from ecs_umans.compiled.jit import unchecked
+
+Result = TypeVar("Result")
 
 # The fewest agents that are worth waking a thread for, by how much work an agent takes.
 HEAVY, MEDIUM, LIGHT = 128, 512, 16_384
@@ -29,6 +33,11 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
+def largest(results: list[Any]) -> Any:
+    """Of the tuples that the blocks returned, the largest value in each place."""
+    return results[0] if len(results) == 1 else tuple(map(max, *results))
+
+
 class Workers:
     """The calling thread and `threads - 1` others."""
 
@@ -36,22 +45,32 @@ class Workers:
         self.threads = threads
         self._pool: ThreadPoolExecutor | None = None
         self._pool_process = 0
+        self._code: dict[Any, Callable[..., Any]] = {}
+        self._whole = Block(0, 0, 0)
 
-    def run(self, kernel: Callable[..., None], count: int, grain: int, *arguments: Any) -> None:
-        """Call `kernel(block, *arguments)` on blocks, of `grain` or more, that cover `count`."""
+    def run(
+        self, kernel: Callable[..., Result], count: int, grain: int, *arguments: Any
+    ) -> list[Result]:
+        """Call `kernel(block, *arguments)` on blocks, of `grain` or more, that cover `count`.
+
+        Within one simulation, a kernel must always be given the same types.
+        """
+        if self._whole.stop != count:
+            self._whole = Block(0, count, 0)
+        code = self._code.get(kernel) or self._prepare(kernel, self._whole, *arguments)
         if self.threads == 1 or count < 2 * grain:
-            kernel(Block(0, count, 0), *arguments)
-            return
+            return [code(self._whole, *arguments)]
 
         blocks = min(count // grain, self.threads * _BLOCKS_PER_THREAD)
         threads = min(self.threads, blocks)
         blocks -= blocks % threads
         unclaimed = iter(range(blocks))
+        results: list[Any] = [None] * blocks
 
         def work(thread: int) -> None:
             for index in unclaimed:
                 start, stop = count * index // blocks, count * (index + 1) // blocks
-                kernel(Block(start, stop, thread), *arguments)
+                results[index] = code(Block(start, stop, thread), *arguments)
 
         others = [self._running_pool().submit(work, thread) for thread in range(1, threads)]
         try:
@@ -60,6 +79,16 @@ class Workers:
             wait(others)
         for other in others:
             other.result()
+        return results
+
+    def call(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
+        """For a kernel that cannot be split into blocks. The same rule on types holds."""
+        result: Result = (self._code.get(kernel) or self._prepare(kernel, *arguments))(*arguments)
+        return result
+
+    def _prepare(self, kernel: Callable[..., Result], *arguments: Any) -> Callable[..., Result]:
+        self._code[kernel] = unchecked(kernel, *arguments)
+        return self._code[kernel]
 
     def close(self) -> None:
         if self._pool is not None:

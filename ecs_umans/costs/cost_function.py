@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from ecs_umans.attributes import Declared, attribute, attributes_of
 from ecs_umans.compiled.arrays import Doubles, Floats
 from ecs_umans.compiled.float32 import f32
+from ecs_umans.compiled.jit import helper
 
 _BY_NAME: dict[str, type["CostFunction"]] = {}
 
@@ -70,9 +71,23 @@ class Candidates(NamedTuple):
     """In float64: a far goal adds so much to every cost that float32 could not rank them."""
     spare: Floats
     """`SPARE_ROWS` rows of working memory, with a place in each for every candidate."""
+    ring: int
+    """From candidate 1 on, directions repeat after this many. See `directions` and `alike`."""
 
 
 SPARE_ROWS = 4
+
+
+@helper
+def directions(candidates: Candidates) -> int:
+    """How many of the first candidates it takes to have one in each direction."""
+    return min(candidates.ring + 1, len(candidates.cost))
+
+
+@helper
+def alike(candidates: Candidates, k: int) -> range:
+    """One of those, and the later candidates that differ from it only in speed."""
+    return range(k, len(candidates.cost), candidates.ring if k else len(candidates.cost))
 
 
 class HalfPlanes(NamedTuple):

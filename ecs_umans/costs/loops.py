@@ -1,6 +1,6 @@
 """The loops over agents that cost functions' formulas are compiled into.
 
-Each is made for one formula, which is inlined, so only the cost functions in use are compiled.
+Each is made for one class, whose formula is inlined, so only those in use are ever compiled.
 """
 
 import functools
@@ -14,7 +14,6 @@ from ecs_umans.compiled.workers import Block
 from ecs_umans.costs.cost_function import Candidates, HalfPlanes
 from ecs_umans.costs.perception import Crowd, Outlook, Scratch, agent_at, nearby_at
 
-Formula = Callable[..., Any]
 Loop = Callable[..., None]
 
 
@@ -34,12 +33,14 @@ class CandidateTable(NamedTuple):
     vx: Floats
     vy: Floats
     cost: Doubles
+    ring: int
+    """As in `Candidates`."""
 
 
 @functools.cache
-def cost_loop(formula: Formula) -> Loop:
+def cost_loop(model: Any) -> Loop:
     """A kernel that adds `weight` times the `cost` formula to a table of candidates."""
-    helper(formula)
+    formula = helper(model.cost)
 
     @vector_kernel
     def add_costs(
@@ -57,7 +58,9 @@ def cost_loop(formula: Formula) -> Loop:
                 task.parameters,
                 agent_at(task.crowd, row, task.outlook),
                 nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
-                Candidates(table.vx[member], table.vy[member], own, spare[block.thread]),
+                Candidates(
+                    table.vx[member], table.vy[member], own, spare[block.thread], table.ring
+                ),
             )
             for k in range(len(total)):
                 total[k] += weight * own[k] if own[k] < math.inf else math.inf
@@ -66,9 +69,9 @@ def cost_loop(formula: Formula) -> Loop:
 
 
 @functools.cache
-def vector_loop(formula: Formula) -> Loop:
+def vector_loop(model: Any) -> Loop:
     """A kernel that stores the result of a `force` or `gradient` formula for each agent."""
-    helper(formula)
+    formula = helper(getattr(model, "force", None) or model.gradient)
 
     @vector_kernel
     def find_vectors(block: Block, task: Task, vectors: Doubles) -> None:
@@ -84,9 +87,9 @@ def vector_loop(formula: Formula) -> Loop:
 
 
 @functools.cache
-def half_plane_loop(formula: Formula) -> Loop:
+def half_plane_loop(model: Any) -> Loop:
     """A kernel that stores each agent's half-planes in its span of `planes`."""
-    helper(formula)
+    formula = helper(model.half_planes)
 
     @vector_kernel
     def find_half_planes(block: Block, task: Task, planes: HalfPlanes, spans: Records) -> None:

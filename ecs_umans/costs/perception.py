@@ -8,16 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Buffer, Floats, Records, padded, record_type
+from ecs_umans.compiled.arrays import LANES, Buffer, Floats, Records, padded, record_type, signed
 from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
+from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, pack
 from ecs_umans.compiled.random import random_key
 from ecs_umans.components import Goal, Heading, Identity, Kinematics, Neighbourhood, Position
-from ecs_umans.components.neighbourhood import edge_slice, neighbour_slice, offset_to
+from ecs_umans.components.neighbourhood import edge_slice, offset_to, patch_slice
 from ecs_umans.ecs import Columns
+from ecs_umans.geometry.cell_grid import Bodies, lanes_within
 from ecs_umans.geometry.edges import EdgeView, distance_to, seen_from
 
 _EDGE_VIEW = record_type(**dict.fromkeys(EdgeView._fields, np.float32))
+_GHOST = f32(1e5), f32(0), f32(0), f32(0), f32(1e-3)  # in the order of Nearby's arrays
+_SPARE_ROWS = 7
 _SHORTEST_ROW = 256  # keeps the scratch rows apart, like the guard after a Buffer
 
 
@@ -43,8 +47,13 @@ class Agent(NamedTuple):
 
 
 class Nearby(NamedTuple):
-    """What is within a cost function's range. The five arrays have an item for each neighbour."""
+    """What is within a cost function's range.
 
+    The five arrays start with an item for each of the `neighbours`. *Ghosts*, which stand too far
+    away to matter, fill them up to whole vectors, so that a loop over them has no slow tail.
+    """
+
+    neighbours: int
     dx: Floats
     dy: Floats
     """From the agent to the neighbour."""
@@ -54,6 +63,8 @@ class Nearby(NamedTuple):
     """The sum of the two radii: the distance at which the discs touch."""
     edges: Records
     """Each with the fields of an `EdgeView`."""
+    spare: Floats
+    """Rows of working memory, with a place in each for every neighbour and ghost."""
 
 
 class Crowd(NamedTuple):
@@ -93,7 +104,9 @@ class ScratchMemory:
 
     def sized(self, threads: int, most_neighbours: int, most_edges: int) -> Scratch:
         return Scratch(
-            self._neighbours.shaped(threads, 5, padded(most_neighbours + _SHORTEST_ROW)),
+            self._neighbours.shaped(
+                threads, len(_GHOST) + _SPARE_ROWS, padded(most_neighbours + _SHORTEST_ROW)
+            ),
             self._edges.shaped(threads, padded(most_edges + 1)),
         )
 
@@ -123,30 +136,52 @@ def nearby_at(crowd: Crowd, row: int, outlook: Outlook, scratch: Scratch, thread
     rows, edges = scratch.neighbours[thread], scratch.edges[thread]
     count = _gather_neighbours(crowd, row, outlook.range, rows) if outlook.range > 0 else 0
     edge_count = _gather_edges(crowd, row, outlook.range, edges) if outlook.sees_walls else 0
+    for field, value in enumerate(_GHOST):
+        for lane in range(LANES):
+            rows[field, np.uint64(count + lane)] = value
+    stop = padded(count)
+    dx, dy, vx, vy, reach = rows[0], rows[1], rows[2], rows[3], rows[4]
     return Nearby(
-        rows[0][:count],
-        rows[1][:count],
-        rows[2][:count],
-        rows[3][:count],
-        rows[4][:count],
+        count,
+        dx[:stop],
+        dy[:stop],
+        vx[:stop],
+        vy[:stop],
+        reach[:stop],
         edges[:edge_count],
+        rows[len(_GHOST) :],
     )
 
 
 @helper
 def _gather_neighbours(crowd: Crowd, row: int, within: float, rows: Floats) -> int:
-    neighbourhood = crowd.neighbourhood
-    x, y = neighbourhood.senses[row].x, neighbourhood.senses[row].y
-    agent_id, radius = crowd.identities[row].id, f32(crowd.kinematics[row].radius)
-    count = np.uint64(0)
-    for index in neighbourhood.neighbour_lists[neighbour_slice(neighbourhood.senses[row])]:
-        other = neighbourhood.grid.bodies[index]
-        dx, dy = offset_to(other, x, y, agent_id)
-        rows[0, count], rows[1, count] = dx, dy
-        rows[2, count], rows[3, count] = other.vx, other.vy
-        rows[4, count] = radius + other.radius
-        count += np.uint64(dx * dx + dy * dy <= within * within)  # or the next overwrites it
-    return int(np.int64(count))
+    neighbourhood, radius = crowd.neighbourhood, f32(crowd.kinematics[row].radius)
+    sense, bodies = neighbourhood.senses[row], neighbourhood.grid.bodies
+    x, y, is_short_sighted, has_twin = sense.x, sense.y, within < sense.range, sense.has_twin
+    count = 0
+    for patch in neighbourhood.patches[patch_slice(sense)]:
+        first, mask = signed(patch.first), signed(patch.mask)
+        if is_short_sighted:
+            mask &= lanes_within(bodies, first, x, y, within)
+        pack(lanes(bodies.x, first) - x, mask, rows[0], count)
+        pack(lanes(bodies.y, first) - y, mask, rows[1], count)
+        pack(lanes(bodies.vx, first), mask, rows[2], count)
+        pack(lanes(bodies.vy, first), mask, rows[3], count)
+        pack(lanes(bodies.radius, first) + radius, mask, rows[4], count)
+        if has_twin:
+            _redo_offsets(bodies, first, mask, x, y, crowd.identities[row].id, rows[:, count:])
+        count += lane_count(mask)
+    return count
+
+
+@helper
+def _redo_offsets(
+    bodies: Bodies, first: int, mask: int, x: float, y: float, agent_id: int, rows: Floats
+) -> None:
+    """One at a time, for the rare agent that stands on another's very spot."""
+    for place in range(lane_count(mask)):
+        index, mask = first + lowest_lane(mask), mask & (mask - 1)
+        rows[0, place], rows[1, place] = offset_to(bodies, index, x, y, agent_id)
 
 
 @helper

@@ -6,7 +6,7 @@ its gradient at v is −F/m.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,17 +37,17 @@ class CandidateMemory:
     def __init__(self) -> None:
         self._buffers = Buffer(np.float32), Buffer(np.float32), Buffer(np.float64)
 
-    def sized(self, agents: int, candidates: int) -> CandidateTable:
-        return CandidateTable(*(buffer.shaped(agents, candidates) for buffer in self._buffers))
+    def sized(self, agents: int, candidates: int, ring: int = 0) -> CandidateTable:
+        vx, vy, cost = (buffer.shaped(agents, candidates) for buffer in self._buffers)
+        return CandidateTable(vx, vy, cost, ring or candidates)
 
 
 class Term:
     def __init__(self, function: CostFunction, relaxation_time: float, random_purpose: int) -> None:
         self.function = function
-        self._cost = getattr(type(function), "cost", None)
-        self._gradient = getattr(type(function), "gradient", None)
-        self._force = getattr(type(function), "force", None)
-        self._half_planes = getattr(type(function), "half_planes", None)
+        self._model: Any = type(function)
+        self._is_force = hasattr(function, "force")
+        self._has_gradient = self._is_force or hasattr(function, "gradient")
 
         self._outlook = Outlook(function.range, function.obstacles, relaxation_time, random_purpose)
         self._parameters = function.compiled_self()
@@ -58,7 +58,7 @@ class Term:
 
     def add_costs(self, deciders: Deciders, weight: float, table: CandidateTable) -> None:
         crowd, rows, _, workers = deciders
-        if self._force:
+        if self._is_force:
             gradients = self.gradients(deciders)
             workers.run(_add_force_costs, len(rows), MEDIUM, crowd, rows, gradients, weight, table)
         else:
@@ -66,16 +66,17 @@ class Term:
             own = self._own_costs.shaped(workers.threads, candidates)
             spare = self._spare.shaped(workers.threads, SPARE_ROWS, candidates)
             task = self._task(deciders)
-            workers.run(cost_loop(self._cost), len(rows), HEAVY, task, weight, table, own, spare)
+            workers.run(cost_loop(self._model), len(rows), HEAVY, task, weight, table, own, spare)
 
     def gradients(self, deciders: Deciders) -> Doubles:
         """Each agent's gradient at its current velocity, without the coefficient."""
         crowd, rows, _, workers = deciders
         vectors = self._vectors.shaped(len(rows), 2)
-        if formula := self._force or self._gradient:
+        if self._has_gradient:
             grain = MEDIUM if self.function.range else LIGHT
-            workers.run(vector_loop(formula), len(rows), grain, self._task(deciders), vectors)
-            if self._force:
+            loop = vector_loop(self._model)
+            workers.run(loop, len(rows), grain, self._task(deciders), vectors)
+            if self._is_force:
                 _forces_to_gradients(crowd.kinematics, rows, vectors)
         else:
             probes = self._probes.sized(len(rows), LANES)
@@ -85,7 +86,7 @@ class Term:
         return vectors
 
     def find_half_planes(self, deciders: Deciders, planes: HalfPlanes, spans: Records) -> None:
-        loop = half_plane_loop(self._half_planes)
+        loop = half_plane_loop(self._model)
         deciders.workers.run(loop, len(spans), MEDIUM, self._task(deciders), planes, spans)
 
     def _task(self, deciders: Deciders) -> Task:

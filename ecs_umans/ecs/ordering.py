@@ -20,9 +20,9 @@ class Entry:
     name: str
     system: esper.Processor
     phase: Phase | None
-    before: tuple[str, ...]
-    after: tuple[str, ...]
-    writes: tuple[type, ...]
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    writes: tuple[type, ...] = ()
 
 
 def in_order(entries: Sequence[Entry]) -> list[Entry]:

@@ -11,6 +11,11 @@ from ecs_umans.ecs.world import World
 from ecs_umans.errors import InputError, suggest
 
 Names = str | Iterable[str]
+Process = Callable[[], None]
+Wrapper = Callable[[Entry, Process], Process]
+"""Given a system and what runs it, returns what is to run in its place."""
+
+SYNC_POINT = "SyncPoint"
 
 
 class Schedule:
@@ -20,6 +25,7 @@ class Schedule:
         self._world = world
         self._warn = warn
         self._entries: list[Entry] = []
+        self._wrappers: list[Wrapper] = []
         self._installed: list[type[esper.Processor]] = []
         self._changed = True
 
@@ -51,6 +57,11 @@ class Schedule:
             system.world = self._world
         self._changed = True
 
+    def wrap(self, wrapper: Wrapper) -> None:
+        """Put something around every system, such as a stopwatch."""
+        self._wrappers.append(wrapper)
+        self._changed = True
+
     @property
     def names(self) -> list[str]:
         """The systems' names, in the order in which they run."""
@@ -63,19 +74,26 @@ class Schedule:
         ordered = in_order(self._entries)
         for ambiguity in ambiguities(ordered):
             self._warn(ambiguity)
-        systems = [entry.system for entry in ordered]
+        sync_point = _stand_in(SYNC_POINT, self._apply_structural_changes)
         before_output = sum(entry.phase != Phase.OUTPUT for entry in ordered)
-        systems.insert(before_output, _stand_in("SyncPoint", self._apply_structural_changes))
+        ordered.insert(before_output, Entry(SYNC_POINT, sync_point, Phase.REMOVE))
 
         with self._world:
             while self._installed:
                 esper.remove_processor(self._installed.pop())
-            for place, system in enumerate(systems):
-                if type(system) in self._installed:  # esper tells processors apart by their type
-                    system = _stand_in(type(system).__name__, system.process)
-                esper.add_processor(system, priority=len(systems) - place)
+            for place, entry in enumerate(ordered):
+                system = self._processor_for(entry)
+                esper.add_processor(system, priority=len(ordered) - place)
                 self._installed.append(type(system))
         self._changed = False
+
+    def _processor_for(self, entry: Entry) -> esper.Processor:
+        process: Process = entry.system.process
+        for wrapper in self._wrappers:
+            process = wrapper(entry, process)
+        if process == entry.system.process and type(entry.system) not in self._installed:
+            return entry.system
+        return _stand_in(entry.name, process)  # esper tells processors apart by their type
 
     def _apply_structural_changes(self) -> None:
         if self.follows_esper:
@@ -83,7 +101,7 @@ class Schedule:
         self._world.apply_removals()
 
 
-def _stand_in(name: str, process: Callable[[], None]) -> esper.Processor:
+def _stand_in(name: str, process: Process) -> esper.Processor:
     """A processor of a type of its own, which calls `process`."""
     processor: esper.Processor = type(name, (esper.Processor,), {})()
     vars(processor)["process"] = process

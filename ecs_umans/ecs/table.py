@@ -5,21 +5,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_umans.compiled.arrays import Integers, Records
+from ecs_umans.compiled.arrays import Buffer, Integers, Records
+from ecs_umans.compiled.jit import kernel
 from ecs_umans.ecs.component import Component
 
 NO_ROW = -1
 
 
 class Table:
-    """Rows move when entities leave, so a view knows its entity and asks here for the row."""
+    """Rows move, so a view knows its entity and asks here for the row."""
 
     def __init__(self) -> None:
         self.count = 0
         self.version = 0
         """Rises whenever rows come, go or move."""
+        self.columns: dict[type[Component], Any] = {}
+        """Each component's rows that are in use."""
         self._entities: Integers = np.empty(0, np.int64)
         self._row_of: NDArray[np.int32] = np.empty(0, np.int32)
+        self._spare = Buffer(np.uint8)
         self._stores: dict[type[Component], ComponentStore] = {}
 
     @property
@@ -30,6 +34,7 @@ class Table:
     def store(self, kind: type[Component]) -> "ComponentStore":
         if kind not in self._stores:
             self._stores[kind] = ComponentStore(kind, self, capacity=len(self._entities))
+            self.columns[kind] = self._stores[kind].memory[: self.count]
         return self._stores[kind]
 
     def row_of(self, entity: int) -> int:
@@ -60,11 +65,19 @@ class Table:
         self._row_of[self._entities[gaps]] = gaps
         self._resize(count)
 
+    def reorder(self, rows: Integers) -> None:
+        """Row i becomes what `rows[i]` was."""
+        for array in (self._entities, *(store.memory for store in self._stores.values())):
+            whole_rows = array.view(np.uint8).reshape(-1, array.itemsize)  # faster than by field
+            spare = self._spare.shaped(self.count, array.itemsize)
+            whole_rows[: self.count] = whole_rows.take(rows, axis=0, out=spare, mode="clip")
+        _index_rows(self.entities, self._row_of)
+        self.version += 1
+
     def _resize(self, count: int) -> None:
         self.count = count
         self.version += 1
-        for store in self._stores.values():
-            store.columns = store.memory[:count]
+        self.columns = {kind: store.memory[:count] for kind, store in self._stores.items()}
 
 
 class ComponentStore:
@@ -74,13 +87,7 @@ class ComponentStore:
         self.kind = kind
         self.default_row = np.array(tuple(kind.defaults.values()), kind.dtype)
         self.memory: Records = np.full(capacity, self.default_row)
-        self.columns: Records = self.memory[: table.count]
         self._table = table
-
-    def view(self, entity: int) -> Component:
-        component = object.__new__(self.kind)
-        component._entity, component._storage = entity, self
-        return component
 
     def adopt(self, entity: int, component: Component) -> None:
         """Move a component's values into the entity's row, and make it a view of that row."""
@@ -102,6 +109,12 @@ class ComponentStore:
         if row == NO_ROW:
             raise LookupError(f"this {self.kind.__name__}'s entity, {entity}, has been removed")
         return row
+
+
+@kernel
+def _index_rows(entities: Integers, row_of: NDArray[np.int32]) -> None:
+    for row, entity in enumerate(entities):
+        row_of[entity] = row
 
 
 def _with_room(array: NDArray[Any], size: int, fill: Any) -> NDArray[Any]:

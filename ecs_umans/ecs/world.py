@@ -3,13 +3,14 @@
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_umans.compiled.arrays import Integers, Records
+from ecs_umans.compiled.arrays import Integers
+from ecs_umans.ecs.bulk import collector_paused
 from ecs_umans.ecs.component import Columns, Component, LooseValues
 from ecs_umans.ecs.table import NO_ROW, Table
 
@@ -65,7 +66,12 @@ class World:
 
     def columns(self, kind: type[C]) -> Columns[C]:
         """Every entity's values of one component. Ask again each step: rows come, go and move."""
-        return cast(Columns[C], self.table.store(kind).columns)
+        try:
+            columns: Columns[C] = self.table.columns[kind]
+        except KeyError:
+            self.table.store(kind)
+            columns = self.table.columns[kind]
+        return columns
 
     def has(self, kind: type[Component]) -> NDArray[np.bool_]:
         """Which rows have a component that only some entities have. The rest hold its defaults."""
@@ -73,19 +79,22 @@ class World:
             owners = [entity for entity, _ in esper.get_component(kind)]
         return np.isin(self.table.entities, owners)
 
-    def spawn(self, batch: Mapping[type[Component], Records]) -> Integers:
-        """Create an entity for each row of `batch`. In a step, only the spawn phase may."""
+    def spawn(self, batch: Mapping[type[Component], Mapping[str, NDArray[Any]]]) -> list[int]:
+        """Create entities from the columns of their components. In a step, only the spawn phase
+        may. Fields that `batch` leaves out have their defaults."""
         stores = [self.table.store(kind) for kind in batch]
-        count = len(next(iter(batch.values())))
-        entities = np.empty(count, np.int64)
-        with self:
-            for index in range(count):
-                entities[index] = entity = esper.create_entity()
-                for store in stores:
-                    esper.add_component(entity, store.view(entity))
-        rows = self.table.append(entities)
+        count = max(len(column) for columns in batch.values() for column in columns.values())
+        entities = []
+        with self, collector_paused():
+            for _ in range(count):
+                views = list(map(object.__new__, batch))
+                entities.append(entity := esper.create_entity(*views))
+                for view, store in zip(views, stores):  # noqa: B905 (strict= is slow)
+                    view._entity, view._storage = entity, store
+        rows = self.table.append(np.array(entities, np.int64))
         for store in stores:
-            store.columns[rows] = batch[store.kind]
+            for field, column in batch[store.kind].items():
+                store.memory[field][rows] = column
         return entities
 
     def attach(self, entity: int, component: object) -> None:

@@ -10,12 +10,24 @@ on the number of bodies alone, however they are scattered.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Buffer, Indices, Records, record_type
+from ecs_umans.compiled.arrays import (
+    LANES,
+    Buffer,
+    Doubles,
+    Floats,
+    Indices,
+    Integers,
+    Records,
+    record_type,
+    signed,
+)
 from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.lanes import first_lanes, lanes, mask_of
+from ecs_umans.compiled.workers import Workers
 
 BODY = record_type(
     x=np.float64,
@@ -36,11 +48,23 @@ _GOLDEN_SECTION = (math.sqrt(5) - 1) / 2
 _SLACK = 1e-6  # metres added to a search, so that rounding never loses a body on its rim
 
 
+class Bodies(NamedTuple):
+    """The same fields, each side by side, so that one vector holds that of sixteen bodies."""
+
+    x: Doubles
+    y: Doubles
+    vx: Floats
+    vy: Floats
+    radius: Floats
+    row: Indices
+    id: Integers
+
+
 class CellGrid(NamedTuple):
-    bodies: Records
+    bodies: Bodies
     """Sorted by bucket and then by id, so no result depends on the order of the input."""
     starts: Indices
-    """Bucket b holds `bodies[starts[b] : starts[b + 1]]`."""
+    """Bucket b holds the bodies from `starts[b]` up to `starts[b + 1]`."""
     buckets: int
     row_stride: int
     columns_per_metre: float
@@ -51,25 +75,32 @@ class CellSorter:
     """Builds a `CellGrid` each step, in the same memory."""
 
     def __init__(self) -> None:
-        self._bodies = Buffer(BODY)
+        self._fields = [Buffer(BODY[field]) for field in Bodies._fields]
         self._starts = Buffer(np.uint32)
         self._bucket_of = Buffer(np.uint32)
         self._order = Buffer(np.uint32)
+        self._size = -1, 0.0
 
-    def sort(self, bodies: Records, reach: float) -> CellGrid:
+    def sort(self, bodies: Records, reach: float, workers: Workers) -> CellGrid:
         """A grid for searches with a radius of up to `reach`."""
-        count = len(bodies)
-        buckets = max(_FEWEST_BUCKETS, 1 << (2 * count).bit_length())
-        grid = CellGrid(
-            self._bodies.shaped(2 * count),  # leaves room to repeat the first buckets
+        if self._size != (len(bodies), reach):
+            self._size = len(bodies), reach
+            self._make_room(*self._size)
+        workers.call(_counting_sort, bodies, *self._work, self._grid)
+        return self._grid
+
+    def _make_room(self, count: int, reach: float) -> None:
+        buckets = max(_FEWEST_BUCKETS, 1 << count.bit_length())
+        room = 2 * count + LANES  # to repeat the first buckets, and to read whole vectors
+        self._work = self._bucket_of.shaped(count), self._order.shaped(room)
+        self._grid = CellGrid(
+            Bodies(*(field.shaped(room) for field in self._fields)),
             self._starts.shaped(buckets + _LONGEST_SPAN + 1),
             buckets,
             round(buckets * _GOLDEN_SECTION) | 1,
             _COLUMNS_PER_REACH / reach,
             _ROWS_PER_REACH / reach,
         )
-        _counting_sort(bodies, self._bucket_of.shaped(count), self._order.shaped(count), grid)
-        return grid
 
 
 @helper
@@ -80,15 +111,32 @@ def rows_around(grid: CellGrid, y: float, radius: float) -> range:
 
 
 @helper
-def span(grid: CellGrid, row: int, x: float, y: float, radius: float) -> range:
-    """The bodies in those cells of one row that a disc touches."""
+def span(grid: CellGrid, row: int, x: float, y: float, radius: float) -> tuple[int, int]:
+    """The start and stop of the bodies in those cells of one row that a disc touches."""
     row_height = 1 / grid.rows_per_metre
     gap = max(0.0, abs((row + 0.5) * row_height - y) - row_height / 2)
     half_chord = math.sqrt(max(0.0, (radius + _SLACK) ** 2 - gap**2))
     first = math.floor((x - half_chord) * grid.columns_per_metre)
     last = math.floor((x + half_chord) * grid.columns_per_metre)
     bucket = _bucket(grid, row, first)
-    return range(grid.starts[bucket], grid.starts[bucket + np.uint64(last - first + 1)])
+    start, stop = grid.starts[bucket], grid.starts[bucket + np.uint64(last - first + 1)]
+    return signed(start), signed(stop)
+
+
+@helper
+def lanes_within(bodies: Bodies, first: int, x: float, y: float, radius: float) -> int:
+    """A mask of the sixteen bodies from `first` on, with those whose centre is in a disc."""
+    dx, dy = lanes(bodies.x, first) - x, lanes(bodies.y, first) - y
+    return mask_of(dx * dx + dy * dy <= radius * radius)
+
+
+@helper
+def others_within(
+    bodies: Bodies, first: int, stop: int, sense: Any, row: int, radius: float
+) -> int:
+    """The same around the agent in `row`, without its own images and the bodies from `stop` on."""
+    others = first_lanes(stop - first) & mask_of(lanes(bodies.row, first) != row)
+    return others & lanes_within(bodies, first, sense.x, sense.y, radius)
 
 
 @helper
@@ -120,13 +168,21 @@ def _counting_sort(unsorted: Records, bucket_of: Indices, order: Indices, grid: 
     # Order each bucket by id. Buckets are tiny, so insertion sort is the fastest.
     for place in range(count):
         index = order[place]
-        while place > starts[bucket_of[index]] and bodies[place - 1].id > unsorted[index].id:
-            bodies[place] = bodies[place - 1]
+        first, own_id = starts[bucket_of[index]], unsorted[index].id
+        while place > first and unsorted[order[place - 1]].id > own_id:
+            order[place] = order[place - 1]
             place -= 1
-        bodies[place] = unsorted[index]
+        order[place] = index
 
     # Repeat the first buckets after the last, so that no span has to wrap around the ring.
+    repeated = starts[_LONGEST_SPAN]
     for bucket in range(_LONGEST_SPAN + 1):
         starts[grid.buckets + bucket] = count + starts[bucket]
-    for index in range(starts[_LONGEST_SPAN]):
-        bodies[count + index] = bodies[index]
+    for place in range(repeated):
+        order[count + place] = order[place]
+
+    for place in range(count + repeated):
+        body = unsorted[order[place]]
+        bodies.x[place], bodies.y[place], bodies.radius[place] = body.x, body.y, body.radius
+        bodies.vx[place], bodies.vy[place] = body.vx, body.vy
+        bodies.row[place], bodies.id[place] = body.row, body.id

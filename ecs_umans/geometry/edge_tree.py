@@ -5,6 +5,7 @@ are stored depth first, each with the place to go on from if its box is missed, 
 one loop with no stack.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,18 @@ _SLACK = 1e-6  # metres added to each box, against rounding
 class EdgeTree(NamedTuple):
     edges: Records
     nodes: Records
+
+
+class Clearing(NamedTuple):
+    """A disc that is known to be free of edges. Rows are in spatial order, so the next search is
+    often inside the clearing that the last one found, and need not touch the tree."""
+
+    x: float
+    y: float
+    radius: float
+
+
+NO_CLEARING = Clearing(0.0, 0.0, 0.0)
 
 
 def build_tree(edges: Records) -> EdgeTree:
@@ -60,18 +73,26 @@ def build_tree(edges: Records) -> EdgeTree:
 
 
 @helper
-def edges_near(tree: EdgeTree, x: float, y: float, radius: float, found: Indices) -> int:
+def edges_near(
+    tree: EdgeTree, x: float, y: float, radius: float, known: Clearing, found: Indices
+) -> tuple[int, Clearing]:
     """Count the edges within `radius` of a point, and list as many as fit in `found`."""
+    if abs(x - known.x) + abs(y - known.y) + radius + _SLACK < known.radius:
+        return 0, known
     count = place = 0
+    nearest = math.inf
     while place < len(tree.nodes):
         node = tree.nodes[place]
-        if max(node.x_min - x, x - node.x_max, node.y_min - y, y - node.y_max) > radius:
-            place = node.after_subtree
+        gap = max(node.x_min - x, x - node.x_max, node.y_min - y, y - node.y_max)
+        if gap > radius:
+            place, nearest = node.after_subtree, min(nearest, gap)
             continue
         for index in range(node.first_edge, node.first_edge + node.edge_count):
-            if distance_to(seen_from(tree.edges[index], x, y)) <= radius:
+            distance = distance_to(seen_from(tree.edges[index], x, y))
+            nearest = min(nearest, distance)
+            if distance <= radius:
                 if count < len(found):
                     found[count] = index
                 count += 1
         place += 1
-    return count
+    return count, Clearing(x, y, nearest)

@@ -6,10 +6,12 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.jit import kernel
+from ecs_umans.compiled.workers import Workers
 from ecs_umans.geometry.cell_grid import BODY, CellGrid, CellSorter, rows_around, span
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.vectors import length
 
+_ONE_THREAD = Workers(1)
 _SHORTEST_REACH = 0.1  # metres; finer cells would only be emptier
 
 
@@ -31,7 +33,7 @@ def pairs_within(positions: Doubles, reach: float, space: Space) -> Pairs:
         indices, images = space.points_within(positions, around)
     bodies = np.zeros(len(images), BODY)
     (bodies["x"], bodies["y"]), bodies["id"] = images.T, indices
-    grid = CellSorter().sort(bodies, max(reach, _SHORTEST_REACH))
+    grid = CellSorter().sort(bodies, max(reach, _SHORTEST_REACH), _ONE_THREAD)
 
     positions = np.array(positions, order="C")
     pairs = _room_for(0)
@@ -51,12 +53,11 @@ def _list_pairs(grid: CellGrid, positions: Doubles, reach: float, pairs: Pairs) 
     for first in range(len(positions)):
         x, y = positions[first, 0], positions[first, 1]
         for cell_row in rows_around(grid, y, reach):
-            for index in span(grid, cell_row, x, y, reach):
-                other = grid.bodies[index]
-                distance = length(other.x - x, other.y - y)
+            for index in range(*span(grid, cell_row, x, y, reach)):
+                distance = length(grid.bodies.x[index] - x, grid.bodies.y[index] - y)
                 if distance < reach:
                     if count < len(pairs.first):
-                        pairs.first[count], pairs.second[count] = first, other.id
+                        pairs.first[count], pairs.second[count] = first, grid.bodies.id[index]
                         pairs.distance[count] = distance
                     count += 1
     return count

@@ -41,6 +41,7 @@ class Form:
 
     def __init__(self, attributes: Iterable[Attribute]) -> None:
         self.by_xml_name = {declared.xml.lower(): declared for declared in attributes}
+        self.by_name = {declared.name: declared for declared in self.by_xml_name.values()}
         self.required = [declared for declared in self.by_xml_name.values() if declared.required]
 
 

@@ -30,12 +30,11 @@ _POSITION = re.compile(r", line \d+, column \d+$")
 class Element:
     __slots__ = ("_depth", "_stream", "attributes", "line", "tag")
 
-    def __init__(self, tag: str, attributes: Mapping[str, str], stream: "_Stream") -> None:
-        self.tag = tag
-        self.attributes = attributes
-        self.line = stream.line
-        self._depth = len(stream.open_elements)
-        self._stream = stream
+    tag: str
+    attributes: Mapping[str, str]
+    line: int
+    _depth: int
+    _stream: "_Stream"
 
     @property
     def file(self) -> Path:
@@ -43,16 +42,30 @@ class Element:
 
     def children(self) -> Iterator["Element"]:
         """Each child, once. Whatever of a child was not read is skipped."""
-        while (element := self._stream.peek()) is not None and element._depth > self._depth:
-            self._stream.pending.popleft()
-            if element._depth == self._depth + 1:
+        pending, feed = self._stream.pending, self._stream.feed
+        while (pending or feed()) and pending[0]._depth > self._depth:
+            if (element := pending.popleft())._depth == self._depth + 1:
                 yield element
+
+    def shape_and_values(self) -> tuple[object, list[str]]:
+        """Look ahead: what tags and attributes it has, all the way down; and their values."""
+        stream, depth = self._stream, self._depth
+        while not (stream.pending and stream.pending[-1]._depth <= depth) and stream.feed():
+            pass
+        shape: list[object] = [*self.attributes]
+        values = [*self.attributes.values()]
+        for element in stream.pending:
+            if element._depth <= depth:
+                break
+            shape += element._depth, element.tag, *element.attributes
+            values += element.attributes.values()
+        return tuple(shape), values
 
 
 def top_level_elements(file: Path, data: bytes, strays: list[Problem]) -> Iterator[Element]:
     """Raises FileError at the first thing that is not XML. Text between tags goes to `strays`."""
     stream = _Stream(file, data, strays)
-    if stream.peek() is not None:
+    if stream.feed():
         yield from stream.pending.popleft().children()
 
 
@@ -67,10 +80,9 @@ class _Stream:
         self._strays = strays
         self._feeding = self._feed(data)
 
-    def peek(self) -> Element | None:
-        while not self.pending and next(self._feeding, False):
-            pass
-        return self.pending[0] if self.pending else None
+    def feed(self) -> bool:
+        """Read on until there is another element. Returns False at the end of the file."""
+        return next(self._feeding, False)
 
     def _feed(self, data: bytes) -> Iterator[bool]:
         # The text goes back to the very same bytes, so what they mean is still lxml's decision.
@@ -80,10 +92,12 @@ class _Stream:
         parser = etree.XMLParser(target=target, resolve_entities=False, no_network=True)
         try:
             text = self._well_formed(data.decode(codec, "surrogateescape"))
-            for piece in _PIECE.findall(text):
+            for piece in map(re.Match.group, _PIECE.finditer(text)):
+                known = len(self.pending)
                 parser.feed(encode(piece))
-                self.line += piece.endswith("\n")
-                yield True
+                self.line += piece[-1:] == "\n"
+                if len(self.pending) > known:
+                    yield True
             if len(self.open_elements) > 1:
                 unclosed = self.open_elements[-1]
                 raise self._fault(unclosed.line, f"<{unclosed.tag}> is never closed; close it")
@@ -123,7 +137,10 @@ class _Stream:
     # lxml calls these four.
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        element = Element(tag.rpartition("}")[2], attributes, self)
+        element = Element()  # no __init__: this runs four million times for a million agents
+        element.tag = tag.rpartition("}")[2] if "}" in tag else tag
+        element.attributes, element.line = attributes, self.line
+        element._depth, element._stream = len(self.open_elements), self
         self.pending.append(element)
         self.open_elements.append(element)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -10,20 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from ecs_umans.attributes import Attribute
-from ecs_umans.components.agent_spec import (
-    CHANNELS,
-    POLICY_ID,
-    AgentNumbering,
-    AgentSpec,
-)
 from ecs_umans.costs import cost_functions
-from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.ecs.bulk import collector_paused
 from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
+from ecs_umans.scenario.agents_reader import AgentsReader
 from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scenarios
-from ecs_umans.scenario.checking import NO_ATTRIBUTES, POINT, Checker, Form, form_of, text_of
+from ecs_umans.scenario.checking import NO_ATTRIBUTES, Checker, form_of, text_of
 from ecs_umans.scenario.elements import Element
 from ecs_umans.scenario.includes import Files
 from ecs_umans.scenario.outputs_reader import OutputsReader
@@ -31,15 +25,6 @@ from ecs_umans.scenario.scenario import Origin, Scenario, claim_policy_id
 from ecs_umans.scenario.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle, space_of
 
 Source = str | PathLike[str]
-
-AGENT_CHILDREN = {
-    "pos": ("position", POINT),
-    "goal": ("goal", POINT),
-    "vel": ("velocity", POINT),
-    "color": ("colour", Form(CHANNELS)),
-    "Policy": ("policy", Form([POLICY_ID])),
-}
-"""For each child of <Agent>, the AgentSpec field that it fills and its attributes."""
 
 _WORLD_TYPE = Attribute(
     name="type", xml="type", kind=str, default="Infinite", choices=tuple(WORLD_TYPES)
@@ -102,16 +87,14 @@ class _Reader:
         self._world: WorldSpec = InfiniteWorld()
         self._obstacles: list[Polygon] = []
         self._policies: list[PolicySpec] = []
-        self._agents: list[AgentSpec] = []
-        self._numbering = AgentNumbering()
         # A policy with a fault still counts as defined, or each of its agents would be blamed too.
         self._policy_ids: set[int] = set()
         self._policy_ids_are_known = True
-        self._policy_uses: defaultdict[int, list[tuple[Path, int]]] = defaultdict(list)
+        self._agents = AgentsReader(self.checker, self._policy_ids)
 
     def scenario(self, file: Path) -> Scenario:
         settings: dict[str, Any] = {}
-        with self._reporting():
+        with self._reporting(), collector_paused():
             for simulation in self.files.main_block(file, "Simulation"):
                 settings = self._read_simulation(simulation)
         try:
@@ -120,13 +103,13 @@ class _Reader:
                 world=self._world,
                 obstacles=self._obstacles,
                 policies=self._policies,
-                agents=self._agents,
+                agents=(agents := self._agents.table()),
                 outputs=self._outputs.outputs,
                 name=file.stem,
                 origin=Origin(
                     self.files.digests,
                     self.checker.grouped_warnings(),
-                    (self._world, tuple(self._obstacles), tuple(self._agents)),
+                    (self._world, tuple(self._obstacles), agents),
                 ),
             )
         except InputError as error:  # a limit that only the whole can exceed
@@ -171,10 +154,7 @@ class _Reader:
             readers[tag](child)
         self._outputs.check(space_of(self._world, self._obstacles))
         if self._policy_ids_are_known:
-            for policy_id, uses in self._policy_uses.items():
-                if policy_id not in self._policy_ids:
-                    message = no_such_policy(policy_id, self._policy_ids)
-                    self.checker.errors += (Problem(file, line, message) for file, line in uses)
+            self._agents.check_policies()
         return settings
 
     def _read_world(self, element: Element) -> None:
@@ -226,23 +206,4 @@ class _Reader:
 
     def _read_agents(self, element: Element) -> None:
         for agent in self.files.items(element, "Agents", "Agent"):
-            self._read_agent(agent)
-
-    def _read_agent(self, element: Element) -> None:
-        faults = len(self.checker.errors)
-        settings = self.checker.values(element, form_of(AgentSpec))
-        for tag, child in self.checker.children(element, once=AGENT_CHILDREN):
-            field, form = AGENT_CHILDREN[tag]
-            settings[field] = self.checker.group(child, form)
-            if field == "policy":
-                (settings[field],) = settings[field]
-                if settings[field] is not None and settings[field] not in self._policy_ids:
-                    self._policy_uses[settings[field]].append((child.file, child.line))
-        if "position" not in settings:
-            self.checker.error(element, '<Agent> has no position; add <pos x="…" y="…"/>')
-        if "policy" not in settings:
-            self.checker.error(element, '<Agent> has no policy; add <Policy id="…"/>')
-        with self.checker.blaming(element):
-            settings["id"] = self._numbering.claim(settings.get("id"))
-        if len(self.checker.errors) == faults:
-            self._agents.append(AgentSpec(**settings))
+            self._agents.read(agent)

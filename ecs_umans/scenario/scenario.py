@@ -1,13 +1,15 @@
 """Everything that a simulation starts from."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
+
+import numpy as np
 
 from ecs_umans.attributes import Declared, attribute
 from ecs_umans.components.agent_spec import AgentNumbering, AgentSpec
+from ecs_umans.components.agent_table import AgentTable
 from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs.clock import steps_to_reach
@@ -58,14 +60,19 @@ class Scenario(Declared):
         for policy in self.policies:
             check_policy(policy, self.world)
             claim_policy_id(policy.id, policy_ids)
-        numbering = AgentNumbering()
-        self._settle("agents", tuple(numbering.identify(agent) for agent in self.agents))
-        for agent in self.agents:
-            if agent.policy not in policy_ids:
-                raise InputError(f"agent {agent.id}: {no_such_policy(agent.policy, policy_ids)}")
-        if self.agents:
-            diameter = 2 * max(agent.radius for agent in self.agents)
-            self.world.check_span(diameter, diameter, "an agent")
+        if not isinstance(self.agents, AgentTable):
+            self._settle("agents", AgentTable.of(map(AgentNumbering().identify, self.agents)))
+        agents = self.agent_table.rows
+        if len(strays := agents[~np.isin(agents["policy"], list(policy_ids))]):
+            fault = no_such_policy(strays["policy"][0], policy_ids)
+            raise InputError(f"agent {strays['id'][0]}: {fault}")
+        diameter = 2 * agents["radius"].max(initial=0)
+        self.world.check_span(diameter, diameter, "an agent")
+
+    @property
+    def agent_table(self) -> AgentTable:
+        """`agents`, which is given as any sequence and kept as a table."""
+        return cast(AgentTable, self.agents)
 
     @property
     def steps(self) -> int | None:
@@ -89,20 +96,20 @@ class Scenario(Declared):
     def _doubts(self) -> Iterator[str]:
         if not self.agents:
             yield "the scenario has no agents"
-        if hasty := [agent.id for agent in self.agents if agent.preferred_speed > agent.max_speed]:
+        agents = self.agent_table.rows
+        if len(hasty := agents["id"][agents["preferred_speed"] > agents["max_speed"]]):
             yield (
                 f"pref_speed is above max_speed for {counted(len(hasty), 'agent')}, such as agent "
                 f"{hasty[0]}, which slows or even stops them; raise max_speed too"
             )
         if (steps := self.steps) is None:
             return
-        start_times = Counter(agent.start_time for agent in self.agents)
-        too_late = [t for t in start_times if steps_to_reach(t, self.delta_time) >= steps]
-        if too_late:
-            agents = counted(sum(start_times[time] for time in too_late), "agent")
+        start_times, counts = np.unique(agents["start_time"], return_counts=True)
+        too_late = [steps_to_reach(time, self.delta_time) >= steps for time in start_times.tolist()]
+        if any(too_late):
             yield (
-                f"{agents} will never appear: the run ends at {self.end_time:g} s, and "
-                f"start_time goes up to {max(too_late):g} s"
+                f"{counted(counts[too_late].sum(), 'agent')} will never appear: the run ends at "
+                f"{self.end_time:g} s, and start_time goes up to {start_times[-1]:g} s"
             )
 
 

@@ -12,7 +12,7 @@ from ecs_umans.components.agent_spec import COORDINATES, AgentSpec
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
-from ecs_umans.scenario.reader import AGENT_CHILDREN
+from ecs_umans.scenario.agents_reader import AGENT_CHILDREN
 from ecs_umans.scenario.scenario import Scenario
 from ecs_umans.scenario.worlds import WORLD_TYPES
 

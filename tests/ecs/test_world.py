@@ -19,7 +19,7 @@ class Mark(Component):
 
 
 def spawn(world, *values):
-    return world.spawn({Level: np.array([(value, 0) for value in values], Level.dtype)}).tolist()
+    return world.spawn({Level: {Level.dtype.names[0]: np.array(values)}})
 
 
 @pytest.fixture

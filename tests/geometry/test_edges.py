@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from ecs_umans.geometry.collisions import two_sided_edge_rate
-from ecs_umans.geometry.edge_tree import build_tree, edges_near
+from ecs_umans.geometry.edge_tree import NO_CLEARING, build_tree, edges_near
 from ecs_umans.geometry.edges import edges_of, seen_from
 
 coordinates = st.integers(-500, 500).map(lambda hundredths: hundredths / 100)
@@ -24,11 +24,12 @@ def test_a_polygon_with_no_area_has_two_sides_and_no_empty_edges():
     assert edges.tolist() == [(0, 0, 1, 0, 2, True), (2, 0, -1, 0, 2, True)]
 
 
-@given(st.lists(polygons, max_size=12), points, st.floats(0, 4))
-def test_the_tree_finds_what_shapely_finds(obstacles, point, radius):
+@given(st.lists(polygons, max_size=12), points, points, st.floats(0, 4))
+def test_the_tree_finds_what_shapely_finds(obstacles, earlier, point, radius):
     tree = build_tree(edges_of(obstacles))
     found = np.empty(len(tree.edges), np.uint32)
-    found = set(found[: edges_near(tree, *point, radius, found)])
+    _, clearing = edges_near(tree, *earlier, radius, NO_CLEARING, found)
+    found = set(found[: edges_near(tree, *point, radius, clearing, found)[0]])
     for index, (x, y, along_x, along_y, size, _) in enumerate(tree.edges.tolist()):
         line = shapely.LineString([(x, y), (x + size * along_x, y + size * along_y)])
         distance = line.distance(shapely.Point(point))

@@ -33,7 +33,7 @@ class FOEAvoidance(CostFunction):
     wall_horizon: float = attribute(2.0, "H: for walls", unit="s", xml="timeHorizonObst", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, _ = candidates
+        vx, vy, cost, _, _ = candidates
         for k in range(len(cost)):
             cost[k] = _optical_flow(nearby, vx[k], vy[k])[0] + wall_cost(
                 agent, nearby, self.wall_horizon, vx[k], vy[k]

@@ -4,8 +4,10 @@
 import math
 
 from ecs_umans.attributes import attribute
+from ecs_umans.compiled.arrays import LANES, padded
 from ecs_umans.compiled.float32 import HALF, INFINITY, ONE, ZERO, f32
 from ecs_umans.compiled.jit import helper
+from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, mask_of, pack
 from ecs_umans.costs.cost_function import Candidates, CostFunction
 from ecs_umans.costs.foresight import collision_rates_ahead
 from ecs_umans.costs.perception import Agent, Nearby
@@ -34,23 +36,43 @@ class Karamouzas(CostFunction):
     t_max: float = attribute(8.0, "later collisions cost nothing", unit="s", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, spare = candidates
-        ux, uy, rates = agent.preferred_vx, agent.preferred_vy, spare[0]
-        spare[1, 0], spare[2, 0] = ux, uy
-        collision_rates_ahead(agent, nearby, spare[1][:1], spare[2][:1], rates[:1])
+        vx, vy, cost, spare, _ = candidates
+        ux, uy = agent.preferred_vx, agent.preferred_vy
+        tested_vx, tested_vy, rates = spare[0], spare[1], spare[2]
+        for k in range(LANES):
+            tested_vx[k], tested_vy[k] = ux, uy
+        collision_rates_ahead(
+            agent, nearby, tested_vx, tested_vy, rates[:LANES], (ux, uy), INFINITY
+        )
         least_cosine, slowest, fastest = _limits(agent, ONE / rates[0])
 
-        collision_rates_ahead(agent, nearby, vx, vy, rates)
         for k in range(len(cost)):
             speed, cosine = length(vx[k], vy[k]), cosine_between(vx[k], vy[k], ux, uy)
             total = (
                 self.alpha * (ONE - HALF * cosine)
-                + self.beta * abs(speed - length(agent.vx, agent.vy)) / agent.max_speed
-                + self.gamma * HALF * length(vx[k] - ux, vy[k] - uy) / agent.max_speed
-                + self.delta * max(ZERO, ONE - ONE / (rates[k] * self.t_max))
+                + self.beta * abs(speed - length(agent.vx, agent.vy)) * (ONE / agent.max_speed)
+                + self.gamma * length(vx[k] - ux, vy[k] - uy) * (HALF / agent.max_speed)
             )
             within_turn = (cosine >= least_cosine) | (speed == ZERO)
             cost[k] = total if within_turn & (slowest <= speed) & (speed <= fastest) else INFINITY
+
+        # Most candidates are forbidden by now. Only the others are tested for collisions.
+        permitted = 0
+        for first in range(0, len(cost), LANES):
+            mask = mask_of(lanes(cost, first) != INFINITY)
+            pack(lanes(vx, first), mask, tested_vx, permitted)
+            pack(lanes(vy, first), mask, tested_vy, permitted)
+            permitted += lane_count(mask)
+        rates = rates[: padded(permitted)]
+        collision_rates_ahead(agent, nearby, tested_vx, tested_vy, rates, (ux, uy), self.t_max)
+        for k in range(len(rates)):
+            rates[k] = self.delta * max(ZERO, ONE - ONE / (rates[k] * self.t_max))
+        tested = 0
+        for first in range(0, len(cost), LANES):
+            mask = mask_of(lanes(cost, first) != INFINITY)
+            while mask:
+                cost[first + lowest_lane(mask)] += rates[tested]
+                mask, tested = mask & (mask - 1), tested + 1
 
 
 @helper

@@ -2,8 +2,9 @@
 disasters", 2011."""
 
 from ecs_umans.attributes import attribute
+from ecs_umans.compiled.arrays import padded
 from ecs_umans.compiled.float32 import ONE, TWO, square
-from ecs_umans.costs.cost_function import Candidates, CostFunction
+from ecs_umans.costs.cost_function import Candidates, CostFunction, directions
 from ecs_umans.costs.foresight import collision_rates
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.geometry.vectors import cosine_between, length, unit
@@ -21,13 +22,16 @@ class Moussaid(CostFunction):
     d_max: float = attribute(8.0, "how far ahead a path is judged", unit="m", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, spare = candidates
+        vx, vy, cost, spare, _ = candidates
         stride_x, stride_y, rates = spare[0], spare[1], spare[2]
-        for k in range(len(cost)):
+        tested = padded(directions(candidates))  # the free distance is the same at any speed
+        for k in range(tested):
             direction_x, direction_y = unit(vx[k], vy[k])
             stride_x[k] = agent.preferred_speed * direction_x
             stride_y[k] = agent.preferred_speed * direction_y
-        collision_rates(agent, nearby, stride_x, stride_y, rates)
+        collision_rates(agent, nearby, stride_x, stride_y, rates[:tested])
+        for k in range(tested, len(cost)):
+            rates[k] = rates[k - candidates.ring]
 
         for k in range(len(cost)):
             free = min(self.d_max, agent.preferred_speed / rates[k])

@@ -44,14 +44,14 @@ class ORCA(CostFunction):
         normal_x, normal_y, offset = planes_between(planes, walls, walls + len(nearby.dx))
         for j in range(len(nearby.dx)):
             normal_x[j], normal_y[j], offset[j] = _neighbour_plane(self, agent, nearby, j)
-        return walls, walls + len(nearby.dx)
+        return walls, walls + nearby.neighbours
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, spare = candidates
+        vx, vy, cost, spare, _ = candidates
         worst = spare[0]
         for k in range(len(cost)):
             worst[k] = ZERO
-        for j in range(len(nearby.dx)):
+        for j in range(nearby.neighbours):
             normal_x, normal_y, offset = _neighbour_plane(self, agent, nearby, j)
             for k in range(len(cost)):
                 worst[k] = larger(offset - dot(vx[k], vy[k], normal_x, normal_y), worst[k])

@@ -4,7 +4,7 @@ approach", 2007."""
 from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import HALF, INFINITY, ONE, ZERO, f32, larger, square
 from ecs_umans.compiled.jit import helper
-from ecs_umans.costs.cost_function import Candidates, CostFunction
+from ecs_umans.costs.cost_function import Candidates, CostFunction, alike, directions
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.costs.wall_rule import first_wall
 from ecs_umans.geometry.collisions import disc_rate
@@ -12,9 +12,6 @@ from ecs_umans.geometry.vectors import cosine_between, cross, dot, length, unit
 
 _PARALLEL = f32(1e-5)
 _DIRECTION_WEIGHT, _TIE_BREAK = 1000.0, 0.001
-
-Other = tuple[float, float, float, float, float]
-"""One neighbour's dx, dy, vx, vy and reach."""
 
 
 class Paris(CostFunction):
@@ -36,31 +33,31 @@ class Paris(CostFunction):
     wall_horizon: float = attribute(1.0, "for walls", unit="s", xml="timeHorizonObst", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, spare = candidates
-        ex, ey, effort, misfit = spare[0], spare[1], spare[2], spare[3]
-        for k in range(len(cost)):
-            ex[k], ey[k] = unit(vx[k], vy[k])
-            effort[k] = misfit[k] = ZERO
-
-        per_speed = ONE / agent.preferred_speed
-        per_time = ONE / (self.t_max + self.w_b)
-        for j in range(len(nearby.dx)):
-            other = nearby.dx[j], nearby.dy[j], nearby.vx[j], nearby.vy[j], nearby.reach[j]
-            for k in range(len(cost)):
-                time, before, behind = _encounter(agent, other, ex[k], ey[k], self.t_max)
-                change = min(
-                    larger(ONE - before * per_speed, ZERO), larger(behind * per_speed - ONE, ZERO)
-                )
-                effort[k] += change * (ONE - time * per_time)
-                speed = dot(vx[k], vy[k], ex[k], ey[k])
-                misfit[k] += larger(before - speed, larger(speed - behind, ZERO)) * per_speed
-
+        vx, vy, cost, _, _ = candidates
         ux, uy = agent.preferred_vx, agent.preferred_vy
-        for k in range(len(cost)):
-            turn = HALF * (ONE - cosine_between(ex[k], ey[k], ux, uy))
-            direction = self.w_a * effort[k] / max(1, len(nearby.dx)) + (ONE - self.w_a) * turn
-            detour = length(vx[k] - ux, vy[k] - uy)
-            cost[k] = _DIRECTION_WEIGHT * direction + misfit[k] + _TIE_BREAK * detour
+        per_speed, per_time = ONE / agent.preferred_speed, ONE / (self.t_max + self.w_b)
+        passing, before, behind = nearby.spare[0], nearby.spare[1], nearby.spare[2]
+        for j in range(len(nearby.dx)):
+            passing[j] = nearby.reach[j] / length(nearby.vx[j], nearby.vy[j])
+
+        for first in range(directions(candidates)):  # s₁ and s₂ are the same at any speed
+            ex, ey = unit(vx[first], vy[first])
+            effort = ZERO
+            for j in range(len(nearby.dx)):
+                time, s1, s2 = _encounter(agent, nearby, j, passing[j], ex, ey, self.t_max)
+                change = min(larger(ONE - s1 * per_speed, ZERO), larger(s2 * per_speed - ONE, ZERO))
+                effort += change * (ONE - time * per_time) if j < nearby.neighbours else ZERO
+                before[j], behind[j] = s1, s2
+            turn = HALF * (ONE - cosine_between(ex, ey, ux, uy))
+            direction = self.w_a * effort / max(1, nearby.neighbours) + (ONE - self.w_a) * turn
+
+            for k in alike(candidates, first):
+                speed, misfit = dot(vx[k], vy[k], ex, ey), ZERO
+                for j in range(len(nearby.dx)):
+                    misfit += larger(before[j] - speed, larger(speed - behind[j], ZERO))
+                detour = length(vx[k] - ux, vy[k] - uy)
+                cost[k] = _DIRECTION_WEIGHT * direction + misfit * per_speed + _TIE_BREAK * detour
+
         if len(nearby.edges):
             for k in range(len(cost)):
                 if first_wall(agent, nearby, vx[k], vy[k])[0] * self.wall_horizon > ONE:
@@ -69,17 +66,17 @@ class Paris(CostFunction):
 
 @helper
 def _encounter(
-    agent: Agent, other: Other, ex: float, ey: float, t_max: float
+    agent: Agent, nearby: Nearby, j: int, passing: float, ex: float, ey: float, t_max: float
 ) -> tuple[float, float, float]:
-    """(t₁, s₁, s₂) for one neighbour and the direction e."""
-    dx, dy, other_vx, other_vy, reach = other
+    """(t₁, s₁, s₂) for the direction e and neighbour j, who takes `passing` s to move its reach."""
+    dx, dy, reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
+    other_vx, other_vy = nearby.vx[j], nearby.vy[j]
     sine = cross(ex, ey, other_vx, other_vy)
     parallel = abs(sine) < _PARALLEL
 
     # The paths meet `ahead` metres along e, where the neighbour's centre is in `arrival` seconds.
     ahead = cross(dx, dy, other_vx, other_vy) * (ONE / sine)
     arrival = cross(dx, dy, ex, ey) * (ONE / sine)
-    passing = reach * (ONE / length(other_vx, other_vy))
     enters = t_max if arrival < -passing else min(max(arrival - passing, ZERO), t_max)
     leaves = enters + passing
     before = abs(ahead) / enters if enters > ZERO else INFINITY

@@ -3,7 +3,7 @@
 import math
 
 from ecs_umans.attributes import attribute
-from ecs_umans.compiled.float32 import ONE
+from ecs_umans.compiled.float32 import ONE, ZERO
 from ecs_umans.costs.cost_function import Candidates, CostFunction
 from ecs_umans.costs.foresight import collision_rates_ahead
 from ecs_umans.costs.perception import Agent, Nearby
@@ -24,9 +24,9 @@ class PLEdestrians(CostFunction):
     t_max: float = attribute(3.0, "how long a velocity is held", unit="s", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, spare = candidates
+        vx, vy, cost, spare, _ = candidates
         rates = spare[0]
-        collision_rates_ahead(agent, nearby, vx, vy, rates)
+        collision_rates_ahead(agent, nearby, vx, vy, rates, (ZERO, ZERO), self.t_min)
 
         energy_per_metre = 2 * math.sqrt(self.w_a * self.w_b)
         for k in range(len(cost)):

@@ -21,12 +21,14 @@ class RVO(CostFunction):
     w: float = attribute(1.0, "weight of safety against progress", unit="m")
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, spare = candidates
+        vx, vy, cost, spare, _ = candidates
         tested_vx, tested_vy, rates = spare[0], spare[1], spare[2]
         for k in range(len(cost)):
             tested_vx[k] = TWO * vx[k] - agent.vx
             tested_vy[k] = TWO * vy[k] - agent.vy
-        collision_rates_ahead(agent, nearby, tested_vx, tested_vy, rates)
+        collision_rates_ahead(
+            agent, nearby, tested_vx, tested_vy, rates, (agent.vx, agent.vy), INFINITY
+        )
 
         for k in range(len(cost)):
             total = self.w * rates[k] + length(

@@ -35,7 +35,7 @@ class TtcaDca(CostFunction):
     wall_horizon: float = attribute(1.0, "H: for walls", unit="s", xml="timeHorizonObst", above=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, _ = candidates
+        vx, vy, cost, _, _ = candidates
         for k in range(len(cost)):
             risk = weights = ZERO
             for j in range(len(nearby.dx)):

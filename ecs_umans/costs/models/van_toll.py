@@ -19,7 +19,7 @@ class VanToll(CostFunction):
     max_distance: float = attribute(8.0, "D: how far ahead a path is judged", unit="m", at_least=0)
 
     def cost(self, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
-        vx, vy, cost, spare = candidates
+        vx, vy, cost, spare, _ = candidates
         rates = spare[0]
         collision_rates(agent, nearby, vx, vy, rates)
 

@@ -34,6 +34,8 @@ class Fan(NamedTuple):
     """A policy's sampling settings, as a kernel can read them."""
 
     samples: int
+    ring: int
+    """After how many candidates the directions repeat; 0 if they never do."""
     is_random: bool
     around_velocity: bool
     direction: int
@@ -50,6 +52,7 @@ def fan_of(policy: PolicySpec) -> Fan:
     pattern = np.resize(points, padded(len(points)))
     return Fan(
         samples=len(points),
+        ring=0 if is_random or policy.sampling_base != "zero" else policy.angle_samples,
         is_random=is_random,
         around_velocity=policy.sampling_base == "current velocity",
         direction=_DIRECTIONS[policy.sampling_base_direction],

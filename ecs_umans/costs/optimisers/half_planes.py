@@ -17,6 +17,7 @@ from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.costs.term import Deciders
 from ecs_umans.ecs import Columns
 
+_APART = 256  # like the guard after a Buffer
 _SPAN = record_type(first=np.int64, count=np.int64, walls=np.int64)
 
 
@@ -37,16 +38,17 @@ class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
     def __init__(self, policy: PolicySpec, delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self._spans = Buffer(_SPAN)
-        self._planes = [Buffer(np.float32) for _ in HalfPlanes._fields]
+        self._planes = Buffer(np.float32)
         self._spare = Buffer(np.float32)
         self._most_planes = 0
 
     def evaluate(self, deciders: Deciders) -> HalfPlaneCosts:
         spans = self._spans.shaped(len(deciders.rows))
-        total, self._most_planes = _lay_out(
-            deciders.crowd.neighbourhood.senses, deciders.rows, spans
+        total, self._most_planes = deciders.workers.call(
+            _lay_out, deciders.crowd.neighbourhood.senses, deciders.rows, spans
         )
-        planes = HalfPlanes(*(buffer.shaped(total) for buffer in self._planes))
+        memory = self._planes.shaped(3, padded(total + _APART))
+        planes = HalfPlanes(memory[0], memory[1], memory[2])
         self.terms[0].find_half_planes(deciders, planes, spans)
         return HalfPlaneCosts(deciders.rows, planes, spans)
 
@@ -58,10 +60,10 @@ class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
 
 @kernel
 def _lay_out(senses: Records, rows: Indices, spans: Records) -> tuple[int, int]:
-    """Make room for one plane per neighbour and edge. Returns the total and the most."""
+    """Make room for one plane per neighbour, ghost and edge. Returns the total and the most."""
     total = most = 0
     for member, row in enumerate(rows):
-        count = senses[row].neighbour_count + senses[row].edge_count
+        count = padded(senses[row].neighbour_count) + senses[row].edge_count
         spans[member].first, spans[member].count = total, count
         total, most = total + count, max(most, count)
     return total, most

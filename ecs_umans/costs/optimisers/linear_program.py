@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from ecs_umans.compiled.arrays import padded
 from ecs_umans.compiled.float32 import ZERO, f32, larger
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import HalfPlanes
@@ -33,7 +34,7 @@ def best_velocity(
 
     feasible, depth = True, 0.0
     for active in range(walls, len(planes.offset)):
-        worst = active + _most_violated(planes_between(planes, active, len(planes.offset)), x, y)
+        worst = _most_violated(planes, walls, active, x, y)
         if _violation(_plane(planes, worst), x, y) <= depth + _TOLERANCE:
             break
         _swap(planes, active, worst)
@@ -48,12 +49,16 @@ def best_velocity(
 
 
 @helper
-def _most_violated(planes: HalfPlanes, x: float, y: float) -> int:
-    """The violation's bits, with the index below them, make a maximum that vectorises."""
-    best = np.int64(0)
-    for k in range(len(planes.offset)):
+def _most_violated(planes: HalfPlanes, walls: int, active: int, x: float, y: float) -> int:
+    """Of those that are not active. It reads whole vectors, and ignores the lanes past the end.
+
+    The violation's bits, with the index below them, make a maximum that vectorises.
+    """
+    best, count = np.int64(active), len(planes.offset)
+    for k in range(np.uint64(walls), np.uint64(walls + padded(count - walls))):
         violation = planes.offset[k] - dot(planes.normal_x[k], planes.normal_y[k], f32(x), f32(y))
-        best = max(best, np.int64(np.float32(larger(violation, ZERO)).view(np.int32)) << 32 | k)
+        key = np.int64(np.float32(larger(violation, ZERO)).view(np.int32)) << 32 | np.int64(k)
+        best = max(best, key if (k >= np.uint64(active)) & (k < np.uint64(count)) else np.int64(0))
     return int(best & 0xFFFFFFFF)
 
 

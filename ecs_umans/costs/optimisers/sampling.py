@@ -49,7 +49,7 @@ class Sampling(Optimiser[SampledCosts]):
 
     def evaluate(self, deciders: Deciders) -> SampledCosts:
         crowd, rows, _, workers = deciders
-        table = self._memory.sized(len(rows), len(self._fan.forward))
+        table = self._memory.sized(len(rows), len(self._fan.forward), self._fan.ring)
         workers.run(place_candidates, len(rows), MEDIUM, crowd, rows, self._fan, table)
         for term in self.terms:
             term.add_costs(deciders, term.function.coeff, table)

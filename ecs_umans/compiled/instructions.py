@@ -1,0 +1,127 @@
+"""The LLVM instructions behind `lanes.py`. Nothing here is needed to follow the simulation."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+
+from ecs_umans.compiled.arrays import LANES
+from ecs_umans.compiled.jit import Function
+
+_ARITHMETIC = {
+    operator.add: "fadd",
+    operator.sub: "fsub",
+    operator.mul: "fmul",
+    operator.truediv: "fdiv",
+}
+_COMPARISONS = {operator.le: "<=", operator.eq: "==", operator.ne: "!="}
+_FLOATS, _FLAGS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(1), LANES)
+
+
+class _Lanes(types.Type):  # type: ignore[misc]
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"lanes of {item}")
+
+
+@extending.register_model(_Lanes)
+class _InARegister(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, models: Any, kind: _Lanes) -> None:
+        super().__init__(models, kind, ir.VectorType(models[kind.item].get_value_type(), LANES))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+
+
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = _address(context, builder, signature.args[0], *arguments)
+    vector = context.get_value_type(signature.return_type)
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+
+
+def _mask(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.zext(builder.bitcast(arguments[0], ir.IntType(LANES)), ir.IntType(64))
+
+
+def _root(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    form = ir.FunctionType(_FLOATS, [_FLOATS])
+    root = cgutils.get_or_insert_function(builder.module, form, "llvm.sqrt.v16f32")
+    return builder.call(root, arguments)
+
+
+def _larger(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+
+def _pack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    values, mask, target, place = arguments
+    values = values if values.type == _FLOATS else builder.fptrunc(values, _FLOATS)
+    flags = builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), _FLAGS)
+    address = _address(context, builder, signature.args[2], target, place)
+    if "+avx512f" in context.codegen().magic_tuple()[2].split(","):
+        form = ir.FunctionType(_FLOATS, [_FLOATS, _FLOATS, _FLAGS])
+        name = "llvm.x86.avx512.mask.compress.v16f32"
+        compress = cgutils.get_or_insert_function(builder.module, form, name)
+        packed = builder.call(compress, [values, values, flags])
+        builder.store(packed, builder.bitcast(address, _FLOATS.as_pointer()), align=4)
+    else:  # write always and advance sometimes, since a branch would often be mispredicted
+        for lane in range(LANES):
+            builder.store(builder.extract_element(values, mask.type(lane)), address)
+            advance = builder.and_(builder.lshr(mask, mask.type(lane)), mask.type(1))
+            address = builder.gep(address, [advance])
+    return context.get_dummy_value()
+
+
+def _operation(operation: Any) -> Callable[..., Any]:
+    """Of lanes with lanes, or with one number that stands for sixteen."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (left, right), (kind, right_kind) = arguments, signature.args
+        if right_kind != kind:
+            number, right = context.cast(builder, right, right_kind, kind.item), left.type(None)
+            for lane in range(LANES):
+                right = builder.insert_element(right, number, ir.IntType(32)(lane))
+        if operation in _ARITHMETIC:
+            return getattr(builder, _ARITHMETIC[operation])(left, right)
+        compare = builder.fcmp_ordered if kind.item in types.real_domain else builder.icmp_unsigned
+        return compare(_COMPARISONS[operation], left, right)
+
+    def result(left: Any, right: Any) -> Any:
+        if isinstance(left, _Lanes):
+            return left if operation in _ARITHMETIC else _Lanes(types.boolean)
+        return None
+
+    extending.type_callable(operation)(lambda _: result)
+    extending.lower_builtin(operation, _Lanes, types.Any)(emit)
+    return emit
+
+
+_OPERATIONS = tuple(map(_operation, (*_ARITHMETIC, *_COMPARISONS)))
+
+
+def _compiled_as(emit: Any, result: Any, *kinds: Any) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        extending.type_callable(function)(lambda _: result)
+        extending.lower_builtin(function, *kinds)(emit)
+        vars(function)["instructions"] = emit, _OPERATIONS  # for the fingerprint
+        return function
+
+    return decorate
+
+
+loading = _compiled_as(_load, lambda array, first: _Lanes(array.dtype), types.Array, types.int64)
+rooting = _compiled_as(_root, lambda values: values, _Lanes)
+maximising = _compiled_as(_larger, lambda candidates, best: best, _Lanes, _Lanes)
+masking = _compiled_as(_mask, lambda flags: types.int64, _Lanes)
+packing = _compiled_as(
+    _pack,
+    lambda values, mask, target, place: types.none,
+    _Lanes,
+    types.int64,
+    types.Array,
+    types.int64,
+)
