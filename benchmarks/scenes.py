@@ -88,7 +88,7 @@ class Scene:
             else:
                 add(x, y)
         for turn, place in enumerate(chosen[visitors:]):
-            start_time = (turn // self.turnover + 0.5) * DELTA_TIME
+            start_time = turn // self.turnover * DELTA_TIME
             add(
                 *self._grid_point(place, self.per_row, 0.5), extra=f' start_time="{start_time:.2f}"'
             )

@@ -72,7 +72,7 @@ class Benchmarks:
     def threads(self):
         """How many times as fast two threads are as one."""
         for policy, _ in self._chosen(dict.fromkeys(["ORCA", "SocialForces", "RVO"])):
-            for agents in (50, 200, 500, 1000, 2000, 5000, 20_000, 100_000):
+            for agents in (50, 500, 2100, 5000, 20_000, 100_000):
                 file = self._written(Scene((policy,), agents))
                 steps = 2 + 20_000 // agents
                 one, two = apart(_in_turns, [(file, 1), (file, 2)], 3 * self._repeats, steps)
@@ -162,6 +162,7 @@ def main():
     if options.umans and not shutil.which(options.umans):
         parser.error(f"{options.umans} is no program")
 
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Python's own cache is part of a warm start
     sys.stdout.reconfigure(line_buffering=True)
     print("Ratios are medians, with the least and the most in brackets.")
     with tempfile.TemporaryDirectory() as folder:

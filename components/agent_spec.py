@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ecs_umans.attributes import Attribute, Declared, attribute, checked
+from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components.kinematics import Kinematics
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
@@ -75,9 +78,22 @@ class AgentNumbering:
             self._next = agent_id + 1
         return agent_id
 
-    def claim_all(self, free_ids: list[int]) -> None:
-        self._taken.update(free_ids)
-        self._next = max(self._next, max(free_ids, default=-1) + 1)
+    def claim_all(self, wanted: Integers) -> Integers:
+        """Like `claim` for each in turn, with −1 for None. If it raises, none is claimed."""
+        is_free = wanted < 0
+        free_so_far = is_free.cumsum()
+        highest = np.maximum.accumulate(np.maximum(wanted - free_so_far, self._next - 1))
+        ids = np.where(is_free, highest + free_so_far, wanted)
+        claimed = set(ids.tolist())
+        if (
+            len(claimed) < len(ids)
+            or not claimed.isdisjoint(self._taken)
+            or ids.max(initial=0) > LARGEST_ID
+        ):
+            raise InputError("an agent id is taken; give each agent an id of its own")
+        self._taken |= claimed
+        self._next = max(self._next, int(ids.max(initial=-1)) + 1)
+        return ids
 
     def identify(self, agent: AgentSpec) -> AgentSpec:
         if not isinstance(agent, AgentSpec):

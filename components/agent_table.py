@@ -40,6 +40,10 @@ class AgentTable(Sequence[AgentSpec]):
     def of(cls, specs: Iterable[AgentSpec]) -> Self:
         return cls(list(map(_row_of, specs)))
 
+    @classmethod
+    def joined(cls, tables: Iterable[Self]) -> Self:
+        return cls(np.concatenate([table.rows for table in tables]))
+
     def where(self, selection: NDArray[Any] | slice) -> Self:
         return type(self)(self.rows[selection])
 

@@ -38,9 +38,9 @@ class Roster:
             self.enrol(spec)
         (prompt,) = np.nonzero(~is_late)
         ids = agents.rows["id"][prompt]
-        self._numbering.claim_all(ids.tolist())
+        self._numbering.claim_all(ids)
         self.enrolled += len(ids)
-        return agents.where(prompt[ids.argsort()])
+        return agents.where(prompt[ids.argsort(kind="stable")])
 
     def steps_before(self, spec: AgentSpec) -> int:
         return steps_to_reach(spec.start_time, self._delta_time)

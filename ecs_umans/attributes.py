@@ -7,6 +7,7 @@ An attribute is a float, an int, a bool, a str, a Literal of strings or a `Value
 `| None`.
 """
 
+import contextlib
 import dataclasses
 import math
 import numbers
@@ -14,9 +15,8 @@ import re
 import types
 import typing
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass
-from functools import cached_property
 from typing import Any, ClassVar, Literal, dataclass_transform
 
 from ecs_umans.errors import InputError, suggest
@@ -26,6 +26,7 @@ LARGEST_NUMBER = 1e12
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _INTEGER = re.compile(r"([+-]?\d{1,30})(\.0*)?", re.ASCII)
+_UNUSUAL_IN_NUMBERS = re.compile(r"[^0-9eE.+-]")
 _DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,\d+", re.ASCII)
 
 
@@ -62,19 +63,8 @@ class Attribute:
         """Whether the default is a value, and not just "none"."""
         return self.default is not MISSING and self.default is not None
 
-    @cached_property
-    def _lowest(self) -> float:
-        return self.at_least if self.above is None else math.nextafter(self.above, math.inf)
-
     def parse(self, text: str) -> Any:
         """The value that `text` stands for. Raises InputError with the cure."""
-        if self.kind in (float, int) and text.isascii() and "_" not in text:
-            try:  # a shortcut for a plain number within the limits
-                value = self.kind(text)
-                if self._lowest <= value <= self.at_most:
-                    return value
-            except ValueError:
-                pass
         text = text.strip()
         if not text:
             raise InputError("is empty; fill it in" + ("" if self.required else " or leave it out"))
@@ -90,6 +80,16 @@ class Attribute:
             raise InputError("has a comma; write a decimal point, and no thousands separator")
         in_unit = f" in {self.unit}" if self.unit else ""
         raise InputError(f"is not a number; write a plain finite number{in_unit}, without a unit")
+
+    def parse_all(self, texts: Sequence[str]) -> list[Any]:
+        """Like `parse` on each, and much faster for plain numbers."""
+        if self.kind in (float, int) and not _UNUSUAL_IN_NUMBERS.search("".join(texts)):
+            with contextlib.suppress(ValueError):
+                values = list(map(self.kind, texts))
+                self.check(min(values))
+                self.check(max(values))
+                return values
+        return list(map(self.parse, texts))
 
     def check(self, value: Any) -> Any:
         """`value` as this attribute's own type. Raises InputError with the cure."""

@@ -20,7 +20,6 @@ from ecs_umans.geometry.cell_grid import (
     BODY,
     CellGrid,
     CellSorter,
-    lanes_within,
     others_within,
     rows_around,
     span,
@@ -195,6 +194,7 @@ def _fill_lists(
         sense.patch_count, sense.neighbour_count = _list_patches(
             grid, sense, row, patches[next_patch:]
         )
+        sense.has_twin = _has_twin(grid, sense, row)
         edge_range = max(sense.range, kinematics[row].radius)
         sense.edge_count, clearing = edges_near(
             tree, sense.x, sense.y, edge_range, clearing, edges[next_edge:]
@@ -213,7 +213,7 @@ def _fill_lists(
 def _list_patches(grid: CellGrid, sense: Any, row: int, patches: Records) -> tuple[int, int]:
     """Count one agent's patches and neighbours, and list as many patches as fit."""
     x, y, within = sense.x, sense.y, sense.range
-    count = neighbours = twins = 0
+    count = neighbours = 0
     for cell_row in rows_around(grid, y, within):
         start, stop = span(grid, cell_row, x, y, within)
         for first in range(start, stop, LANES):
@@ -222,6 +222,13 @@ def _list_patches(grid: CellGrid, sense: Any, row: int, patches: Records) -> tup
                 patches[count].first, patches[count].mask = first, mask
             count += mask != 0  # or the next overwrites it, which is cheaper than a branch
             neighbours += lane_count(mask)
-            twins |= mask & lanes_within(grid.bodies, first, x, y, 0.0)
-    sense.has_twin = twins != 0
     return count, neighbours
+
+
+@helper
+def _has_twin(grid: CellGrid, sense: Any, row: int) -> bool:
+    start, stop = span(grid, math.floor(sense.y * grid.rows_per_metre), sense.x, sense.y, 0.0)
+    twins = 0
+    for first in range(start, stop, LANES):
+        twins |= others_within(grid.bodies, first, stop, sense, row, 0.0)
+    return twins != 0

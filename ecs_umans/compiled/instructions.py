@@ -47,10 +47,24 @@ def _mask(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.zext(builder.bitcast(arguments[0], ir.IntType(LANES)), ir.IntType(64))
 
 
+def _has(context: Any, feature: str) -> bool:
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
+
+
+def _intrinsic(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    form = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, form, f"llvm.{name}")
+    return builder.call(function, arguments)
+
+
 def _root(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    form = ir.FunctionType(_FLOATS, [_FLOATS])
-    root = cgutils.get_or_insert_function(builder.module, form, "llvm.sqrt.v16f32")
-    return builder.call(root, arguments)
+    return _intrinsic(builder, "sqrt.v16f32", _FLOATS, *arguments)
+
+
+def _largest(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    largest = _intrinsic(builder, "vector.reduce.fmax.v16f32", ir.FloatType(), *arguments)
+    largest.fastmath.add("nnan")
+    return largest
 
 
 def _larger(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -60,20 +74,45 @@ def _larger(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def _pack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     values, mask, target, place = arguments
     values = values if values.type == _FLOATS else builder.fptrunc(values, _FLOATS)
-    flags = builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), _FLAGS)
     address = _address(context, builder, signature.args[2], target, place)
-    if "+avx512f" in context.codegen().magic_tuple()[2].split(","):
-        form = ir.FunctionType(_FLOATS, [_FLOATS, _FLOATS, _FLAGS])
-        name = "llvm.x86.avx512.mask.compress.v16f32"
-        compress = cgutils.get_or_insert_function(builder.module, form, name)
-        packed = builder.call(compress, [values, values, flags])
-        builder.store(packed, builder.bitcast(address, _FLOATS.as_pointer()), align=4)
+    if _has(context, "avx512f"):
+        flags = builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), _FLAGS)
+        name = "x86.avx512.mask.compress.v16f32"
+        _put(builder, _intrinsic(builder, name, _FLOATS, values, values, flags), address)
+    elif _has(context, "avx2"):
+        _pack_by_halves(context, builder, values, mask, address)
     else:  # write always and advance sometimes, since a branch would often be mispredicted
         for lane in range(LANES):
             builder.store(builder.extract_element(values, mask.type(lane)), address)
             advance = builder.and_(builder.lshr(mask, mask.type(lane)), mask.type(1))
             address = builder.gep(address, [advance])
     return context.get_dummy_value()
+
+
+def _pack_by_halves(context: Any, builder: Any, values: Any, mask: Any, address: Any) -> None:
+    """AVX2 cannot compress, but it can put eight lanes in an order that is looked up."""
+    orders = b"".join(
+        bytes(sorted(range(8), key=lambda lane: ~bits >> lane & 1)) for bits in range(256)
+    )
+    table = context.insert_const_bytes(builder.module, orders, "packing_orders")
+    table = builder.bitcast(table, ir.IntType(64).as_pointer())
+    indices = ir.VectorType(ir.IntType(32), 8)
+    for first in (0, 8):
+        half = builder.shuffle_vector(values, values, indices([*range(first, first + 8)]))
+        bits = builder.and_(builder.lshr(mask, mask.type(first)), mask.type(255))
+        order = builder.load(builder.gep(table, [bits]), align=1)
+        order = builder.zext(builder.bitcast(order, ir.VectorType(ir.IntType(8), 8)), indices)
+        _put(builder, _intrinsic(builder, "x86.avx2.permps", half.type, half, order), address)
+        address = builder.gep(address, [builder.ctpop(bits)])
+
+
+def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    _put(builder, arguments[0], _address(context, builder, signature.args[1], *arguments[1:]))
+    return context.get_dummy_value()
+
+
+def _put(builder: Any, values: Any, address: Any) -> None:
+    builder.store(values, builder.bitcast(address, values.type.as_pointer()), align=4)
 
 
 def _operation(operation: Any) -> Callable[..., Any]:
@@ -116,6 +155,10 @@ def _compiled_as(emit: Any, result: Any, *kinds: Any) -> Callable[[Function], Fu
 loading = _compiled_as(_load, lambda array, first: _Lanes(array.dtype), types.Array, types.int64)
 rooting = _compiled_as(_root, lambda values: values, _Lanes)
 maximising = _compiled_as(_larger, lambda candidates, best: best, _Lanes, _Lanes)
+reducing = _compiled_as(_largest, lambda values: types.float32, _Lanes)
+storing = _compiled_as(
+    _store, lambda values, target, place: types.none, _Lanes, types.Array, types.int64
+)
 masking = _compiled_as(_mask, lambda flags: types.int64, _Lanes)
 packing = _compiled_as(
     _pack,

@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+import numpy as np
+from numba.core import caching, event, runtime
 from numba.extending import register_jitable
 
+from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.compiled.fingerprint import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,12 +24,14 @@ _OPTIONS = {
     "error_model": "numpy",
     # Kernels never allocate, so arrays need no reference counts, which are atomic and slow.
     "_nrt": False,
+    "no_cfunc_wrapper": True,  # nothing calls us from C, and it would take a sixth of the compiling
 }
 # Enough freedom to vectorise a sum. Full fastmath would also assume away inf and NaN.
 _REORDERING = frozenset({"nsz", "contract", "reassoc"})
 
 
 _loaded: list[str] = []
+_machine_code: dict[object, Any] = {}
 
 
 @functools.cache
@@ -55,6 +59,15 @@ def vector_kernel(function: Function) -> Function:
     return _compiled_on_demand(function, reordering=_REORDERING)
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's own cache first loads the whole compiler, which takes longer than importing numba."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        runtime.rtsys.initialize(context)
+        with contextlib.suppress(OSError):
+            return self._load_overload(signature, context)
+
+
 def _compiled_on_demand(function: Function, reordering: frozenset[str]) -> Function:
     @functools.cache
     def compiled() -> Any:
@@ -65,10 +78,10 @@ def _compiled_on_demand(function: Function, reordering: frozenset[str]) -> Funct
         )
         _loaded.append(function.__qualname__)
         options = {"nogil": True, "fastmath": set(reordering) or False, **_OPTIONS}
-        try:
-            return numba.njit(function, cache=True, **options)
-        except RuntimeError:  # no folder is writable, or the function has no source file
-            return numba.njit(function, **options)
+        dispatcher = numba.njit(function, **options)
+        with contextlib.suppress(RuntimeError):  # no folder is writable, or there is no source file
+            dispatcher._cache = _Cache(function)
+        return dispatcher
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -83,8 +96,21 @@ def unchecked(kernel: Function, *arguments: Any) -> Function:
 
     On each call numba works out every argument's type, which takes longer than a small crowd.
     """
-    dispatcher = vars(kernel)["compiled"]()
-    return cast(Function, dispatcher.compile(tuple(map(numba.typeof, arguments))))
+    key = kernel, _kind_of(arguments)
+    if key not in _machine_code:
+        dispatcher = vars(kernel)["compiled"]()
+        with collector_paused():
+            _machine_code[key] = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    return cast(Function, _machine_code[key])
+
+
+def _kind_of(value: Any) -> object:
+    """It tells values apart as `numba.typeof` does, in a fraction of the time."""
+    if isinstance(value, tuple):
+        return type(value), *map(_kind_of, value)
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
+    return type(value)
 
 
 def kernels_loaded() -> int:

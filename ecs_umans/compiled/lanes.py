@@ -18,13 +18,16 @@ from ecs_umans.compiled import instructions
 from ecs_umans.compiled.arrays import LANES, Floats
 from ecs_umans.compiled.jit import helper
 
-ALL_LANES = (1 << LANES) - 1
-
 
 @instructions.loading
 def lanes(array: NDArray[Any], first: int) -> NDArray[Any]:
     """Sixteen items. They take + - * / <= == and !=, with other lanes or a number on the right."""
     return array[first : first + LANES]
+
+
+@instructions.storing
+def put(values: Floats, target: Floats, first: int) -> None:
+    target[first : first + LANES] = values
 
 
 @instructions.rooting
@@ -36,6 +39,12 @@ def roots(values: Floats) -> Floats:
 def larger_lanes(candidates: Floats, best: Floats) -> Floats:
     """A candidate that is NaN is ignored."""
     return np.where(candidates > best, candidates, best)
+
+
+@instructions.reducing
+def largest_lane(values: Floats) -> float:
+    """None may be NaN."""
+    return float(values.max())
 
 
 @instructions.masking

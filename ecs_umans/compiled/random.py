@@ -15,7 +15,9 @@ from ecs_umans.compiled.jit import helper
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
-_MANTISSA = np.uint64(2**24 - 1)
+# Those of Wellons's lowbias32.
+_SHORT_INCREMENT = np.uint32(0x9E3779B9)
+_SHORT_MULTIPLIERS = np.uint32(0x7FEB352D), np.uint32(0x846CA68B)
 _UNIT = f32(2.0**-24)
 
 
@@ -42,6 +44,15 @@ def random_key(seed: int, agent_id: int, step: int, purpose: int) -> np.uint64:
 @helper
 def uniform_pair(key: np.uint64, counter: int) -> tuple[float, float]:
     """Two independent float32 numbers in [0, 1)."""
-    bits = mix(key, counter)
-    first, second = np.int32(bits >> np.uint64(40)), np.int32(bits & _MANTISSA)
-    return f32(first) * _UNIT, f32(second) * _UNIT
+    return _uniform(np.uint32(key & np.uint64(2**32 - 1)), counter), _uniform(
+        np.uint32(key >> np.uint64(32)), counter
+    )
+
+
+@helper
+def _uniform(key: np.uint32, counter: int) -> float:
+    """In 32 bits, because few processors can multiply vectors of 64."""
+    bits = np.uint32(key + np.uint32(counter) * _SHORT_INCREMENT)
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * _SHORT_MULTIPLIERS[0])
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * _SHORT_MULTIPLIERS[1])
+    return f32(np.int32(bits >> np.uint32(8))) * _UNIT

@@ -14,9 +14,9 @@ from ecs_umans.compiled.jit import unchecked
 Result = TypeVar("Result")
 
 # The fewest agents that are worth waking a thread for, by how much work an agent takes.
-HEAVY, MEDIUM, LIGHT = 128, 512, 16_384
+HEAVY, MEDIUM, LIGHT = 192, 1024, 16_384
 
-_BLOCKS_PER_THREAD = 8  # several, so that a thread that got an easy block takes another
+_BLOCKS_PER_THREAD = 32  # several, so that a thread that got an easy block takes another
 
 
 class Block(NamedTuple):
@@ -25,6 +25,11 @@ class Block(NamedTuple):
     start: int
     stop: int
     thread: int
+
+
+def grain_for(values_per_agent: int) -> int:
+    """For a kernel that does a nanosecond's work on each of many values."""
+    return max(HEAVY, 2**18 // values_per_agent)
 
 
 def available_cores() -> int:

@@ -15,13 +15,14 @@ from ecs_umans.compiled.arrays import LANES, Floats
 from ecs_umans.compiled.float32 import INFINITY, ZERO, f32, larger
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import (
-    ALL_LANES,
     first_lanes,
     lane_count,
     lanes,
     larger_lanes,
+    largest_lane,
     mask_of,
     pack,
+    put,
     roots,
 )
 from ecs_umans.costs.perception import Agent, Nearby
@@ -62,7 +63,7 @@ def collision_rates_ahead(
     for k in range(len(rates)):
         rates[k] = ZERO
     touches_wall = _sweep_edges(agent, nearby, vx, vy, rates)
-    spread = _spread(vx[: len(rates)], vy, centre, nearby.spare[0])
+    spread = _spread(vx[: len(rates)], vy, centre)
     count, touches_neighbour = _find_cones(nearby, centre, spread, horizon)
 
     cones = nearby.spare
@@ -73,19 +74,18 @@ def collision_rates_ahead(
             across = y * cones[_ACROSS_Y, j] - cones[_ACROSS_AT_U, j] - x * cones[_ACROSS_X, j]
             rate = along + roots(along * along * cones[_OPENING, j] - across * across)
             soonest = larger_lanes(rate, soonest)  # a miss is NaN or negative
-        pack(soonest, ALL_LANES, rates, first)
+        put(soonest, rates, first)
     return touches_wall or touches_neighbour
 
 
 @helper
-def _spread(vx: Floats, vy: Floats, centre: Vector, spare: Floats) -> float:
+def _spread(vx: Floats, vy: Floats, centre: Vector) -> float:
     """The radius of a disc around `centre` that holds all the velocities."""
     farthest = lanes(vx, 0) * ZERO
     for first in range(0, len(vx), LANES):
         x, y = lanes(vx, first) - centre[0], lanes(vy, first) - centre[1]
         farthest = larger_lanes(x * x + y * y, farthest)
-    pack(roots(farthest), ALL_LANES, spare, 0)
-    return f32(max(spare[:LANES])) + _ROUNDING
+    return largest_lane(roots(farthest)) + _ROUNDING
 
 
 @helper

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records
+from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records, padded
 from ecs_umans.compiled.jit import helper, vector_kernel
 from ecs_umans.compiled.workers import Block
 from ecs_umans.costs.cost_function import Candidates, HalfPlanes
@@ -101,8 +101,19 @@ def half_plane_loop(model: Any) -> Loop:
                 nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
                 planes_between(planes, span.first, span.first + span.count),
             )
+            fill_up(
+                planes_between(planes, span.first + span.walls, len(planes.offset)),
+                span.count - span.walls,
+            )
 
     return find_half_planes
+
+
+@helper
+def fill_up(planes: HalfPlanes, count: int) -> None:
+    """Follow the first `count` planes with some that always hold, up to a whole vector."""
+    for k in range(count, padded(count)):
+        planes.normal_x[k], planes.normal_y[k], planes.offset[k] = 0, 0, -math.inf
 
 
 @helper

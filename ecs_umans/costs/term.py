@@ -12,7 +12,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import HEAVY, LIGHT, MEDIUM, Block, Workers
+from ecs_umans.compiled.workers import HEAVY, LIGHT, MEDIUM, Block, Workers, grain_for
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes
 from ecs_umans.costs.loops import CandidateTable, Task, cost_loop, half_plane_loop, vector_loop
@@ -58,11 +58,11 @@ class Term:
 
     def add_costs(self, deciders: Deciders, weight: float, table: CandidateTable) -> None:
         crowd, rows, _, workers = deciders
+        candidates = table.cost.shape[1]
         if self._is_force:
-            gradients = self.gradients(deciders)
-            workers.run(_add_force_costs, len(rows), MEDIUM, crowd, rows, gradients, weight, table)
+            gradients, grain = self.gradients(deciders), grain_for(candidates)
+            workers.run(_add_force_costs, len(rows), grain, crowd, rows, gradients, weight, table)
         else:
-            candidates = table.cost.shape[1]
             own = self._own_costs.shaped(workers.threads, candidates)
             spare = self._spare.shaped(workers.threads, SPARE_ROWS, candidates)
             task = self._task(deciders)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Integers
-from ecs_umans.ecs.bulk import collector_paused
+from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.ecs.component import Columns, Component, LooseValues
 from ecs_umans.ecs.table import NO_ROW, Table
 

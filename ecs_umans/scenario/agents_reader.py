@@ -1,7 +1,7 @@
 """From <Agent> elements to an `AgentTable`.
 
-A large file repeats one *shape* of <Agent>, the same tags and attributes, with other values. So a
-shape is checked once, and from then on its values go straight to their columns.
+`take_run` reads a thousand flawless agents at a time, a column at a time. It leaves anything
+unusual to `read`, which takes them one by one and knows their lines.
 """
 
 from collections import defaultdict
@@ -9,7 +9,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from ecs_umans.attributes import Attribute
+import numpy as np
+from lxml import etree
+
+from ecs_umans.attributes import Attribute, attributes_of
+from ecs_umans.compiled.arrays import Records
 from ecs_umans.components.agent_spec import CHANNELS, POLICY_ID, AgentNumbering, AgentSpec
 from ecs_umans.components.agent_table import DEFAULTS, GROUPS, AgentTable
 from ecs_umans.costs.policies import no_such_policy
@@ -26,34 +30,56 @@ AGENT_CHILDREN = {
 }
 """For each child of <Agent>, the AgentSpec field that it fills and its attributes."""
 
-_COLUMNS = {column: place for place, column in enumerate(DEFAULTS)}
-_ID, _POLICY = _COLUMNS["id"], _COLUMNS["policy"]
-
-Targets = list[tuple[int, Attribute]]
-"""For each of a shape's values in turn, its column and its declaration."""
+_REQUIRED_CHILDREN = {
+    "pos": 'position; add <pos x="…" y="…"/>',
+    "Policy": 'policy; add <Policy id="…"/>',
+}
+_CHILD_COLUMNS = {
+    tag: dict(zip(GROUPS.get(field, [field]), form.required, strict=True))
+    for tag, (field, form) in AGENT_CHILDREN.items()
+}
+_BLANK = DEFAULTS | {"id": -1}
 
 
 class AgentsReader:
     def __init__(self, checker: Checker, policy_ids: Collection[int]) -> None:
         """`policy_ids` may still grow, since <Policies> may come after <Agents>."""
         self._checker, self._policy_ids = checker, policy_ids
+        self._runs: list[AgentTable] = []
         self._rows: list[tuple[Any, ...]] = []
-        self._defaults = list(DEFAULTS.values())
         self._numbering = AgentNumbering()
-        self._known_shapes: dict[object, Targets] = {}
         self._policy_uses: defaultdict[int, list[tuple[Path, int]]] = defaultdict(list)
 
     def table(self) -> AgentTable:
-        return AgentTable(self._rows)
+        return AgentTable.joined([*self._runs, AgentTable(self._rows)])
 
     def read(self, element: Element) -> None:
-        shape, texts = element.shape_and_values()
-        row = self._read_like_before(shape, texts) or self._read_carefully(element, shape, texts)
+        checker, missing = self._checker, dict(_REQUIRED_CHILDREN)
+        row = DEFAULTS | checker.values(element, form_of(AgentSpec))
+        for tag, child in checker.children(element, once=AGENT_CHILDREN):
+            values = checker.leaf(child, AGENT_CHILDREN[tag][1])
+            for column, declared in _CHILD_COLUMNS[tag].items():
+                row[column] = values.get(declared.name, row[column])
+            if tag == "Policy" and values and row["policy"] not in self._policy_ids:
+                self._policy_uses[row["policy"]].append((child.file, child.line))
+            missing.pop(tag, None)
+        for cure in missing.values():
+            checker.error(element, f"<Agent> has no {cure}")
+        with checker.blaming(element):
+            row["id"] = self._numbering.claim(row["id"])
+            self._rows.append(tuple(row.values()))
+
+    def take_run(self, run: etree._Element) -> bool:
         try:
-            row[_ID] = self._numbering.claim(row[_ID])
-        except InputError as error:
-            self._checker.error(element, str(error))
-        self._rows.append(tuple(row))
+            rows = _flawless_rows(run)
+            if rows is None or not np.isin(rows["policy"], list(self._policy_ids)).all():
+                return False
+            rows["id"] = self._numbering.claim_all(rows["id"])
+        except InputError:
+            return False
+        self._runs += AgentTable(self._rows), AgentTable(rows)
+        self._rows = []
+        return True
 
     def check_policies(self) -> None:
         for policy_id, uses in self._policy_uses.items():
@@ -61,45 +87,33 @@ class AgentsReader:
                 message = no_such_policy(policy_id, self._policy_ids)
                 self._checker.errors += (Problem(file, line, message) for file, line in uses)
 
-    def _read_like_before(self, shape: object, texts: list[str]) -> list[Any] | None:
-        """None if the shape is new, or if there may be something to report."""
-        if (targets := self._known_shapes.get(shape)) is None:
+
+def _flawless_rows(run: etree._Element) -> Records | None:
+    """Every element and attribute must be accounted for, in its usual spelling."""
+    rows = AgentTable([tuple(_BLANK.values())]).rows.repeat(len(run))
+
+    def count(path: str) -> int:
+        return int(run.xpath(f"count({path})"))
+
+    def fill(column: str, declared: Attribute, path: str) -> int:
+        texts = run.xpath(f"Agent/{path}", smart_strings=False)
+        if len(texts) == len(rows):
+            rows[column] = declared.parse_all(texts)
+        elif texts:
+            owners = set(run.xpath(f"Agent[{path}]"))
+            rows[column][[agent in owners for agent in run]] = declared.parse_all(texts)
+        return len(texts)
+
+    elements = len(rows)
+    attributes = sum(
+        fill(name, each, f"@{each.xml}") for name, each in attributes_of(AgentSpec).items()
+    )
+    for tag, columns in _CHILD_COLUMNS.items():
+        children = len(rows) if tag in _REQUIRED_CHILDREN else count(f"Agent/{tag}[1]")
+        if children and any(
+            fill(name, each, f"{tag}[1]/@{each.xml}") != children for name, each in columns.items()
+        ):
             return None
-        row = self._defaults.copy()
-        try:
-            for (column, declared), text in zip(targets, texts):  # noqa: B905 (strict= is slow)
-                row[column] = declared.parse(text)
-        except InputError:
-            return None
-        return row if row[_POLICY] in self._policy_ids else None
-
-    def _read_carefully(self, element: Element, shape: object, texts: list[str]) -> list[Any]:
-        checker, row = self._checker, self._defaults.copy()
-        remarks = len(checker.errors), len(checker.warnings)
-        targets: Targets = []
-
-        def take(part: Element, form: Form, columns: dict[str, str]) -> None:
-            for name, value in checker.values(part, form).items():
-                column = _COLUMNS[columns.get(name, name)]
-                row[column] = value
-                targets.append((column, form.by_name[name]))
-
-        take(element, form_of(AgentSpec), {})
-        seen = set()
-        for tag, child in checker.children(element, once=AGENT_CHILDREN):
-            field, form = AGENT_CHILDREN[tag]
-            faults = len(checker.errors)
-            take(child, form, dict(zip(form.by_name, GROUPS.get(field, ()), strict=False)))
-            if tag == "Policy" and len(checker.errors) == faults:
-                self._policy_uses[row[_POLICY]].append((child.file, child.line))
-            checker.expect_no_children(child)
-            seen.add(tag)
-        if "pos" not in seen:
-            checker.error(element, '<Agent> has no position; add <pos x="…" y="…"/>')
-        if "Policy" not in seen:
-            checker.error(element, '<Agent> has no policy; add <Policy id="…"/>')
-
-        is_clean = remarks == (len(checker.errors), len(checker.warnings))
-        if is_clean and len(targets) == len(texts):
-            self._known_shapes[shape] = targets
-        return row
+        elements, attributes = elements + children, attributes + children * len(columns)
+    is_whole = (elements, attributes) == (count("descendant::*"), count("descendant::*/@*"))
+    return rows if elements and is_whole and not run.xpath("normalize-space()") else None

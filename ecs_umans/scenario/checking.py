@@ -9,7 +9,7 @@ from typing import Any
 from ecs_umans.attributes import Attribute, attributes_of
 from ecs_umans.components.agent_spec import COORDINATES
 from ecs_umans.errors import FileError, InputError, Problem, counted, suggest
-from ecs_umans.scenario.elements import Element
+from ecs_umans.scenario.elements import Element, Shortcut
 
 # What gives away the format of UMANS's later versions.
 _LATER_DIALECT = frozenset(
@@ -41,7 +41,6 @@ class Form:
 
     def __init__(self, attributes: Iterable[Attribute]) -> None:
         self.by_xml_name = {declared.xml.lower(): declared for declared in attributes}
-        self.by_name = {declared.name: declared for declared in self.by_xml_name.values()}
         self.required = [declared for declared in self.by_xml_name.values() if declared.required]
 
 
@@ -141,12 +140,17 @@ class Checker:
             self._unknown_element(child, element, ())
 
     def children(
-        self, parent: Element, *, once: Collection[str] = (), many: Collection[str] = ()
+        self,
+        parent: Element,
+        *,
+        once: Collection[str] = (),
+        many: Collection[str] = (),
+        shortcut: Shortcut | None = None,
     ) -> Iterator[tuple[str, Element]]:
         """The known children, each with the proper spelling of its tag."""
         spellings = _by_lower_case((*once, *many))
         seen: set[str] = set()
-        for child in parent.children():
+        for child in parent.children(shortcut):
             tag = spellings.get(child.tag.lower())
             if tag is None:
                 self._unknown_element(child, parent, spellings.values())

@@ -8,12 +8,13 @@ once, in order, through `Element.children`.
 """
 
 import codecs
+import contextlib
 import json
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -23,8 +24,16 @@ _WRAPPER = "file"
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
 _DECLARATION = re.compile(r"\s*(<\?xml\s[^<>]*\?>)")
 _DOCTYPE = re.compile(r"<!DOCTYPE[^<>\[]*(>|\[)")
-_PIECE = re.compile(r"[^\n]{0,65536}\n?")
+_LONGEST_PIECE = 2**17
 _POSITION = re.compile(r", line \d+, column \d+$")
+
+
+class Shortcut(NamedTuple):
+    """For the children of a large block, which are much faster to read many at a time."""
+
+    tag: str
+    take: Callable[[etree._Element], bool]
+    """Given a tree of the next children, it reads all or none, and says which."""
 
 
 class Element:
@@ -40,33 +49,25 @@ class Element:
     def file(self) -> Path:
         return self._stream.file
 
-    def children(self) -> Iterator["Element"]:
+    def children(self, shortcut: Shortcut | None = None) -> Iterator["Element"]:
         """Each child, once. Whatever of a child was not read is skipped."""
-        pending, feed = self._stream.pending, self._stream.feed
-        while (pending or feed()) and pending[0]._depth > self._depth:
-            if (element := pending.popleft())._depth == self._depth + 1:
-                yield element
-
-    def shape_and_values(self) -> tuple[object, list[str]]:
-        """Look ahead: what tags and attributes it has, all the way down; and their values."""
         stream, depth = self._stream, self._depth
-        while not (stream.pending and stream.pending[-1]._depth <= depth) and stream.feed():
-            pass
-        shape: list[object] = [*self.attributes]
-        values = [*self.attributes.values()]
-        for element in stream.pending:
-            if element._depth <= depth:
-                break
-            shape += element._depth, element.tag, *element.attributes
-            values += element.attributes.values()
-        return tuple(shape), values
+        while True:
+            while not stream.pending and stream.is_inside(self):
+                if not (shortcut and stream.open_elements[-1] is self and stream.offer(shortcut)):
+                    stream.feed()
+            if not stream.pending or stream.pending[0]._depth <= depth:
+                return
+            if (element := stream.pending.popleft())._depth == depth + 1:
+                yield element
 
 
 def top_level_elements(file: Path, data: bytes, strays: list[Problem]) -> Iterator[Element]:
     """Raises FileError at the first thing that is not XML. Text between tags goes to `strays`."""
     stream = _Stream(file, data, strays)
-    if stream.feed():
-        yield from stream.pending.popleft().children()
+    while not stream.pending:
+        stream.feed()
+    yield from stream.pending.popleft().children()
 
 
 class _Stream:
@@ -78,31 +79,59 @@ class _Stream:
         self.pending: deque[Element] = deque()
         self.open_elements: list[Element] = []
         self._strays = strays
-        self._feeding = self._feed(data)
-
-    def feed(self) -> bool:
-        """Read on until there is another element. Returns False at the end of the file."""
-        return next(self._feeding, False)
-
-    def _feed(self, data: bytes) -> Iterator[bool]:
+        target: Any = self  # lxml needs only some of a target's methods
+        self._parser = etree.XMLParser(target=target, resolve_entities=False, no_network=True)
         # The text goes back to the very same bytes, so what they mean is still lxml's decision.
         codec = json.detect_encoding(data)
-        encode = codecs.getincrementalencoder(codec)("surrogateescape").encode
-        target: Any = self  # lxml needs only some of a target's methods
-        parser = etree.XMLParser(target=target, resolve_entities=False, no_network=True)
-        try:
-            text = self._well_formed(data.decode(codec, "surrogateescape"))
-            for piece in map(re.Match.group, _PIECE.finditer(text)):
-                known = len(self.pending)
-                parser.feed(encode(piece))
-                self.line += piece[-1:] == "\n"
-                if len(self.pending) > known:
-                    yield True
-            if len(self.open_elements) > 1:
+        self._encode = codecs.getincrementalencoder(codec)("surrogateescape").encode
+        with self._explaining():
+            self._text = self._well_formed(data.decode(codec, "surrogateescape"))
+        self._place = 0
+        # Tags inside CDATA or a processing instruction would only look like elements.
+        self._next_offer = max(self._text.rfind("]]>"), self._text.rfind("?>"))
+
+    def is_inside(self, element: Element) -> bool:
+        return element in self.open_elements
+
+    def feed(self) -> None:
+        start, limit = self._place, self._place + _LONGEST_PIECE
+        self._place = self._text.find("\n", start, limit) + 1 or limit
+        with self._explaining():
+            if piece := self._text[start : self._place]:
+                self._parser.feed(self._encode(piece))
+                self.line += piece[-1] == "\n"
+            elif len(self.open_elements) > 1:
                 unclosed = self.open_elements[-1]
                 raise self._fault(unclosed.line, f"<{unclosed.tag}> is never closed; close it")
-            parser.feed(encode(f"</{_WRAPPER}>"))
-            parser.close()
+            else:
+                self._parser.feed(self._encode(f"</{_WRAPPER}>"))
+                self._parser.close()
+
+    def offer(self, shortcut: Shortcut) -> bool:
+        """Let the shortcut have the next elements, if they are well-formed and plain ASCII."""
+        if self._place < self._next_offer:
+            return False
+        ahead, closing = (
+            self._text[self._place : self._place + _LONGEST_PIECE],
+            f"</{shortcut.tag}>",
+        )
+        run = ahead[: ahead.rfind(closing) + len(closing)]
+        try:
+            is_taken = run.isascii() and shortcut.take(etree.fromstring(f"<run>{run}</run>"))
+        except etree.XMLSyntaxError:
+            is_taken = False
+        if not is_taken:
+            self._next_offer = self._place + len(ahead)
+            return False
+        self._place, lines = self._place + len(run), run.count("\n")
+        self._parser.feed(self._encode("\n" * lines))
+        self.line += lines
+        return True
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
         except UnicodeError:
             raise self._fault(None, "this is not text; save it as UTF-8") from None
         except etree.XMLSyntaxError as error:
@@ -137,7 +166,7 @@ class _Stream:
     # lxml calls these four.
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        element = Element()  # no __init__: this runs four million times for a million agents
+        element = Element()
         element.tag = tag.rpartition("}")[2] if "}" in tag else tag
         element.attributes, element.line = attributes, self.line
         element._depth, element._stream = len(self.open_elements), self

@@ -7,7 +7,7 @@ from pathlib import Path
 from ecs_umans.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem, suggest
 from ecs_umans.scenario.checking import Checker, Form, text_of
-from ecs_umans.scenario.elements import Element, top_level_elements
+from ecs_umans.scenario.elements import Element, Shortcut, top_level_elements
 
 LARGEST_FILE = 2**30
 DEEPEST_INCLUDE = 16
@@ -56,11 +56,13 @@ class Files:
                 for included in self._top_level(target, (tag,), is_main=False):
                     yield from self.block(included, tag, (*chain, target))
 
-    def items(self, element: Element, tag: str, item_tag: str) -> Iterator[Element]:
+    def items(
+        self, element: Element, tag: str, item_tag: str, shortcut: Shortcut | None = None
+    ) -> Iterator[Element]:
         """The children of a block that is just a list of them."""
         for block in self.block(element, tag):
             self._checker.values(block, ONLY_FILE)
-            for _, item in self._checker.children(block, many=[item_tag]):
+            for _, item in self._checker.children(block, many=[item_tag], shortcut=shortcut):
                 yield item
 
     def _top_level(self, file: Path, tags: tuple[str, ...], is_main: bool) -> Iterator[Element]:

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from ecs_umans.attributes import Attribute
+from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.costs import cost_functions
 from ecs_umans.costs.policy_spec import PolicySpec
-from ecs_umans.ecs.bulk import collector_paused
 from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.agents_reader import AgentsReader
 from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scenarios
 from ecs_umans.scenario.checking import NO_ATTRIBUTES, Checker, form_of, text_of
-from ecs_umans.scenario.elements import Element
+from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.scenario.includes import Files
 from ecs_umans.scenario.outputs_reader import OutputsReader
 from ecs_umans.scenario.scenario import Origin, Scenario, claim_policy_id
@@ -205,5 +205,7 @@ class _Reader:
         return function
 
     def _read_agents(self, element: Element) -> None:
-        for agent in self.files.items(element, "Agents", "Agent"):
+        for agent in self.files.items(
+            element, "Agents", "Agent", Shortcut("Agent", self._agents.take_run)
+        ):
             self._agents.read(agent)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from ecs_umans.compiled.jit import vector_kernel
 from ecs_umans.costs.cost_function import HalfPlanes
+from ecs_umans.costs.loops import fill_up, planes_between
 from ecs_umans.costs.optimisers.linear_program import best_velocity
 
 GRID = np.mgrid[-2:2:301j, -2:2:301j].reshape(2, -1).T
@@ -11,8 +12,9 @@ DISC = GRID[np.linalg.norm(GRID, axis=1) <= 2]
 
 
 @vector_kernel
-def solve(planes, walls, wish, spare):
-    return best_velocity(planes, walls, wish, 2.0, spare)
+def solve(planes, walls, count, wish, spare):
+    fill_up(planes_between(planes, walls, len(planes.offset)), count)
+    return best_velocity(planes_between(planes, 0, walls + count), walls, wish, 2.0, spare)
 
 
 @settings(max_examples=300)
@@ -26,8 +28,10 @@ def test_no_velocity_on_a_fine_grid_is_better(seed, count, walls, tightest, with
     normals = np.array([np.cos(angles), np.sin(angles)])
     offsets = np.append(rng.uniform(-1, 0, walls), rng.uniform(-3, tightest, count))
     wish = rng.uniform(-2, 2, 2)
-    planes, spare = (HalfPlanes(*np.float32([*normals, offsets])) for _ in range(2))
-    answer = np.array(solve(planes, walls, tuple(wish), spare))
+    planes, spare = (
+        HalfPlanes(*np.pad(np.float32([*normals, offsets]), [(0, 0), (0, 16)])) for _ in range(2)
+    )
+    answer = np.array(solve(planes, walls, count, tuple(wish), spare))
 
     def worst(velocities, which):
         return (offsets - velocities @ normals)[..., which].max(axis=-1, initial=0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Buffer, Floats, Indices, Records, padded, record_type
+from ecs_umans.compiled.arrays import LANES, Buffer, Floats, Indices, Records, padded, record_type
 from ecs_umans.compiled.jit import kernel, vector_kernel
 from ecs_umans.compiled.workers import MEDIUM, Block, Workers
 from ecs_umans.components import Heading, Kinematics
@@ -55,7 +55,9 @@ class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
     def choose(self, costs: HalfPlaneCosts, crowd: Crowd, workers: Workers) -> None:
         spare = self._spare.shaped(workers.threads, 3, padded(self._most_planes))
         problems = costs.rows, costs.planes, costs.spans, spare, self.relaxation_time
-        workers.run(_solve, len(costs.rows), MEDIUM, *problems, crowd.headings, crowd.kinematics)
+        workers.run(
+            _solve, len(costs.rows), 2 * MEDIUM, *problems, crowd.headings, crowd.kinematics
+        )
 
 
 @kernel
@@ -63,7 +65,8 @@ def _lay_out(senses: Records, rows: Indices, spans: Records) -> tuple[int, int]:
     """Make room for one plane per neighbour, ghost and edge. Returns the total and the most."""
     total = most = 0
     for member, row in enumerate(rows):
-        count = padded(senses[row].neighbour_count) + senses[row].edge_count
+        edges = senses[row].edge_count
+        count = padded(senses[row].neighbour_count) + (edges + LANES if edges else 0)
         spans[member].first, spans[member].count = total, count
         total, most = total + count, max(most, count)
     return total, most

@@ -10,9 +10,10 @@ import math
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import padded
-from ecs_umans.compiled.float32 import ZERO, f32, larger
+from ecs_umans.compiled.arrays import LANES, Floats
+from ecs_umans.compiled.float32 import ZERO
 from ecs_umans.compiled.jit import helper
+from ecs_umans.compiled.lanes import lanes, larger_lanes, largest_lane, lowest_lane, mask_of, put
 from ecs_umans.costs.cost_function import HalfPlanes
 from ecs_umans.costs.loops import planes_between
 from ecs_umans.geometry.vectors import Vector, cross, dot, length, limited
@@ -34,8 +35,8 @@ def best_velocity(
 
     feasible, depth = True, 0.0
     for active in range(walls, len(planes.offset)):
-        worst = _most_violated(planes, walls, active, x, y)
-        if _violation(_plane(planes, worst), x, y) <= depth + _TOLERANCE:
+        worst = _most_violated(planes, walls, x, y, spare.offset)
+        if worst < active or _violation(_plane(planes, worst), x, y) <= depth + _TOLERANCE:
             break
         _swap(planes, active, worst)
         plane, earlier = _plane(planes, active), planes_between(planes, 0, active)
@@ -49,17 +50,18 @@ def best_velocity(
 
 
 @helper
-def _most_violated(planes: HalfPlanes, walls: int, active: int, x: float, y: float) -> int:
-    """Of those that are not active. It reads whole vectors, and ignores the lanes past the end.
-
-    The violation's bits, with the index below them, make a maximum that vectorises.
-    """
-    best, count = np.int64(active), len(planes.offset)
-    for k in range(np.uint64(walls), np.uint64(walls + padded(count - walls))):
-        violation = planes.offset[k] - dot(planes.normal_x[k], planes.normal_y[k], f32(x), f32(y))
-        key = np.int64(np.float32(larger(violation, ZERO)).view(np.int32)) << 32 | np.int64(k)
-        best = max(best, key if (k >= np.uint64(active)) & (k < np.uint64(count)) else np.int64(0))
-    return int(best & 0xFFFFFFFF)
+def _most_violated(planes: HalfPlanes, start: int, x: float, y: float, violations: Floats) -> int:
+    """Of those from `start` on. They are padded to whole vectors with planes that always hold."""
+    worst = lanes(planes.normal_x, start) * ZERO
+    for first in range(start, len(planes.offset), LANES):
+        along = lanes(planes.normal_x, first) * x + lanes(planes.normal_y, first) * y
+        put(lanes(planes.offset, first) - along, violations, first)
+        worst = larger_lanes(lanes(violations, first), worst)
+    depth, found = largest_lane(worst), start
+    for first in range(start, len(planes.offset), LANES):
+        mask = mask_of(lanes(violations, first) == depth)
+        found = first + lowest_lane(mask) if mask else found
+    return found
 
 
 @helper

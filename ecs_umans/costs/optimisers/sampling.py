@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from ecs_umans.compiled.arrays import Doubles, Floats, Indices
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import MEDIUM, Block, Workers
+from ecs_umans.compiled.workers import Block, Workers, grain_for
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.loops import CandidateTable
 from ecs_umans.costs.optimisers.fan import fan_of, place_candidates
@@ -16,8 +14,6 @@ from ecs_umans.costs.perception import Crowd
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.costs.term import CandidateMemory, Deciders
 from ecs_umans.ecs import Columns
-
-_MAGNITUDE = np.int64(2**63 - 1)
 
 
 @dataclass
@@ -45,19 +41,20 @@ class Sampling(Optimiser[SampledCosts]):
     def __init__(self, policy: PolicySpec, delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self._fan = fan_of(policy)
+        self._grain = grain_for(self._fan.samples)
         self._memory = CandidateMemory()
 
     def evaluate(self, deciders: Deciders) -> SampledCosts:
         crowd, rows, _, workers = deciders
         table = self._memory.sized(len(rows), len(self._fan.forward), self._fan.ring)
-        workers.run(place_candidates, len(rows), MEDIUM, crowd, rows, self._fan, table)
+        workers.run(place_candidates, len(rows), self._grain, crowd, rows, self._fan, table)
         for term in self.terms:
             term.add_costs(deciders, term.function.coeff, table)
         return SampledCosts(rows, table, self._fan.samples)
 
     def choose(self, costs: SampledCosts, crowd: Crowd, workers: Workers) -> None:
         arguments = costs.rows, costs.table, costs.samples, self.relaxation_time, crowd.kinematics
-        workers.run(_take_cheapest, len(costs.rows), MEDIUM, *arguments)
+        workers.run(_take_cheapest, len(costs.rows), self._grain, *arguments)
 
 
 @kernel
@@ -80,18 +77,9 @@ def _take_cheapest(
 
 @helper
 def _first_cheapest(costs: Doubles) -> int:
-    """Two searches for the least integer, which vectorise where one for the least float cannot."""
-    lowest = _MAGNITUDE
+    """NaN counts as infinity."""
+    lowest, first = math.inf, 0
     for k in range(len(costs)):
-        lowest = min(lowest, _rank(costs[k]))
-    first = len(costs) - 1
-    for k in range(len(costs)):
-        first = min(first, k if _rank(costs[k]) == lowest else len(costs))
+        if costs[k] < lowest:
+            lowest, first = costs[k], k
     return first
-
-
-@helper
-def _rank(cost: float) -> np.int64:
-    """An integer that sorts like the cost. NaN counts as infinity."""
-    bits = np.float64(cost if cost < math.inf else math.inf).view(np.int64)
-    return -(bits & _MAGNITUDE) if bits < 0 else bits

@@ -1,8 +1,10 @@
-"""Making millions of objects at once."""
+"""Making millions of objects at once, as loading a crowd or compiling does."""
 
 import contextlib
 import gc
 from collections.abc import Iterator
+
+_MANY = 1_000_000
 
 
 @contextlib.contextmanager
@@ -13,5 +15,8 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if gc.get_count()[0] > _MANY and not gc.get_freeze_count():
+            gc.freeze()  # these two make them old, which spares them two searches
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
