@@ -72,7 +72,7 @@ class Benchmarks:
     def threads(self):
         """How many times as fast two threads are as one."""
         for policy, _ in self._chosen(dict.fromkeys(["ORCA", "SocialForces", "RVO"])):
-            for agents in (50, 500, 2100, 5000, 20_000, 100_000):
+            for agents in (50, 500, 2000, 5000, 20_000, 100_000):
                 file = self._written(Scene((policy,), agents))
                 steps = 2 + 20_000 // agents
                 one, two = apart(_in_turns, [(file, 1), (file, 2)], 3 * self._repeats, steps)

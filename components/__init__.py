@@ -1,6 +1,7 @@
 """What an agent has. Components are data only; the systems hold the behaviour."""
 
 from ecs_umans.components.colour import Colour
+from ecs_umans.components.contact import Contact
 from ecs_umans.components.goal import Goal
 from ecs_umans.components.heading import Heading
 from ecs_umans.components.identity import Identity
@@ -11,6 +12,7 @@ from ecs_umans.components.position import Position
 
 __all__ = [
     "Colour",
+    "Contact",
     "Goal",
     "Heading",
     "Identity",

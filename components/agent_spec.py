@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from ecs_umans.attributes import Attribute, Declared, attribute, checked
+from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components.kinematics import Kinematics
+from ecs_umans.ecs.component import Component, values_of
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
 
@@ -32,6 +34,8 @@ class AgentSpec(Declared):
     velocity: Vector = (0.0, 0.0)
     policy: int = 0
     colour: tuple[int, int, int] | None = None
+    components: Sequence[Component] = ()
+    """Your own. The agent gets copies."""
 
     id: int | None = attribute(
         None, "unique; by default 1 + the highest so far, from 0", at_least=0, at_most=LARGEST_ID
@@ -57,6 +61,8 @@ class AgentSpec(Declared):
             self._settle("goal", as_point(self.goal, "goal"))
         if self.colour is not None:
             self._settle("colour", as_colour(self.colour))
+        if self.components != ():
+            self._settle("components", _as_components(self.components))
 
 
 class AgentNumbering:
@@ -110,6 +116,22 @@ def as_point(values: Any, what: str) -> Vector:
 def as_colour(values: Any) -> tuple[int, int, int]:
     red, green, blue = _checked_group(CHANNELS, values, "colour")
     return red, green, blue
+
+
+def _as_components(components: Any) -> tuple[Component, ...]:
+    listed: list[Any] = (
+        [components] if isinstance(components, Component | type) else list(components)
+    )
+    if not all(isinstance(each, Component) and not is_built_in(type(each)) for each in listed):
+        raise InputError(
+            f"components={components!r} must be instances of your own Component classes"
+        )
+    if len(set(map(type, listed))) < len(listed):
+        raise InputError("an agent takes only one component of each class")
+    return tuple(
+        type(each)(**{f: type(each.defaults[f])(v) for f, v in values_of(each).items()})
+        for each in listed
+    )
 
 
 def _checked_group(parts: Sequence[Attribute], values: Any, what: str) -> list[Any]:

@@ -1,7 +1,7 @@
 """Many agents' recipes in one array, since a million `AgentSpec` objects would take a gigabyte."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, overload
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ecs_umans.attributes import attributes_of
 from ecs_umans.compiled.arrays import Records
 from ecs_umans.components.agent_spec import AgentSpec
+from ecs_umans.ecs import Component
 
 _NONE = math.nan
 GROUPS = {
@@ -26,26 +27,32 @@ DEFAULTS: dict[str, Any] = {name: getattr(AgentSpec, name) for name in _SINGLES}
 }
 """Every column, in order."""
 
+OwnComponents = Mapping[int | None, Sequence[Component]]
+"""By the agent's id, for those that have any."""
+
 _ROW = np.dtype([(column, _SINGLES.get(column, float)) for column in DEFAULTS])
 
 
 class AgentTable(Sequence[AgentSpec]):
     """It acts like a tuple of checked `AgentSpec`s with distinct ids, made when asked for."""
 
-    def __init__(self, rows: Records | list[tuple[Any, ...]]) -> None:
+    def __init__(
+        self, rows: Records | list[tuple[Any, ...]], components: OwnComponents | None = None
+    ) -> None:
         self.rows: Records = np.asarray(rows, _ROW)
         self.rows.setflags(write=False)
+        self.components = components or {}
 
     @classmethod
     def of(cls, specs: Iterable[AgentSpec]) -> Self:
-        return cls(list(map(_row_of, specs)))
-
-    @classmethod
-    def joined(cls, tables: Iterable[Self]) -> Self:
-        return cls(np.concatenate([table.rows for table in tables]))
+        specs = list(specs)
+        return cls(
+            list(map(_row_of, specs)),
+            {spec.id: spec.components for spec in specs if spec.components},
+        )
 
     def where(self, selection: NDArray[Any] | slice) -> Self:
-        return type(self)(self.rows[selection])
+        return type(self)(self.rows[selection], self.components)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -55,7 +62,9 @@ class AgentTable(Sequence[AgentSpec]):
     @overload
     def __getitem__(self, index: slice) -> Self: ...
     def __getitem__(self, index: int | slice) -> AgentSpec | Self:
-        return self.where(index) if isinstance(index, slice) else _spec_of(self.rows[index].item())
+        if isinstance(index, slice):
+            return self.where(index)
+        return _spec_of(self.rows[index].item(), self.components)
 
     def __iter__(self) -> Iterator[AgentSpec]:
         return (self[index] for index in range(len(self)))
@@ -64,8 +73,10 @@ class AgentTable(Sequence[AgentSpec]):
         return (*self, *others)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, AgentTable):
-            return other is self or self.rows.tobytes() == other.rows.tobytes()
+        if other is self:
+            return True
+        if isinstance(other, AgentTable) and not (self.components or other.components):
+            return self.rows.tobytes() == other.rows.tobytes()
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
@@ -79,7 +90,7 @@ def _row_of(spec: AgentSpec) -> tuple[Any, ...]:
     return tuple(row)
 
 
-def _spec_of(row: tuple[Any, ...]) -> AgentSpec:
+def _spec_of(row: tuple[Any, ...], components: OwnComponents) -> AgentSpec:
     *singles, x, y, goal_x, goal_y, vx, vy, red, green, blue = row
     spec = object.__new__(AgentSpec)  # which skips the checks that the values have passed
     vars(spec).update(
@@ -89,4 +100,5 @@ def _spec_of(row: tuple[Any, ...]) -> AgentSpec:
         velocity=(vx, vy),
         colour=None if math.isnan(red) else (int(red), int(green), int(blue)),
     )
+    vars(spec)["components"] = components.get(spec.id, ())
     return spec

@@ -50,6 +50,10 @@ class Neighbourhood(NamedTuple):
     most_neighbours: int
     most_edges: int
 
+    @property
+    def lasts_one_step(self) -> bool:
+        return True
+
     def neighbour_rows(self, row: int) -> Integers:
         """The rows of the agents whose centre is within this agent's policy's range."""
         patches, lanes = self.patches[patch_slice(self.senses[row]), None], np.arange(LANES)

@@ -1,12 +1,14 @@
 """A crowd simulator that runs UMANS scenarios on a compiled entity-component-system engine.
 
 Components are in `ecs_umans.components`, systems in `ecs_umans.systems`, cost functions in
-`ecs_umans.costs` and measurements in `ecs_umans.processors`.
+`ecs_umans.costs`, measurements in `ecs_umans.processors`, questions to a run in
+`ecs_umans.inspection` and pictures in `ecs_umans.views`.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ecs_umans.attributes import attribute
 from ecs_umans.errors import FileError, InputError, RunError, SimulationWarning
 from ecs_umans.version import __version__
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
         InfiniteWorld,
         PlanarWorld,
         Scenario,
+        SystemSpec,
         ToricWorld,
         load_outputs,
         load_policies,
@@ -43,8 +46,10 @@ __all__ = [
     "Simulation",
     "SimulationWarning",
     "System",
+    "SystemSpec",
     "ToricWorld",
     "__version__",
+    "attribute",
     "load_outputs",
     "load_policies",
     "load_policy",

@@ -169,11 +169,19 @@ def attribute(
 class HasAttributes:
     """A dataclass that checks its attributes when it is made."""
 
-    _attributes: ClassVar[Mapping[str, Attribute]]
+    _attributes: ClassVar[Mapping[str, Attribute]] = {}
 
     @classmethod
     def _declare(cls, *, frozen: bool) -> None:
         make_dataclass: Any = dataclass(frozen=frozen, kw_only=True)
+        if untyped := [
+            n
+            for n, v in vars(cls).items()
+            if isinstance(v, dataclasses.Field) and n not in cls.__annotations__
+        ]:
+            raise InputError(
+                f"{cls.__name__}.{untyped[0]} needs a type; write {untyped[0]}: float = …"
+            )
         fields = dataclasses.fields(make_dataclass(cls))
         hints = typing.get_type_hints(cls)
         cls._attributes = {

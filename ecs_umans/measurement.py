@@ -18,6 +18,7 @@ from ecs_umans.processors.sources import recorded_run, stored_run
 from ecs_umans.processors.stored import Stored
 from ecs_umans.results.names import MANIFEST
 from ecs_umans.results.tables import Results
+from ecs_umans.scenario import shipped_scenarios
 from ecs_umans.scenario.writer import outputs_xml
 
 
@@ -41,19 +42,9 @@ def measure(
     path, folder = Path(source), None if output is None else Path(output)
     warnings: list[str] = []
     warn = partial(warn_once, warnings)
-    body = checked(
-        attributes_of(AgentSpec)["radius"],
-        AgentSpec.radius if radius is None else radius,
-        "measure",
+    stored = open_source(
+        path, warn, unit=unit, frame_rate=frame_rate, geometry=geometry, radius=radius
     )
-    if not path.is_dir():
-        stored = recorded_run(path, unit, frame_rate, geometry, body, warn)
-    elif any(option is not None for option in (unit, frame_rate, geometry, radius)):
-        raise InputError(
-            f"{path} knows its own unit, frame rate, geometry and radii; leave those out"
-        )
-    else:
-        stored = stored_run(path, body, warn)
     if folder is not None:
         _refuse_to_replace(path, folder)
 
@@ -78,6 +69,30 @@ def measure(
         world.close()
         manager.finish()
     return manager.results()
+
+
+def open_source(
+    source: str | PathLike[str],
+    warn: Callable[[str], None],
+    *,
+    unit: str | None = None,
+    frame_rate: float | None = None,
+    geometry: Any = None,
+    radius: float | None = None,
+) -> Stored:
+    path, declared = Path(source), attributes_of(AgentSpec)["radius"]
+    body = checked(declared, AgentSpec.radius if radius is None else radius, "measure")
+    if path.suffix.lower() == ".xml" or (not path.exists() and str(path) in shipped_scenarios()):
+        raise InputError(
+            f"{path} is a scenario; run it with -o DIR first, and then name that folder"
+        )
+    if not path.is_dir():
+        return recorded_run(path, unit, frame_rate, geometry, body, warn)
+    if any(option is not None for option in (unit, frame_rate, geometry, radius)):
+        raise InputError(
+            f"{path} knows its own unit, frame rate, geometry and radii; leave those out"
+        )
+    return stored_run(path, body, warn)
 
 
 def _refuse_to_replace(source: Path, folder: Path) -> None:

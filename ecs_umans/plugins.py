@@ -1,15 +1,23 @@
-"""Load a user's Python file, so that the classes in it become known by name."""
+"""Load users' code, so that the classes in it become known by name.
 
+Only the user asks for this, by naming a file or by installing a package. A scenario never does.
+"""
+
+import functools
+import importlib.metadata
 import importlib.util
 import sys
-import traceback
+import warnings
 from pathlib import Path
+from types import ModuleType
 
-from ecs_umans.errors import FileError, InputError, Problem
+from ecs_umans.blame import users_frame
+from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
+
+ENTRY_POINT_GROUP = "ecs_umans.plugins"
 
 
-def load_plugin(path: Path) -> None:
-    """Only the user asks for this. A scenario file never runs code."""
+def load_plugin(path: Path) -> ModuleType:
     name = f"ecs_umans_plugin_{path.stem.replace('.', '_')}"
     spec = importlib.util.spec_from_file_location(name, path) if path.is_file() else None
     if spec is None or spec.loader is None:
@@ -19,8 +27,30 @@ def load_plugin(path: Path) -> None:
     try:
         spec.loader.exec_module(module)
     except Exception as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == spec.origin
-        ]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
-        raise FileError([Problem(path, line, f"{type(error).__name__}: {error}")]) from error
+        own = users_frame(error)
+        file = Path(own[0].f_code.co_filename) if own else path
+        file = path if file == path.absolute() else file
+        line = own[1] if own else getattr(error, "lineno", None)
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        raise FileError([Problem(file, line, cause)]) from error
+    return module
+
+
+def load_installed_plugins() -> None:
+    waiting = _entry_points()
+    while waiting:
+        entry_point = waiting.pop()
+        try:
+            entry_point.load()
+        except Exception as error:
+            message = (
+                f"the installed plug-in {entry_point.name} ({entry_point.value}) cannot be loaded, "
+                f"and is left out: {type(error).__name__}: {error}"
+            )
+            warnings.warn(message, SimulationWarning, stacklevel=2)
+
+
+@functools.cache
+def _entry_points() -> list[importlib.metadata.EntryPoint]:
+    found = importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)
+    return sorted(found, key=lambda each: each.name, reverse=True)

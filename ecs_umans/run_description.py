@@ -11,7 +11,7 @@ from ecs_umans.components.roster import Roster
 from ecs_umans.costs.policies import Policies
 from ecs_umans.ecs import World
 from ecs_umans.scenario import Scenario
-from ecs_umans.scenario.writer import outputs_xml, policy_xml
+from ecs_umans.scenario.writer import outputs_xml, policy_xml, system_xml
 
 
 def describe_run(
@@ -32,6 +32,7 @@ def describe_run(
         "changed_in_python": not scenario.is_as_in_its_files,
         "end_time": scenario.end_time,
         "policies": [policy_xml(policy) for policy in world.resource(Policies).specs],
+        "systems": [system_xml(system) for system in scenario.systems],
         "outputs": outputs_xml(scenario.outputs),
         "libraries": {"numba": numba.__version__, "numpy": np.__version__},
     }

@@ -1,7 +1,8 @@
 """Put a scenario, a world and a schedule together."""
 
+import importlib
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -13,18 +14,23 @@ import esper
 
 from ecs_umans.agents import Agents
 from ecs_umans.attributes import Attribute, checked
+from ecs_umans.blame import is_built_in
+from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.random import Seed
 from ecs_umans.compiled.workers import Workers, available_cores
+from ecs_umans.components import Identity
+from ecs_umans.components.events import Events
 from ecs_umans.components.roster import Roster
 from ecs_umans.costs.policies import Policies
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs import Clock, Schedule, World
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.profile import Profile
-from ecs_umans.ecs.schedule import Names
+from ecs_umans.ecs.schedule import Names, ScheduledSystem
 from ecs_umans.errors import InputError, RunError, warn_once
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.walls import Walls
+from ecs_umans.guard import guarded
 from ecs_umans.processors import OutputProcessor
 from ecs_umans.processors.agents_by_id import AgentsById
 from ecs_umans.processors.observation import EntryObservation, Observation, snapshot
@@ -58,9 +64,10 @@ class Simulation:
         output: str | PathLike[str] | None = None,
         formats: Sequence[str] = ("table",),
         processors: Sequence[OutputProcessor] = (),
+        uncompiled: bool = False,
     ) -> None:
         """`threads` defaults to all cores, and never changes a result. `processors` are measured
-        besides the scenario's own."""
+        besides the scenario's own. `uncompiled` runs your cost functions as plain Python."""
         if not isinstance(scenario, Scenario):
             raise InputError(f"{scenario!r} is no Scenario; for a file, use Simulation.from_file")
         self.scenario = scenario
@@ -78,15 +85,24 @@ class Simulation:
             self._clock,
             self._roster,
             Seed(self.seed),
-            Workers(self.threads),
+            Workers(self.threads, uncompiled=uncompiled),
+            Events(self._clock),
             Policies(scenario.policies),
             Walls(scenario.obstacles, scenario.world.torus),
         )
         self.world.set_resource(AgentsById(self.world))
         self.agents = Agents(self.world)
+        self.world.set_resource(self.agents)
+        self.world.before_removal.append(partial(_announce_removal, self.world))
         self._schedule = Schedule(self.world, partial(warn_once, self.warnings))
+        self._schedule.wrap(partial(guarded, self.world))
         for system in standard_systems():
             self._schedule.add(system)
+        for place, spec in enumerate(scenario.systems):
+            twins = sum(each.name == spec.name for each in scenario.systems[:place])
+            self.add_system(
+                spec.build(), name=f"{spec.name}-{twins + 1}" if twins else None, every=spec.every
+            )
 
         spawn(self.world, self._roster.enrol_first(scenario.agent_table))
 
@@ -152,25 +168,45 @@ class Simulation:
         """The names of the systems, in the order in which they run."""
         return self._schedule.names
 
+    @property
+    def schedule(self) -> list[ScheduledSystem]:
+        """The same systems, each with what it reads and writes, and why it stands there."""
+        return self._schedule.describe()
+
     def step(self, steps: int = 1) -> None:
         """Advance. This may go past the scenario's end_time."""
-        clock = self._clock
         with self.world:
-            self._refuse_unless_between_steps()
-            if self._manager:
-                self._manager.refuse_if_over()
+            self._refuse_unless_able_to_step()
             for _ in range(steps if steps == 1 else checked(_STEPS, steps, "step")):
-                self._schedule.prepare()
-                clock.step += 1
-                clock.is_stepping = True
+                self._begin_step()
                 try:
                     esper.process()
                 except BaseException as error:
-                    if self._manager:
-                        self._manager.fail(error)
+                    self._break_off(error)
                     raise
-                finally:
-                    clock.is_stepping = False
+                self._clock.is_stepping = False
+
+    def step_by_system(self) -> Generator[str, None, None]:
+        """Make one step, stopping after each system to yield its name.
+
+        A loop that is left early still finishes the step.
+        """
+        self._refuse_unless_able_to_step()
+        self._begin_step()
+        is_watched = True
+        for name, processor in self._schedule.running:
+            try:
+                with self.world:
+                    processor.process()
+            except BaseException as error:
+                self._break_off(error)
+                raise
+            try:
+                if is_watched:
+                    yield name
+            except GeneratorExit:
+                is_watched = False
+        self._clock.is_stepping = False
 
     def run(self, until: float | None = None) -> None:
         """Step up to the time `until`; or else to the scenario's end, and finish the results."""
@@ -190,12 +226,32 @@ class Simulation:
         phase: str | None = None,
         before: Names = (),
         after: Names = (),
+        every: int = 1,
     ) -> None:
-        """Run any esper processor in every step from the next one on.
+        """Run any esper processor from the next step on: in every step, or every n-th.
 
         Without a place of its own it runs once the agents have decided, before they move.
         """
-        self._schedule.add(system, name=name, phase=phase, before=before, after=after)
+        self._schedule.add(system, name=name, phase=phase, before=before, after=after, every=every)
+        self._schedule.follows_esper |= not is_built_in(type(system))
+
+    def replace_system(self, name: str, system: esper.Processor) -> None:
+        """The new system takes the old one's name and place."""
+        self._schedule.replace(name, system)
+        self._schedule.follows_esper |= not is_built_in(type(system))
+
+    def remove_system(self, name: str) -> None:
+        self._schedule.change(name, is_removed=True)
+
+    def pause_system(self, name: str) -> None:
+        self._schedule.change(name, is_paused=True)
+
+    def resume_system(self, name: str) -> None:
+        self._schedule.change(name, is_paused=False)
+
+    def on(self, event: str, handler: Callable[[int], Any]) -> None:
+        """Call `handler(agent_id)` at each "spawn", "arrival" or "removal"."""
+        self.world.resource(Events).subscribe(event, handler)
         self._schedule.follows_esper = True
 
     def profile(self) -> dict[str, float]:
@@ -238,6 +294,26 @@ class Simulation:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _repr_png_(self) -> bytes:
+        """How a notebook shows it."""
+        picture: bytes = importlib.import_module("ecs_umans.views.snapshot").png_of(self)
+        return picture
+
+    def _begin_step(self) -> None:
+        self._schedule.prepare()
+        self._clock.step += 1
+        self._clock.is_stepping = True
+
+    def _break_off(self, error: BaseException) -> None:
+        self._clock.is_stepping = False
+        if self._manager:
+            self._manager.fail(error)
+
+    def _refuse_unless_able_to_step(self) -> None:
+        self._refuse_unless_between_steps()
+        if self._manager:
+            self._manager.refuse_if_over()
+
     def _start_measuring(
         self,
         processors: Sequence[OutputProcessor],
@@ -250,6 +326,7 @@ class Simulation:
         tracker = Tracker(
             scenario.name, scenario.delta_time, space_of(scenario.world, self.obstacles)
         )
+        tracker.component = self.agents.component
         manager = ProcessorManager(
             scenario.outputs,
             processors,
@@ -268,7 +345,14 @@ class Simulation:
         if not self._release.alive:
             raise RunError("the simulation is closed; make a new one")
         if self._clock.is_stepping:
-            raise RunError("a system cannot step or close the simulation that it is part of")
+            raise RunError(
+                "a system cannot step or close the simulation, since a step is under way"
+            )
+
+
+def _announce_removal(world: World, rows: Integers) -> None:
+    with world:
+        world.resource(Events).announce("removal", world.columns(Identity)["id"][rows])
 
 
 def _release(world: World) -> None:

@@ -1,13 +1,16 @@
 """What happens each step. `standard_systems` is the table of contents."""
 
 from ecs_umans.ecs import System
+from ecs_umans.ecs.system import optional_systems
 from ecs_umans.systems.acceleration_clamping import AccelerationClamping
+from ecs_umans.systems.chance import random_numbers
 from ecs_umans.systems.contact_forces import ContactForces
 from ecs_umans.systems.cost_evaluation import CostEvaluation, Decisions
 from ecs_umans.systems.goal_removal import GoalRemoval
 from ecs_umans.systems.movement import Movement
 from ecs_umans.systems.neighbour_search import NeighbourSearch
 from ecs_umans.systems.optimisation import Optimisation
+from ecs_umans.systems.perturbation import Perturbation
 from ecs_umans.systems.preferred_velocity import PreferredVelocity
 from ecs_umans.systems.spatial_ordering import SpatialOrdering
 from ecs_umans.systems.spawning import Spawning
@@ -21,9 +24,12 @@ __all__ = [
     "Movement",
     "NeighbourSearch",
     "Optimisation",
+    "Perturbation",
     "PreferredVelocity",
     "SpatialOrdering",
     "Spawning",
+    "optional_systems",
+    "random_numbers",
     "standard_systems",
 ]
 

@@ -1,7 +1,7 @@
 """No agent accelerates harder than it can."""
 
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.compiled.workers import LIGHT, Block, Workers
+from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.geometry.vectors import limited
@@ -16,7 +16,7 @@ class AccelerationClamping(System):
 
     def process(self) -> None:
         world = self.world
-        world.resource(Workers).run(_clamp, len(world), LIGHT, world.columns(Kinematics))
+        world.resource(Workers).run(_clamp, len(world), world.columns(Kinematics))
 
 
 @kernel

@@ -1,10 +1,12 @@
 """Bodies that overlap push each other apart."""
 
+import math
+
 from ecs_umans.compiled.arrays import LANES, Doubles
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.lanes import lowest_lane
-from ecs_umans.compiled.workers import MEDIUM, Block, Workers
-from ecs_umans.components import Identity, Kinematics, Neighbourhood
+from ecs_umans.compiled.workers import Block, Workers
+from ecs_umans.components import Contact, Identity, Kinematics, Neighbourhood
 from ecs_umans.components.neighbourhood import edge_slice, offset_to
 from ecs_umans.costs.policies import Policies
 from ecs_umans.ecs import Columns, Phase, System
@@ -18,18 +20,18 @@ class ContactForces(System):
 
     phase = Phase.ACT
     reads = (Identity, Neighbourhood)
-    writes = (Kinematics,)
+    writes = (Kinematics, Contact)
 
     def process(self) -> None:
         world = self.world
         world.resource(Workers).run(
             _push,
             len(world),
-            4 * MEDIUM,
             world.resource(Neighbourhood),
             world.resource(Policies).contact_scales,
             world.columns(Identity),
             world.columns(Kinematics),
+            world.columns(Contact),
         )
 
 
@@ -40,11 +42,12 @@ def _push(
     stiffnesses: Doubles,
     identities: Columns[Identity],
     kinematics: Columns[Kinematics],
+    contacts: Columns[Contact],
 ) -> None:
     grid, bodies = neighbourhood.grid, neighbourhood.grid.bodies
     for row in range(block.start, block.stop):
         sense, body = neighbourhood.senses[row], kinematics[row]
-        total_x = total_y = 0.0
+        total_x = total_y = deepest = 0.0
 
         # Its own short search: the policy's range may be too short, or list far too many.
         reach = min(body.radius, neighbourhood.largest_radius) + neighbourhood.largest_radius
@@ -58,6 +61,8 @@ def _push(
                     touching_at = body.radius + kinematics[bodies.row[index]].radius
                     away_x, away_y = _overlap(dx, dy, touching_at)
                     total_x, total_y = total_x + away_x, total_y + away_y
+                    deepest = max(deepest, away_x * away_x + away_y * away_y)
+        contacts[row].overlap = math.sqrt(deepest)
 
         for index in neighbourhood.edge_lists[edge_slice(sense)]:
             dx, dy = nearest_point(seen_from(neighbourhood.edges[index], sense.x, sense.y))

@@ -25,6 +25,10 @@ class Decisions(NamedTuple):
     optimisers: dict[int, Optimiser[Any]]
     crowd: Crowd
 
+    @property
+    def lasts_one_step(self) -> bool:
+        return True
+
 
 class CostEvaluation(System):
     """Group the agents by policy, and let each policy's optimiser evaluate its cost functions."""

@@ -5,7 +5,9 @@ import numpy as np
 from ecs_umans.compiled.arrays import Buffer, Indices
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Goal, Kinematics, Position
+from ecs_umans.components import Goal, Identity, Kinematics, Position
+from ecs_umans.components.events import Events
+from ecs_umans.components.last_arrival import LastArrival
 from ecs_umans.components.roster import Roster
 from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.systems.preferred_velocity import is_at_goal
@@ -19,21 +21,24 @@ class GoalRemoval(System):
     writes = (Goal, Roster)
 
     def __init__(self) -> None:
-        self._leaving_rows = Buffer(np.uint32)
+        self._arriving, self._leaving = Buffer(np.uint32), Buffer(np.uint32)
 
     def process(self) -> None:
         world = self.world
-        rows = self._leaving_rows.shaped(len(world))
-        arrivals, leaving = world.resource(Workers).call(
-            _check_goals,
-            world.columns(Position),
-            world.columns(Kinematics),
-            world.columns(Goal),
-            rows,
+        arriving, leaving = self._arriving.shaped(len(world)), self._leaving.shaped(len(world))
+        goals, last = world.columns(Goal), world.columns(LastArrival)
+        agents = world.columns(Position), world.columns(Kinematics), goals, last
+        first_arrivals, arrivals, departures = world.resource(Workers).call(
+            _check_goals, *agents, arriving, leaving
         )
-        world.resource(Roster).arrivals += arrivals
-        if leaving:
-            world.remove(world.table.entities[rows[:leaving]].tolist())
+        if arrivals:
+            world.resource(Roster).arrivals += first_arrivals
+            ids = world.columns(Identity)["id"][arriving[:arrivals]]
+            world.resource(Events).announce("arrival", ids)
+        if departures:  # unless a handler has just given them a new goal
+            rows = leaving[:departures]
+            is_done = (goals["x"][rows] == last["x"][rows]) & (goals["y"][rows] == last["y"][rows])
+            world.remove(world.table.entities[rows[is_done]].tolist())
 
 
 @kernel
@@ -41,15 +46,20 @@ def _check_goals(
     positions: Columns[Position],
     kinematics: Columns[Kinematics],
     goals: Columns[Goal],
+    last_arrivals: Columns[LastArrival],
+    arriving_rows: Indices,
     leaving_rows: Indices,
-) -> tuple[int, int]:
-    arrivals = leaving = 0
+) -> tuple[int, int, int]:
+    first_arrivals = arrivals = departures = 0
     for row in range(len(goals)):
-        goal = goals[row]
+        goal, last = goals[row], last_arrivals[row]
         if is_at_goal(positions[row], goal, kinematics[row]):
-            arrivals += not goal.arrived
-            goal.arrived = True
+            first_arrivals += not goal.arrived
+            if goal.x != last.x or goal.y != last.y:
+                arriving_rows[arrivals] = row
+                arrivals += 1
+            goal.arrived, last.x, last.y = True, goal.x, goal.y
             if goal.remove_at_goal:
-                leaving_rows[leaving] = row
-                leaving += 1
-    return arrivals, leaving
+                leaving_rows[departures] = row
+                departures += 1
+    return first_arrivals, arrivals, departures

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_umans.compiled.arrays import Buffer, Indices
 from ecs_umans.compiled.float32 import clamp
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import LIGHT, Block, Workers
+from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.ecs import Clock, Columns, Phase, System
 from ecs_umans.ecs.table import NO_ROW
@@ -40,7 +40,6 @@ class Movement(System):
         lost_rows = workers.run(
             _move,
             len(world),
-            LIGHT // 4,
             world.columns(Position),
             world.columns(Goal),
             world.columns(Kinematics),

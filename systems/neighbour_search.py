@@ -9,7 +9,7 @@ from ecs_umans.attributes import LARGEST_NUMBER
 from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Integers, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.lanes import lane_count
-from ecs_umans.compiled.workers import LIGHT, MEDIUM, Block, Workers, largest
+from ecs_umans.compiled.workers import Block, Workers, largest
 from ecs_umans.components import Identity, Kinematics, Neighbourhood, Policy, Position
 from ecs_umans.components.neighbourhood import PATCH, SENSE
 from ecs_umans.costs.policies import Policies, no_such_policy
@@ -69,7 +69,7 @@ class NeighbourSearch(System):
                 self._patches.shaped(count * patch_room), self._edges.shaped(count * edge_room)
             )
             arguments = senses, world.columns(Kinematics), grid, tree, lists
-            patches, edges, *most = largest(workers.run(_fill_lists, count, MEDIUM, *arguments))
+            patches, edges, *most = largest(workers.run(_fill_lists, count, *arguments))
             if patches <= patch_room and edges <= edge_room:
                 break
             self._room = max(patch_room, 2 * patches), max(edge_room, 2 * edges)
@@ -85,7 +85,7 @@ class NeighbourSearch(System):
         agents = columns(Identity), columns(Position), columns(Kinematics), columns(Policy)
         arguments = *agents, policies.ids, policies.ranges, torus, senses, bodies
         bad_row, largest_range, largest_radius = largest(
-            world.resource(Workers).run(_survey, len(world), LIGHT, *arguments)
+            world.resource(Workers).run(_survey, len(world), *arguments)
         )
         if bad_row != NO_ROW:
             raise RunError(self._fault(bad_row))

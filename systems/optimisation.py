@@ -1,7 +1,7 @@
 """The second half of deciding: from costs to an acceleration."""
 
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.compiled.workers import LIGHT, Block, Workers
+from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Heading, Kinematics
 from ecs_umans.costs.optimisers.optimiser import steer_toward
 from ecs_umans.ecs import Columns, Phase, System
@@ -20,7 +20,7 @@ class Optimisation(System):
         decisions, workers = self.world.resource(Decisions), self.world.resource(Workers)
         crowd = decisions.crowd
         if sum([len(costs.rows) for costs in decisions.costs.values()]) < len(self.world):
-            workers.run(_brake, len(self.world), LIGHT, crowd.kinematics, crowd.delta_time)
+            workers.run(_brake, len(self.world), crowd.kinematics, crowd.delta_time)
         for policy_id, costs in decisions.costs.items():
             decisions.optimisers[policy_id].choose(costs, crowd, workers)
 

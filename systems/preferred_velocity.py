@@ -1,7 +1,7 @@
 """How each agent would walk if it were alone."""
 
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import LIGHT, Block, Workers
+from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Goal, Heading, Kinematics, Position
 from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.geometry.vectors import length, unit
@@ -19,7 +19,6 @@ class PreferredVelocity(System):
         world.resource(Workers).run(
             _aim,
             len(world),
-            LIGHT,
             world.columns(Position),
             world.columns(Goal),
             world.columns(Kinematics),

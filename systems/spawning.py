@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from ecs_umans.compiled.arrays import Records
 from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
 from ecs_umans.components.agent_table import AgentTable
+from ecs_umans.components.events import Events
 from ecs_umans.components.roster import Roster
 from ecs_umans.ecs import Clock, Component, Phase, System, World
+from ecs_umans.ecs.component import values_of
 
 _COMPONENTS = (Identity, Position, Goal, Policy, Kinematics, Heading)
 _KINEMATIC_FIELDS = (
@@ -34,6 +36,11 @@ class Spawning(System):
         roster = self.world.resource(Roster)
         if roster.waiting and (due := roster.call_up(self.world.resource(Clock).step - 1)):
             spawn(self.world, AgentTable.of(due))
+        events = self.world.resource(Events)
+        while events.newcomers:
+            ids = events.newcomers.pop(0)
+            if events.handlers["spawn"]:
+                events.announce("spawn", ids[np.isin(ids, self.world.columns(Identity)["id"])])
 
 
 def spawn(world: World, agents: AgentTable) -> None:
@@ -44,6 +51,12 @@ def spawn(world: World, agents: AgentTable) -> None:
     world.resource(Roster).entities.update(zip(rows["id"].tolist(), entities, strict=True))
     for index in np.flatnonzero(~np.isnan(rows["red"])).tolist():
         world.attach(entities[index], Colour(*rows[["red", "green", "blue"]][index].item()))
+    for agent_id, entity in (
+        zip(rows["id"].tolist(), entities, strict=True) if agents.components else ()
+    ):
+        for component in agents.components.get(agent_id, ()):
+            world.attach(entity, type(component)(**values_of(component)))
+    world.resource(Events).newcomers.append(rows["id"].copy())
 
 
 def _components_of(rows: Records) -> dict[type[Component], dict[str, NDArray[Any]]]:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecs_umans import InfiniteWorld, Simulation, ToricWorld
-from ecs_umans.compiled.workers import Workers
+from ecs_umans.compiled import workers
 
 from support import POLICIES, box, random_crowd, scene, tracks
 
@@ -33,10 +33,10 @@ def state_after(scenario, steps, **options):
 @settings(max_examples=8)
 @given(seed=st.integers(0, 999), count=st.integers(2, 150), world=worlds)
 def test_neither_threads_nor_the_order_in_the_file_matter(policy, seed, count, world, monkeypatch):
-    run = Workers.run
     with monkeypatch.context() as patch:
         # Split even a small crowd, for every kernel.
-        patch.setattr(Workers, "run", lambda self, k, n, _, *rest: run(self, k, n, 1, *rest))
+        for name, value in ("_FEWEST_ITEMS", 1), ("_WORTH_SHARING", 0), ("_SHORTEST_BLOCK", 1e-12):
+            patch.setattr(workers, name, value)
         crowd = random_crowd(seed, count, side=10)
         crowd = [replace(agent, start_time=agent.id % 3 * 0.4) for agent in crowd]
         scenario = scene(*crowd, policy=policy, world=world, obstacles=OBSTACLES)

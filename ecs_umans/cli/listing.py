@@ -1,4 +1,4 @@
-"""Show the shipped scenarios and policies, the cost functions and the output processors."""
+"""Show the shipped scenarios and policies, and the classes that files can name."""
 
 import argparse
 import inspect
@@ -51,11 +51,18 @@ def _processors() -> Iterator[Row]:
     return _classes(output_processors(), OutputProcessor)
 
 
+def _systems() -> Iterator[Row]:
+    from ecs_umans.systems import optional_systems
+
+    return _classes(optional_systems(), None)
+
+
 def _classes(classes: Mapping[str, Any], base: Any) -> Iterator[Row]:
-    yield "(all)", "Each takes these."
-    yield from _attributes(base)
+    if base:
+        yield "(all)", "Each takes these."
+        yield from _attributes(base)
     for name, kind in classes.items():
-        yield name, " ".join(inspect.cleandoc(kind.__doc__).partition("\n\n")[0].split())
+        yield name, " ".join(inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[0].split())
         yield from _attributes(kind, inherited_from=base)
 
 
@@ -80,6 +87,7 @@ _TOPICS = {
     "scenarios": ("Scenarios (ecs-umans run NAME)", _scenarios),
     "policies": ("Policies (--policy NAME)", _policies),
     "costs": ('Cost functions (<costfunction name="NAME"/>)', _cost_functions),
+    "systems": ('Optional systems (--system NAME, or <System name="NAME"/>)', _systems),
     "processors": (
         'Output processors (--processor NAME, or <Processor name="NAME"/>)',
         _processors,

@@ -5,21 +5,39 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ecs_umans.cli import check, listing, measure, run, umans_console
+from ecs_umans.cli import (
+    check,
+    explain,
+    listing,
+    measure,
+    plot,
+    replay,
+    run,
+    schedule,
+    umans_console,
+)
 from ecs_umans.cli.terminal import Status, complain, warnings_printed
 from ecs_umans.errors import FileError, InputError, RunError, counted, suggest
 from ecs_umans.plugins import load_plugin
 from ecs_umans.version import __version__
 
-_COMMANDS = {"run": run, "measure": measure, "check": check, "list": listing}
+_COMMANDS = {
+    "run": run,
+    "measure": measure,
+    "plot": plot,
+    "replay": replay,
+    "explain": explain,
+    "schedule": schedule,
+    "check": check,
+    "list": listing,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings_printed():
             options = _parse(list(sys.argv[1:] if arguments is None else arguments))
-            for plugin in options.plugin:
-                load_plugin(plugin)
+            options.plugins = [load_plugin(file) for file in getattr(options, "plugin", ())]
             return int(options.execute(options))
     except FileError as error:
         for problem in error.problems:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ecs_umans.cli.options import add_plugin_option, add_quiet_option, number
+from ecs_umans.cli.options import add_plugin_option, add_quiet_option
 from ecs_umans.cli.output_options import (
     add_format_option,
     add_measuring_options,
@@ -10,16 +10,13 @@ from ecs_umans.cli.output_options import (
     chosen_outputs,
     report,
 )
+from ecs_umans.cli.source_options import add_source_options, recording_options
 from ecs_umans.cli.terminal import Status, say
 from ecs_umans.errors import InputError, counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "source",
-        metavar="FOLDER|RECORDING",
-        help="a result folder, or a file in PedPy's text format",
-    )
+    add_source_options(parser)
     parser.add_argument(
         "-o", "--output", metavar="DIR", help="the folder for results (default: none)"
     )
@@ -27,20 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_plugin_option(parser)
     add_quiet_option(parser)
     add_measuring_options(parser)
-    group = parser.add_argument_group("for a recording")
-    group.add_argument(
-        "--unit", type=str.lower, choices=["m", "cm", "mm"], help="(default: from its header)"
-    )
-    group.add_argument(
-        "--frame-rate", metavar="N", type=number(float, above=0), help="(default: from its header)"
-    )
-    group.add_argument("--geometry", metavar="WKT|FILE", help="the walkable area, in metres")
-    group.add_argument(
-        "--radius",
-        metavar="M",
-        type=number(float, above=0, unit="m"),
-        help="of a person (default: 0.24)",
-    )
 
 
 def execute(options: argparse.Namespace) -> Status:
@@ -57,11 +40,8 @@ def execute(options: argparse.Namespace) -> Status:
             outputs,
             output=options.output,
             formats=chosen_formats(options),
-            unit=options.unit,
-            frame_rate=options.frame_rate,
-            geometry=options.geometry,
-            radius=options.radius,
             progress=progress,
+            **recording_options(options),
         )
     if not options.quiet:
         run = results.run

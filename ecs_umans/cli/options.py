@@ -1,16 +1,17 @@
 """The options that say which scenario is meant, shared by the commands that load one."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecs_umans.attributes import Attribute
+from ecs_umans.cli.settings import class_and_settings
 from ecs_umans.errors import InputError, counted
 
 if TYPE_CHECKING:
-    from ecs_umans.scenario import Scenario
+    from ecs_umans.scenario import Scenario, SystemSpec
 
 
 def number(kind: type, **limits: Any) -> Callable[[str], Any]:
@@ -42,6 +43,48 @@ def add_scenario_changes(parser: argparse.ArgumentParser) -> None:
         type=number(float, above=0, unit="seconds"),
         help="seconds to simulate, in place of the scenario's end_time",
     )
+    parser.add_argument(
+        "--system",
+        metavar="'NAME [ATTRIBUTE=VALUE ...]'",
+        action="append",
+        default=[],
+        help="add a system (see: ecs-umans list systems); may be repeated",
+    )
+
+
+def add_simulation_options(
+    parser: argparse.ArgumentParser, threads: Sequence[str] = ("-t", "--threads")
+) -> None:
+    parser.add_argument(
+        *threads, metavar="N", type=number(int, at_least=1), help="(default: all cores)"
+    )
+    parser.add_argument(
+        "--seed",
+        metavar="N",
+        type=number(int, at_least=0, at_most=2**63 - 1),
+        default=0,
+        help="for random sampling and noise (default: 0)",
+    )
+    add_scenario_changes(parser)
+    add_plugin_option(parser)
+    parser.add_argument(
+        "--uncompiled",
+        action="store_true",
+        help="run your cost functions as plain Python, for print() and breakpoint()",
+    )
+
+
+def add_moment_options(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    agent = number(int, at_least=0, at_most=2**53)
+    parser.add_argument(
+        "--agent", metavar="ID", type=agent, required=required, help="whom to follow"
+    )
+    parser.add_argument(
+        "--time",
+        metavar="S",
+        type=number(float, at_least=0, unit="seconds"),
+        help="when the step begins (default: when the agent appears)",
+    )
 
 
 def add_plugin_option(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +106,22 @@ def chosen_scenario(options: argparse.Namespace) -> "Scenario":
     from ecs_umans.scenario import load_scenario
 
     scenario = load_scenario(options.scenario, policy=options.policy)
+    if options.system:
+        scenario = replace(scenario, systems=[*scenario.systems, *map(_system, options.system)])
     return scenario if options.end_time is None else replace(scenario, end_time=options.end_time)
+
+
+def _system(text: str) -> "SystemSpec":
+    from ecs_umans.ecs.schedule import EVERY
+    from ecs_umans.registry import class_named
+    from ecs_umans.scenario import SystemSpec
+    from ecs_umans.systems import optional_systems
+
+    kind, settings = class_and_settings(
+        "--system", text, lambda name: class_named(name, optional_systems()), EVERY
+    )
+    every = settings.pop("every", 1)
+    return SystemSpec(kind.__name__, settings, every)
 
 
 def outline(scenario: "Scenario") -> str:

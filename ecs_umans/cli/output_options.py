@@ -2,15 +2,13 @@
 
 import argparse
 import re
-import shlex
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ecs_umans.attributes import attributes_of
 from ecs_umans.cli.options import number
+from ecs_umans.cli.settings import class_and_settings
 from ecs_umans.cli.terminal import Status, complain, say
-from ecs_umans.errors import InputError, suggest
+from ecs_umans.errors import InputError
 from ecs_umans.results.names import FORMATS
 
 if TYPE_CHECKING:
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
     from ecs_umans.results.tables import Results
 
 _THINNING = {"every": "every", "start_time": "from_time", "end_time": "until_time"}
-_BARE_WKT = re.compile(r"=(\w+\s*\([^=]*\))")
 
 
 def add_format_option(parser: argparse.ArgumentParser, default: str) -> None:
@@ -115,27 +112,11 @@ def _named(text: str, option: str) -> tuple[str, Any]:
 
 
 def _processor(text: str) -> "OutputProcessor":
-    """An attribute may have its name in XML, or its shorter one in Python."""
     from ecs_umans.processors import output_processors
     from ecs_umans.processors.wiring import ProcessorName
 
-    def blamed(what: str, parse: Callable[[str], Any], value: str) -> Any:
-        try:
-            return parse(value)
-        except ValueError as error:
-            raise InputError(f"--processor {text!r}: {what} {error}") from None
-
-    name, *settings = blamed("cannot be split:", shlex.split, _BARE_WKT.sub(r"='\1'", text)) or [""]
-    kind = output_processors()[blamed(repr(name), ProcessorName.coerce, name)]
-    declared = attributes_of(kind).values()
-    spellings = {word.lower(): each for each in declared for word in (each.xml, each.name)}
-    values = {}
-    for word, _, value in (setting.partition("=") for setting in settings):
-        if (attribute := spellings.get(word.lower())) is None or attribute.name in values:
-            cure = "give it once" if attribute else suggest(word, [each.name for each in declared])
-            raise InputError(f"--processor {text!r}: cannot take {word!r}; {cure}")
-        values[attribute.name] = blamed(f"{word}={value!r}", attribute.parse, value)
-    if missing := [each.name for each in declared if each.required and each.name not in values]:
-        example = " ".join([text, *(f"{each}=…" for each in missing)])
-        raise InputError(f"{kind.__name__} needs more; write --processor {example!r}")
-    return kind(**values)
+    kind, settings = class_and_settings(
+        "--processor", text, lambda name: output_processors()[ProcessorName.coerce(name)]
+    )
+    processor: OutputProcessor = kind(**settings)
+    return processor

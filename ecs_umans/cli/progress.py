@@ -13,7 +13,7 @@ from rich.progress import Progress
 from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 
-from ecs_umans.cli.terminal import literal, out, say
+from ecs_umans.cli.terminal import is_live, literal, out, say
 from ecs_umans.simulation import Simulation
 
 _COMPILING = "Compiling for this machine; later runs start at once"
@@ -46,9 +46,9 @@ class Display:
         now = time.perf_counter()
         if self._since is None or self._is_compiling:  # such a step says nothing about the pace
             self._is_compiling, self._since = False, (now, sim.steps)
-            self.show(_reading(sim, steps, steps_per_second=None))
+            self.show(reading_of(sim, steps, steps_per_second=None))
         elif now - self._since[0] >= self.interval:
-            self.show(_reading(sim, steps, (sim.steps - self._since[1]) / (now - self._since[0])))
+            self.show(reading_of(sim, steps, (sim.steps - self._since[1]) / (now - self._since[0])))
             self._since = now, sim.steps
 
     def finishing(self) -> None:
@@ -90,10 +90,10 @@ class _Bar(Display):
 
 
 @contextlib.contextmanager
-def progress_display(quiet: bool) -> Iterator[Display]:
+def progress_display(quiet: bool, *, in_lines: bool = False) -> Iterator[Display]:
     if quiet:
         yield Display()
-    elif _can_animate():
+    elif is_live() and not in_lines:
         with Live(
             Spinner("dots", "Loading"), console=out, transient=True, refresh_per_second=8
         ) as live:
@@ -102,19 +102,19 @@ def progress_display(quiet: bool) -> Iterator[Display]:
         yield _Lines()
 
 
+def spinner(activity: str, *, quiet: bool = False) -> contextlib.AbstractContextManager[object]:
+    return out.status(activity) if is_live() and not quiet else contextlib.nullcontext()
+
+
 @contextlib.contextmanager
 def frame_progress(quiet: bool) -> Iterator[Callable[[int, int], None]]:
     """A bar for `measure`, on a terminal only."""
-    with Progress(console=out, transient=True, disable=quiet or not _can_animate()) as progress:
+    with Progress(console=out, transient=True, disable=quiet or not is_live()) as progress:
         task = progress.add_task("Measuring", total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
 
 
-def _can_animate() -> bool:
-    return out.is_terminal and not out.is_dumb_terminal
-
-
-def _reading(sim: Simulation, steps: int, steps_per_second: float | None) -> Reading:
+def reading_of(sim: Simulation, steps: int, steps_per_second: float | None) -> Reading:
     delta_time = sim.scenario.delta_time
     pace = f"{sim.time:,.1f} of {steps * delta_time:,.1f} s ({100 * sim.steps // steps}%)"
     if steps_per_second:

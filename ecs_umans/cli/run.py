@@ -3,19 +3,19 @@
 import argparse
 import contextlib
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ecs_umans.cli.launch import launch
 from ecs_umans.cli.options import (
-    add_plugin_option,
     add_quiet_option,
     add_scenario_argument,
-    add_scenario_changes,
+    add_simulation_options,
     chosen_scenario,
-    number,
     outline,
 )
 from ecs_umans.cli.output_options import (
@@ -26,10 +26,11 @@ from ecs_umans.cli.output_options import (
     report,
 )
 from ecs_umans.cli.profiling import StepTimes
-from ecs_umans.cli.terminal import Status, complain, say
+from ecs_umans.cli.terminal import Status, complain, is_live, say
 from ecs_umans.errors import InputError, counted
 
 if TYPE_CHECKING:
+    from ecs_umans.scenario import Scenario
     from ecs_umans.simulation import Simulation
 
 
@@ -42,20 +43,10 @@ def add_run_options(
     parser: argparse.ArgumentParser, output: list[str], threads: list[str], default_format: str
 ) -> None:
     parser.add_argument(*output, metavar="DIR", help="the folder for results (default: none)")
-    parser.add_argument(
-        *threads, metavar="N", type=number(int, at_least=1), help="(default: all cores)"
-    )
-    parser.add_argument(
-        "--seed",
-        metavar="N",
-        type=number(int, at_least=0, at_most=2**63 - 1),
-        default=0,
-        help="for random sampling and noise (default: 0)",
-    )
-    add_scenario_changes(parser)
+    add_simulation_options(parser, threads)
     add_format_option(parser, default_format)
-    add_plugin_option(parser)
     add_quiet_option(parser)
+    parser.add_argument("--live", action="store_true", help="draw the crowd in the terminal")
     parser.add_argument("--profile", action="store_true", help="show the time of each system")
     add_measuring_options(parser)
 
@@ -63,38 +54,43 @@ def add_run_options(
 def execute(options: argparse.Namespace) -> Status:
     from ecs_umans.cli.progress import progress_display
     from ecs_umans.compiled.jit import when_compiling
-    from ecs_umans.simulation import Simulation
+    from ecs_umans.inspection import Diagnosis
 
     formats = chosen_formats(options)
-    with progress_display(options.quiet) as display:
-        scenario = chosen_scenario(options)
-        if (steps := scenario.steps) is None:
-            raise InputError(
-                f"{options.scenario} has no end_time; add it to <Simulation>, or pass --end-time S"
-            )
-        if (outputs := chosen_outputs(options, scenario.outputs)) != scenario.outputs:
-            scenario = replace(scenario, outputs=outputs)
+    if options.live and not (is_live() and sys.stdin.isatty() and not options.quiet):
+        raise InputError("--live needs a terminal, and no --quiet; or try replay on the results")
+    with contextlib.ExitStack() as stack:
+        display = stack.enter_context(
+            progress_display(options.quiet, in_lines=options.uncompiled or options.live)
+        )
+        scenario = _scenario_with_outputs(options)
+        steps = scenario.steps or 0
         if not options.quiet:
             say(outline(scenario))
-        sim = Simulation(
-            scenario,
-            seed=options.seed,
-            threads=options.threads,
-            output=options.output,
-            formats=formats,
-        )
+        sim = launch(scenario, options, output=options.output, formats=formats)
+        diagnosis = Diagnosis()
+        if not options.quiet:
+            sim.add_system(diagnosis)
         times = StepTimes(sim) if options.profile else None
+        interrupt = stack.enter_context(_polite_interrupt())
+        stack.enter_context(sim)
+        if options.live:
+            from ecs_umans.cli.live import live_display
+
+            display = stack.enter_context(live_display(sim, interrupt))
         started = time.perf_counter()
-        with _polite_interrupt() as interrupt, sim, when_compiling(display.compiling):
+        with when_compiling(display.compiling):
             while sim.steps < steps and not interrupt.is_set():
                 sim.step()
                 display.update(sim, steps)
                 if times:
                     times.count_step()
-            display.finishing()
+        display.finishing()
 
     if not options.quiet:
         _summarise(sim, time.perf_counter() - started, display.has_compiled)
+        for finding in diagnosis.findings():
+            say(str(finding), "yellow")
     status = report(sim.results if sim.is_measured else None, options)
     if times:
         times.show()
@@ -103,6 +99,16 @@ def execute(options: argparse.Namespace) -> Status:
         complain("stopped", f"interrupted after step {sim.steps:,} of {steps:,}{kept}")
         return Status.INTERRUPTED
     return status
+
+
+def _scenario_with_outputs(options: argparse.Namespace) -> "Scenario":
+    scenario = chosen_scenario(options)
+    if scenario.steps is None:
+        raise InputError(
+            f"{options.scenario} has no end_time; add it to <Simulation>, or pass --end-time S"
+        )
+    outputs = chosen_outputs(options, scenario.outputs)
+    return scenario if outputs == scenario.outputs else replace(scenario, outputs=outputs)
 
 
 @contextlib.contextmanager

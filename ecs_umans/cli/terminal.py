@@ -33,6 +33,11 @@ out = Console(soft_wrap=True)
 _err = Console(soft_wrap=True, stderr=True)
 
 
+def is_live() -> bool:
+    """Whether the output can be redrawn."""
+    return out.is_terminal and not out.is_dumb_terminal
+
+
 def literal(text: str, style: str = "") -> Text:
     """Text that is shown as it is, never read as markup or as an escape sequence."""
     printable = text.encode(out.encoding, "backslashreplace").decode(out.encoding)
@@ -63,15 +68,18 @@ def warnings_printed() -> Iterator[None]:
         yield
 
 
-def show_table(title: str, rows: Iterable[Sequence[str]]) -> None:
+def show_table(title: str, rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> None:
     """Into a pipe, each row is one line with tabs between its cells."""
-    say(title, "bold")
+    if title:
+        say(title, "bold")
     if not out.is_terminal:
-        for row in rows:
+        for row in [header, *rows] if header and title else rows:
             print("\t".join(literal(cell).plain for cell in row), file=out.file)
         return
-    table = Table(show_header=False, box=None, padding=(0, 0, 0, 2))
-    table.add_column(style="cyan", no_wrap=True)
+    table = Table(show_header=bool(header), header_style="dim", box=None, padding=(0, 0, 0, 2))
+    table.add_column(header[0] if header else "", style="cyan", no_wrap=True)
+    for name in header[1:]:
+        table.add_column(name, overflow="fold")
     for row in rows:
         table.add_row(*map(literal, row))
     out.print(table, soft_wrap=False)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,14 @@ def fingerprint(function: Callable[..., Any], *options: object) -> str:
     for part in _ingredients(function, seen=set()):
         digest.update(part)
     return digest.hexdigest()[:16]
+
+
+def functions_reached(function: Callable[..., Any]) -> set[FunctionType]:
+    """`function`, and those that it may call."""
+    reached: set[FunctionType] = set()
+    for _ in _ingredients(function, reached):
+        pass
+    return reached
 
 
 def _ingredients(value: Any, seen: set[FunctionType]) -> Iterator[bytes]:
@@ -38,6 +46,8 @@ def _ingredients(value: Any, seen: set[FunctionType]) -> Iterator[bytes]:
         yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
     elif isinstance(value, type):
         yield f"{value.__name__}{getattr(value, '_fields', '')}".encode()
+    elif isinstance(value, BuiltinFunctionType | np.ufunc):
+        yield value.__name__.encode()
     elif isinstance(value, float | int | str | np.generic | np.dtype):
         yield repr(value).encode()
 

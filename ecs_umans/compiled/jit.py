@@ -34,14 +34,11 @@ _loaded: list[str] = []
 _machine_code: dict[object, Any] = {}
 
 
-@functools.cache
-def _register(function: Callable[..., Any]) -> None:
-    register_jitable(forceinline=True, **_OPTIONS)(function)
-
-
-def helper(function: Function) -> Function:
+def helper(function: Function, *, checks_indices: bool = False) -> Function:
     """Let kernels call `function`."""
-    _register(function)
+    if not vars(function).get("is_helper"):
+        register_jitable(forceinline=True, boundscheck=checks_indices, **_OPTIONS)(function)
+        vars(function)["is_helper"] = True
     return function
 
 
@@ -59,6 +56,11 @@ def vector_kernel(function: Function) -> Function:
     return _compiled_on_demand(function, reordering=_REORDERING)
 
 
+def vector_kernel_for(model: type) -> Callable[[Function], Function]:
+    """A cache file names its arguments' types, so a class that may be a user's needs its own."""
+    return lambda function: _compiled_on_demand(function, _REORDERING, repr(model))
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """numba's own cache first loads the whole compiler, which takes longer than importing numba."""
 
@@ -67,14 +69,19 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         with contextlib.suppress(OSError):
             return self._load_overload(signature, context)
 
+    def _index_key(self, signature: Any, codegen: Any) -> object:
+        return signature, codegen.magic_tuple()  # the fingerprint stands for the code
 
-def _compiled_on_demand(function: Function, reordering: frozenset[str]) -> Function:
+
+def _compiled_on_demand(
+    function: Function, reordering: frozenset[str], label: str = ""
+) -> Function:
     @functools.cache
     def compiled() -> Any:
         # numba names cache files after the function and watches only the function's own file.
         # With the fingerprint in the name, an edit to any helper leads to another cache file.
         function.__qualname__ = (
-            f"{function.__name__}_{fingerprint(function, _OPTIONS, sorted(reordering))}"
+            f"{function.__name__}_{fingerprint(function, _OPTIONS, sorted(reordering), label)}"
         )
         _loaded.append(function.__qualname__)
         options = {"nogil": True, "fastmath": set(reordering) or False, **_OPTIONS}

@@ -4,7 +4,10 @@ Kernels release the GIL and write only to their own agents' rows, so they need n
 their results do not depend on how the rows are shared out.
 """
 
+import functools
+import math
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple, TypeVar
@@ -13,10 +16,11 @@ from ecs_umans.compiled.jit import unchecked
 
 Result = TypeVar("Result")
 
-# The fewest agents that are worth waking a thread for, by how much work an agent takes.
-HEAVY, MEDIUM, LIGHT = 192, 1024, 16_384
-
-_BLOCKS_PER_THREAD = 32  # several, so that a thread that got an easy block takes another
+# Waking a thread can take a third of a millisecond, so short work stays on the calling one.
+_WORTH_SHARING, _SHORTEST_BLOCK = 1e-3, 3e-4  # seconds
+_FEWEST_ITEMS = 100
+_FIRST_GUESS = 1e-7  # seconds for each item
+_BLOCKS_PER_THREAD = 16  # many, so that the threads finish together
 
 
 class Block(NamedTuple):
@@ -27,9 +31,9 @@ class Block(NamedTuple):
     thread: int
 
 
-def grain_for(values_per_agent: int) -> int:
-    """For a kernel that does a nanosecond's work on each of many values."""
-    return max(HEAVY, 2**18 // values_per_agent)
+@functools.lru_cache(maxsize=64)
+def _whole(count: int) -> Block:
+    return Block(0, count, 0)
 
 
 def available_cores() -> int:
@@ -46,45 +50,61 @@ def largest(results: list[Any]) -> Any:
 class Workers:
     """The calling thread and `threads - 1` others."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, *, uncompiled: bool = False) -> None:
         self.threads = threads
+        self.uncompiled = uncompiled
+        """Whether users' formulas are to run as plain Python, for a debugger."""
         self._pool: ThreadPoolExecutor | None = None
         self._pool_process = 0
         self._code: dict[Any, Callable[..., Any]] = {}
-        self._whole = Block(0, 0, 0)
+        self._pace: dict[Any, float] = {}
 
-    def run(
-        self, kernel: Callable[..., Result], count: int, grain: int, *arguments: Any
-    ) -> list[Result]:
-        """Call `kernel(block, *arguments)` on blocks, of `grain` or more, that cover `count`.
+    def run(self, kernel: Callable[..., Result], count: int, *arguments: Any) -> list[Result]:
+        """Call `kernel(block, *arguments)` on blocks that cover `count` items.
 
         Within one simulation, a kernel must always be given the same types.
         """
-        if self._whole.stop != count:
-            self._whole = Block(0, count, 0)
-        code = self._code.get(kernel) or self._prepare(kernel, self._whole, *arguments)
-        if self.threads == 1 or count < 2 * grain:
-            return [code(self._whole, *arguments)]
+        whole = _whole(count)
+        code = self._code.get(kernel) or self._prepare(kernel, whole, *arguments)
+        if self.threads == 1 or count < _FEWEST_ITEMS:
+            return [code(whole, *arguments)]
 
-        blocks = min(count // grain, self.threads * _BLOCKS_PER_THREAD)
-        threads = min(self.threads, blocks)
-        blocks -= blocks % threads
+        expected = count * self._pace.get(kernel, _FIRST_GUESS)
+        if expected < _WORTH_SHARING:
+            began = time.perf_counter()
+            results = [code(whole, *arguments)]
+            seconds = time.perf_counter() - began
+        else:
+            blocks = min(math.ceil(expected / _SHORTEST_BLOCK), self.threads * _BLOCKS_PER_THREAD)
+            results, seconds = self._share(code, count, min(blocks, count), arguments)
+        self._pace[kernel] = seconds / count
+        return results
+
+    def _share(
+        self, code: Callable[..., Result], count: int, blocks: int, arguments: Any
+    ) -> tuple[list[Result], float]:
+        """Returns each block's result, and how long one thread would have taken for all."""
         unclaimed = iter(range(blocks))
         results: list[Any] = [None] * blocks
+        durations = [0.0] * blocks
 
         def work(thread: int) -> None:
             for index in unclaimed:
                 start, stop = count * index // blocks, count * (index + 1) // blocks
+                began = time.perf_counter()
                 results[index] = code(Block(start, stop, thread), *arguments)
+                durations[index] = time.perf_counter() - began
 
-        others = [self._running_pool().submit(work, thread) for thread in range(1, threads)]
+        helpers = range(1, min(self.threads, blocks))
+        others = [self._running_pool().submit(work, thread) for thread in helpers]
         try:
             work(0)
         finally:
+            others = [other for other in others if not other.cancel()]
             wait(others)
         for other in others:
             other.result()
-        return results
+        return results, blocks * min(durations)
 
     def call(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
         """For a kernel that cannot be split into blocks. The same rule on types holds."""

@@ -4,6 +4,7 @@ A policy is a sum of cost functions, from `models/`, and an optimiser, from `opt
 turns that sum into an acceleration.
 """
 
+from ecs_umans.attributes import attribute
 from ecs_umans.costs.cost_function import CostFunction, cost_functions
 from ecs_umans.costs.models.foe_avoidance import FOEAvoidance
 from ecs_umans.costs.models.generic import Generic
@@ -21,7 +22,9 @@ from ecs_umans.costs.models.ttca_dca import TtcaDca
 from ecs_umans.costs.models.van_toll import VanToll
 from ecs_umans.costs.optimisers.gradient import GradientCosts
 from ecs_umans.costs.optimisers.half_planes import HalfPlaneCosts
+from ecs_umans.costs.optimisers.picking import SamplingOptimiser
 from ecs_umans.costs.optimisers.sampling import SampledCosts
+from ecs_umans.costs.plain_functions import cost, force, gradient
 
 __all__ = [
     "ORCA",
@@ -39,8 +42,13 @@ __all__ = [
     "PowerLaw",
     "RandomFunction",
     "SampledCosts",
+    "SamplingOptimiser",
     "SocialForcesAvoidance",
     "TtcaDca",
     "VanToll",
+    "attribute",
+    "cost",
     "cost_functions",
+    "force",
+    "gradient",
 ]

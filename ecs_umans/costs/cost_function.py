@@ -8,8 +8,9 @@ from ecs_umans.attributes import Declared, attribute, attributes_of
 from ecs_umans.compiled.arrays import Doubles, Floats
 from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
+from ecs_umans.registry import Registry
 
-_BY_NAME: dict[str, type["CostFunction"]] = {}
+_BY_NAME: Registry["CostFunction"] = Registry("cost function")
 
 
 class CostFunction(Declared):
@@ -33,11 +34,12 @@ class CostFunction(Declared):
     range: float = attribute(5.0, "how far it sees agents and walls", unit="m", at_least=0)
     obstacles: bool = attribute(True, "whether it sees walls")
 
+    nan_is_a_fault: ClassVar[bool] = False
     _Parameters: ClassVar[Any]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        _BY_NAME[cls.__name__] = cls
+        _BY_NAME.add(cls)
         cls._Parameters = _parameter_type(cls)
 
     def compiled_self(self) -> tuple[Any, ...]:
@@ -59,7 +61,7 @@ def _parameter_type(cls: type[CostFunction]) -> Any:
 
 def cost_functions() -> Mapping[str, type[CostFunction]]:
     """Every cost function, by its name in XML."""
-    return dict(sorted(_BY_NAME.items()))
+    return _BY_NAME.classes()
 
 
 class Candidates(NamedTuple):

@@ -8,13 +8,15 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records, padded
-from ecs_umans.compiled.jit import helper, vector_kernel
+from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records, padded, signed
+from ecs_umans.compiled.jit import helper, vector_kernel_for
 from ecs_umans.compiled.workers import Block
 from ecs_umans.costs.cost_function import Candidates, HalfPlanes
 from ecs_umans.costs.perception import Crowd, Outlook, Scratch, agent_at, nearby_at
+from ecs_umans.ecs.table import NO_ROW
 
-Loop = Callable[..., None]
+Loop = Callable[..., int]
+"""It returns the row of an agent for which the formula gave no number, or NO_ROW."""
 
 
 class Task(NamedTuple):
@@ -40,9 +42,9 @@ class CandidateTable(NamedTuple):
 @functools.cache
 def cost_loop(model: Any) -> Loop:
     """A kernel that adds `weight` times the `cost` formula to a table of candidates."""
-    formula = helper(model.cost)
+    formula, nan_is_a_fault = helper(model.cost), model.nan_is_a_fault
 
-    @vector_kernel
+    @vector_kernel_for(model)
     def add_costs(
         block: Block,
         task: Task,
@@ -50,7 +52,7 @@ def cost_loop(model: Any) -> Loop:
         table: CandidateTable,
         own_costs: Doubles,
         spare: Floats,
-    ) -> None:
+    ) -> int:
         own = own_costs[block.thread]
         for member in range(block.start, block.stop):
             row, total = task.rows[member], table.cost[member]
@@ -62,8 +64,13 @@ def cost_loop(model: Any) -> Loop:
                     table.vx[member], table.vy[member], own, spare[block.thread], table.ring
                 ),
             )
+            has_nan = False
             for k in range(len(total)):
                 total[k] += weight * own[k] if own[k] < math.inf else math.inf
+                has_nan |= nan_is_a_fault & math.isnan(own[k])
+            if has_nan:
+                return signed(row)
+        return NO_ROW
 
     return add_costs
 
@@ -73,8 +80,8 @@ def vector_loop(model: Any) -> Loop:
     """A kernel that stores the result of a `force` or `gradient` formula for each agent."""
     formula = helper(getattr(model, "force", None) or model.gradient)
 
-    @vector_kernel
-    def find_vectors(block: Block, task: Task, vectors: Doubles) -> None:
+    @vector_kernel_for(model)
+    def find_vectors(block: Block, task: Task, vectors: Doubles) -> int:
         for member in range(block.start, block.stop):
             row = task.rows[member]
             vectors[member, 0], vectors[member, 1] = formula(
@@ -82,6 +89,9 @@ def vector_loop(model: Any) -> Loop:
                 agent_at(task.crowd, row, task.outlook),
                 nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
             )
+            if not math.isfinite(vectors[member, 0] + vectors[member, 1]):
+                return signed(row)
+        return NO_ROW
 
     return find_vectors
 
@@ -91,8 +101,8 @@ def half_plane_loop(model: Any) -> Loop:
     """A kernel that stores each agent's half-planes in its span of `planes`."""
     formula = helper(model.half_planes)
 
-    @vector_kernel
-    def find_half_planes(block: Block, task: Task, planes: HalfPlanes, spans: Records) -> None:
+    @vector_kernel_for(model)
+    def find_half_planes(block: Block, task: Task, planes: HalfPlanes, spans: Records) -> int:
         for member in range(block.start, block.stop):
             row, span = task.rows[member], spans[member]
             span.walls, span.count = formula(
@@ -105,6 +115,7 @@ def half_plane_loop(model: Any) -> Loop:
                 planes_between(planes, span.first + span.walls, len(planes.offset)),
                 span.count - span.walls,
             )
+        return NO_ROW
 
     return find_half_planes
 

@@ -101,14 +101,20 @@ class ScratchMemory:
     def __init__(self) -> None:
         self._neighbours = Buffer(np.float32)
         self._edges = Buffer(_EDGE_VIEW)
+        self._room = -1, -1
 
     def sized(self, threads: int, most_neighbours: int, most_edges: int) -> Scratch:
-        return Scratch(
-            self._neighbours.shaped(
-                threads, len(_GHOST) + _SPARE_ROWS, padded(most_neighbours + _SHORTEST_ROW)
-            ),
-            self._edges.shaped(threads, padded(most_edges + 1)),
-        )
+        if most_neighbours > self._room[0] or most_edges > self._room[1]:
+            self._room = neighbours, edges = (
+                max(most_neighbours, self._room[0]),
+                max(most_edges, self._room[1]),
+            )
+            rows, length = len(_GHOST) + _SPARE_ROWS, padded(neighbours + _SHORTEST_ROW)
+            self._scratch = Scratch(
+                self._neighbours.shaped(threads, rows, length),
+                self._edges.shaped(threads, padded(edges + 1)),
+            )
+        return self._scratch
 
 
 @helper

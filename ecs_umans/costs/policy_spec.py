@@ -1,21 +1,39 @@
 """A policy's settings: a <Policy> element, as Python."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from ecs_umans.attributes import Declared, attribute
+from ecs_umans.attributes import Attribute, Declared, Value, attribute
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.errors import InputError
+from ecs_umans.registry import Registry
 
 MOST_CANDIDATES = 100_000
+
+
+OWN_OPTIMISERS: Registry[Any] = Registry("optimiser")
+
+
+class _OptimiserName(Value):
+    @classmethod
+    def coerce(cls, value: Any) -> Any:
+        choices = ("gradient", "sampling", "global", *OWN_OPTIMISERS.classes())
+        return Attribute(name="", xml="", kind=str, choices=choices).check(value)
+
+
+if TYPE_CHECKING:
+    OptimiserName = str
+else:
+    OptimiserName = _OptimiserName
 
 
 class PolicySpec(Declared):
     cost_functions: Sequence[CostFunction]
 
     id: int = attribute(meaning="unique; agents name it", at_least=0)
-    optimisation_method: Literal["gradient", "sampling", "global"] = attribute(
-        meaning="the optimiser", xml="OptimizationMethod"
+    optimisation_method: OptimiserName = attribute(
+        meaning="`gradient`, `sampling`, `global` or an optimiser of your own",
+        xml="OptimizationMethod",
     )
     relaxation_time: float = attribute(
         0.0, "time to reach the chosen velocity", unit="s", xml="RelaxationTime", at_least=0

@@ -2,22 +2,34 @@
 
 A formula comes as a cost, a gradient or a force. The missing forms are derived here. A force F
 stands for the cost |x − y|² / 2dt around the velocity y = v + F/m·dt that it would lead to, so
-its gradient at v is −F/m.
+its gradient at v is −F/m. A gradient with no cost of its own stands for the same bowl.
 """
 
+import inspect
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import HEAVY, LIGHT, MEDIUM, Block, Workers, grain_for
+from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes
-from ecs_umans.costs.loops import CandidateTable, Task, cost_loop, half_plane_loop, vector_loop
+from ecs_umans.costs.formula_faults import formula_fault
+from ecs_umans.costs.loops import (
+    CandidateTable,
+    Loop,
+    Task,
+    cost_loop,
+    half_plane_loop,
+    vector_loop,
+)
 from ecs_umans.costs.perception import Crowd, Outlook, Scratch
 from ecs_umans.ecs import Columns
+from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.errors import RunError
 
 _PROBE_STEP = 0.1  # m/s to either side, for a numerical gradient
 _RIGHT, _LEFT, _UP, _DOWN = range(4)
@@ -59,25 +71,22 @@ class Term:
     def add_costs(self, deciders: Deciders, weight: float, table: CandidateTable) -> None:
         crowd, rows, _, workers = deciders
         candidates = table.cost.shape[1]
-        if self._is_force:
-            gradients, grain = self.gradients(deciders), grain_for(candidates)
-            workers.run(_add_force_costs, len(rows), grain, crowd, rows, gradients, weight, table)
-        else:
+        if hasattr(self.function, "cost"):
             own = self._own_costs.shaped(workers.threads, candidates)
             spare = self._spare.shaped(workers.threads, SPARE_ROWS, candidates)
-            task = self._task(deciders)
-            workers.run(cost_loop(self._model), len(rows), HEAVY, task, weight, table, own, spare)
+            self._run(cost_loop(self._model), deciders, weight, table, own, spare)
+        else:
+            gradients = self.gradients(deciders)
+            workers.run(_add_bowl_costs, len(rows), crowd, rows, gradients, weight, table)
 
     def gradients(self, deciders: Deciders) -> Doubles:
         """Each agent's gradient at its current velocity, without the coefficient."""
         crowd, rows, _, workers = deciders
         vectors = self._vectors.shaped(len(rows), 2)
         if self._has_gradient:
-            grain = MEDIUM if self.function.range else LIGHT
-            loop = vector_loop(self._model)
-            workers.run(loop, len(rows), grain, self._task(deciders), vectors)
+            self._run(vector_loop(self._model), deciders, vectors)
             if self._is_force:
-                _forces_to_gradients(crowd.kinematics, rows, vectors)
+                workers.call(_forces_to_gradients, crowd.kinematics, rows, vectors)
         else:
             probes = self._probes.sized(len(rows), LANES)
             _place_probes(crowd.kinematics, rows, probes)
@@ -86,13 +95,27 @@ class Term:
         return vectors
 
     def find_half_planes(self, deciders: Deciders, planes: HalfPlanes, spans: Records) -> None:
-        loop = half_plane_loop(self._model)
-        deciders.workers.run(loop, len(spans), MEDIUM, self._task(deciders), planes, spans)
+        self._run(half_plane_loop(self._model), deciders, planes, spans)
 
-    def _task(self, deciders: Deciders) -> Task:
-        return Task(
-            deciders.crowd, deciders.rows, self._outlook, self._parameters, deciders.scratch
-        )
+    def _run(self, loop: Loop, deciders: Deciders, *arguments: Any) -> None:
+        crowd, rows, scratch, workers = deciders
+        task = Task(crowd, rows, self._outlook, self._parameters, scratch)
+        if workers.uncompiled and not is_built_in(self._model):
+            with np.errstate(all="ignore"):  # as in compiled code
+                row = inspect.unwrap(loop)(Block(0, len(rows), 0), task, *arguments)
+        else:
+            try:
+                row = max(workers.run(loop, len(rows), task, *arguments))
+            except Exception as error:
+                if is_built_in(self._model):
+                    raise
+                raise formula_fault(self._model, crowd.step, error) from None
+        if row != NO_ROW:
+            raise RunError(
+                f"{self._model.__name__} gave no number for agent {crowd.identities[row].id} in "
+                f"step {crowd.step}; look for a division by 0, such as by the speed of an agent at "
+                "rest, or the root of a negative number"
+            )
 
 
 @kernel
@@ -103,7 +126,7 @@ def _forces_to_gradients(kinematics: Columns[Kinematics], rows: Indices, vectors
 
 
 @kernel
-def _add_force_costs(
+def _add_bowl_costs(
     block: Block,
     crowd: Crowd,
     rows: Indices,

@@ -11,8 +11,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_tr
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import record_type
+from ecs_umans.registry import Registry
 
+_BY_NAME: Registry["Component"] = Registry("component")
 _COLUMN_TYPES = {float: np.float64, int: np.int64, bool: np.bool_}
 
 
@@ -62,7 +65,14 @@ class Component(metaclass=_WithoutDict):
     defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
+        if not is_built_in(cls):
+            _BY_NAME.add(cls)
         cls.defaults = dict(cls.defaults)
+        own = [name for name, value in vars(cls).items() if isinstance(value, float | int)]
+        if untyped := [name for name in own if name not in inspect.get_annotations(cls)]:
+            raise TypeError(
+                f"{cls.__name__}.{untyped[0]} needs a type; write {untyped[0]}: float = …"
+            )
         for name, kind in inspect.get_annotations(cls, eval_str=True).items():
             if kind not in _COLUMN_TYPES:
                 raise TypeError(
@@ -84,9 +94,21 @@ class Component(metaclass=_WithoutDict):
         for name, value in (*zip(self.defaults, values, strict=False), *named.items()):
             setattr(self, name, value)
 
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and values_of(other) == values_of(self)
+
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.defaults)
         return f"{type(self).__name__}({fields})"
+
+
+def values_of(component: Component) -> dict[str, Any]:
+    return {field: getattr(component, field) for field in component.defaults}
+
+
+def own_components() -> dict[str, type[Component]]:
+    """The users' components, which a scenario can give to its agents."""
+    return _BY_NAME.classes()
 
 
 C_co = TypeVar("C_co", bound=Component, covariant=True)

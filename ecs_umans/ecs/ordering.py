@@ -13,7 +13,7 @@ from ecs_umans.errors import InputError, suggest
 _PHASES = list(Phase)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """A system and its place in the step."""
 
@@ -22,7 +22,17 @@ class Entry:
     phase: Phase | None
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    reads: tuple[type, ...] = ()
     writes: tuple[type, ...] = ()
+    every: int = 1
+    """It runs in step 1, and then in every n-th."""
+    is_paused: bool = False
+    is_removed: bool = False
+    """A removed system keeps its place, since others may be ordered against it."""
+
+    @property
+    def is_running(self) -> bool:
+        return not (self.is_paused or self.is_removed)
 
 
 def in_order(entries: Sequence[Entry]) -> list[Entry]:
@@ -55,11 +65,55 @@ def ambiguities(ordered: Sequence[Entry]) -> Iterator[str]:
         earlier[entry.name].update(*(earlier[name] for name in list(earlier[entry.name])))
     for first, second in itertools.combinations(ordered, 2):
         contested = [kind.__name__ for kind in first.writes if kind in second.writes]
-        if contested and first.phase == second.phase and first.name not in earlier[second.name]:
+        both_run = first.is_running and second.is_running
+        if (
+            contested
+            and both_run
+            and first.phase == second.phase
+            and first.name not in earlier[second.name]
+        ):
             yield (
                 f"{first.name} and {second.name} both write {', '.join(contested)} in no declared "
                 f"order; give {second.name} before={first.name!r} or after={first.name!r}"
             )
+
+
+def refuse_stale_reads(ordered: Sequence[Entry]) -> None:
+    """A resource that `lasts_one_step` refers to rows, which may have moved by the next step."""
+    writers: dict[type, Entry] = {}
+    for entry in (each for each in ordered if each.is_running):
+        for kind in entry.reads:
+            writer = writers.get(kind)
+            if hasattr(kind, "lasts_one_step") and (not writer or entry.every % writer.every):
+                usual = [each.name for each in ordered if kind in each.writes] or ["its writer"]
+                raise InputError(
+                    f"{entry.name} reads {kind.__name__}, which lasts one step, so {usual[0]} has "
+                    f"to run before it each time; restore that, or pause {entry.name} too"
+                )
+        writers = dict.fromkeys(entry.writes, entry) | writers
+
+
+def reason_for(entry: Entry, declared: Entry, ordered: Sequence[Entry]) -> str:
+    """Why a system stands where it does. `declared` is its entry before its phase was filled in."""
+    after = [*entry.after, *(each.name for each in ordered if entry.name in each.before)]
+    before = [*entry.before, *(each.name for each in ordered if entry.name in each.after)]
+    source = (
+        ""
+        if declared.phase
+        else ", like those it names"
+        if entry.before + entry.after
+        else ", by default"
+    )
+    reasons = [f"phase {entry.phase}{source}"]
+    reasons += [
+        f"{word} {', '.join(dict.fromkeys(names))}"
+        for word, names in (("after", after), ("before", before))
+        if names
+    ]
+    peers = [each for each in ordered if each.phase == entry.phase]
+    if (place := peers.index(entry)) and peers[place - 1].name not in after:
+        reasons.append(f"added later than {peers[place - 1].name}")
+    return "; ".join(reasons)
 
 
 def _predecessors(entries: Sequence[Entry]) -> dict[str, set[str]]:

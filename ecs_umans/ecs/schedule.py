@@ -2,10 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import esper
 
-from ecs_umans.ecs.ordering import Entry, ambiguities, in_order
+from ecs_umans.attributes import Attribute, checked
+from ecs_umans.ecs.clock import Clock
+from ecs_umans.ecs.ordering import Entry, ambiguities, in_order, reason_for, refuse_stale_reads
 from ecs_umans.ecs.system import Phase, System
 from ecs_umans.ecs.world import World
 from ecs_umans.errors import InputError, suggest
@@ -16,17 +20,31 @@ Wrapper = Callable[[Entry, Process], Process]
 """Given a system and what runs it, returns what is to run in its place."""
 
 SYNC_POINT = "SyncPoint"
+EVERY = Attribute(name="every", xml="every", kind=int, default=1, at_least=1)
+
+
+class ScheduledSystem(NamedTuple):
+    name: str
+    phase: str
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+    after: tuple[str, ...]
+    reason: str
+    every: int
+    is_paused: bool
 
 
 class Schedule:
+    """Changes take effect at the next step."""
+
     def __init__(self, world: World, warn: Callable[[str], None]) -> None:
         self.follows_esper = False
         """Whether systems may add components or delete entities behind the world's back."""
+        self.running: list[tuple[str, esper.Processor]] = []
         self._world = world
         self._warn = warn
-        self._entries: list[Entry] = []
+        self._entries: dict[str, Entry] = {}
         self._wrappers: list[Wrapper] = []
-        self._installed: list[type[esper.Processor]] = []
         self._changed = True
 
     def add(
@@ -37,25 +55,40 @@ class Schedule:
         phase: str | None = None,
         before: Names = (),
         after: Names = (),
+        every: int = 1,
     ) -> None:
         """Add a system. The arguments extend what its class declares."""
         _refuse_unless_runnable(system)
         name = name or type(system).__name__
-        if any(entry.name == name for entry in self._entries):
+        if name in self._entries and not self._entries[name].is_removed:
             raise InputError(f"there is a system called {name} already; give this one a name=")
-        self._entries.append(
-            Entry(
-                name=name,
-                system=system,
-                phase=_as_phase(phase or getattr(system, "phase", None), name),
-                before=_as_names(before) + _as_names(getattr(system, "before", ())),
-                after=_as_names(after) + _as_names(getattr(system, "after", ())),
-                writes=tuple(getattr(system, "writes", ())),
-            )
+        entry = Entry(
+            name=name,
+            system=system,
+            phase=_as_phase(phase or getattr(system, "phase", None), name),
+            before=_as_names(before) + _as_names(getattr(system, "before", ())),
+            after=_as_names(after) + _as_names(getattr(system, "after", ())),
+            reads=_declared_types(system, "reads"),
+            writes=_declared_types(system, "writes"),
+            every=checked(EVERY, every, name),
         )
-        if isinstance(system, System):
-            system.world = self._world
-        self._changed = True
+        self._entries.pop(name, None)
+        self._put(entry)
+
+    def replace(self, name: str, system: esper.Processor) -> None:
+        """The new system takes the old one's name and place."""
+        _refuse_unless_runnable(system)
+        reads, writes = (_declared_types(system, access) for access in ("reads", "writes"))
+        self.change(name, system=system, reads=reads, writes=writes)
+
+    def change(self, name: str, **changes: Any) -> None:
+        present = {each.name: each for each in self._entries.values() if not each.is_removed}
+        (name,) = _as_names(name)
+        if name not in present:
+            raise InputError(f"there is no system {name!r}; {suggest(str(name), present)}")
+        if getattr(present[name].system, "is_measuring", False):
+            raise InputError(f"{name} is part of the measuring, which has to see every step")
+        self._put(replace(present[name], **changes))
 
     def wrap(self, wrapper: Wrapper) -> None:
         """Put something around every system, such as a stopwatch."""
@@ -64,14 +97,31 @@ class Schedule:
 
     @property
     def names(self) -> list[str]:
-        """The systems' names, in the order in which they run."""
-        return [entry.name for entry in in_order(self._entries)]
+        return [each.name for each in self.describe()]
+
+    def describe(self) -> list[ScheduledSystem]:
+        """The systems in the order in which they run."""
+        ordered = [each for each in in_order([*self._entries.values()]) if not each.is_removed]
+        return [
+            ScheduledSystem(
+                entry.name,
+                str(entry.phase),
+                _as_names(entry.reads),
+                _as_names(entry.writes),
+                tuple(e.name for e in ordered if e.name in entry.after or entry.name in e.before),
+                reason_for(entry, self._entries[entry.name], ordered),
+                entry.every,
+                entry.is_paused,
+            )
+            for entry in ordered
+        ]
 
     def prepare(self) -> None:
         """Hand esper the systems with their priorities, if they have changed."""
         if not self._changed:
             return
-        ordered = in_order(self._entries)
+        ordered = in_order([*self._entries.values()])
+        refuse_stale_reads(ordered)
         for ambiguity in ambiguities(ordered):
             self._warn(ambiguity)
         sync_point = _stand_in(SYNC_POINT, self._apply_structural_changes)
@@ -79,26 +129,38 @@ class Schedule:
         ordered.insert(before_output, Entry(SYNC_POINT, sync_point, Phase.REMOVE))
 
         with self._world:
-            while self._installed:
-                esper.remove_processor(self._installed.pop())
+            while self.running:
+                esper.remove_processor(type(self.running.pop()[1]))
             for place, entry in enumerate(ordered):
-                system = self._processor_for(entry)
-                esper.add_processor(system, priority=len(ordered) - place)
-                self._installed.append(type(system))
+                if entry.is_running:
+                    self.running.append((entry.name, processor := self._processor_for(entry)))
+                    esper.add_processor(processor, priority=len(ordered) - place)
         self._changed = False
+
+    def _put(self, entry: Entry) -> None:
+        if isinstance(entry.system, System):
+            entry.system.world = self._world
+        self._entries[entry.name], self._changed = entry, True
 
     def _processor_for(self, entry: Entry) -> esper.Processor:
         process: Process = entry.system.process
+        if entry.every > 1:
+            process = _now_and_then(process, entry.every, self._world.resource(Clock))
         for wrapper in self._wrappers:
             process = wrapper(entry, process)
-        if process == entry.system.process and type(entry.system) not in self._installed:
-            return entry.system
-        return _stand_in(entry.name, process)  # esper tells processors apart by their type
+        is_second = any(type(other) is type(entry.system) for _, other in self.running)
+        if is_second or process != entry.system.process:
+            return _stand_in(entry.name, process)  # esper tells processors apart by their type
+        return entry.system
 
     def _apply_structural_changes(self) -> None:
         if self.follows_esper:
             self._world.catch_up_with_esper()
         self._world.apply_removals()
+
+
+def _now_and_then(process: Process, every: int, clock: Clock) -> Process:
+    return lambda: process() if (clock.step - 1) % every == 0 else None
 
 
 def _stand_in(name: str, process: Process) -> esper.Processor:
@@ -124,15 +186,23 @@ def _refuse_unless_runnable(system: object) -> None:
         ) from None
 
 
+def _declared_types(system: object, access: str) -> tuple[type, ...]:
+    declared = getattr(system, access, ())
+    kinds = (declared,) if isinstance(declared, type | str) else tuple(declared)
+    if not all(isinstance(kind, type) for kind in kinds):
+        raise InputError(f"{type(system).__name__}.{access} must list classes, such as (Position,)")
+    return kinds
+
+
 def _as_phase(phase: str | None, system_name: str) -> Phase | None:
     try:
-        return None if phase is None else Phase(phase)
+        return None if phase is None else Phase(str(phase).lower())
     except ValueError:
         cure = suggest(str(phase), map(str, Phase))
         raise InputError(f"{system_name} has the unknown phase {phase!r}; {cure}") from None
 
 
-def _as_names(names: Names) -> tuple[str, ...]:
-    """One name or several. A system's class stands for its name."""
+def _as_names(names: Any) -> tuple[str, ...]:
+    """One name or several. A class stands for its name."""
     several = (names,) if isinstance(names, str | type) else names
-    return tuple(getattr(name, "__name__", name) for name in several)
+    return tuple(name.__name__ if isinstance(name, type) else name for name in several)

@@ -1,11 +1,18 @@
 """A system is one thing that happens each step."""
 
+import dataclasses
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import ClassVar
 
 import esper
 
+from ecs_umans.attributes import HasAttributes
+from ecs_umans.blame import is_built_in
 from ecs_umans.ecs.world import World
+from ecs_umans.registry import Registry
+
+_BY_NAME: Registry["System"] = Registry("system")
 
 
 class Phase(StrEnum):
@@ -20,10 +27,11 @@ class Phase(StrEnum):
     OUTPUT = "output"
 
 
-class System(esper.Processor):
+class System(HasAttributes, esper.Processor):
     """An esper processor that says where it belongs in the step, and what it touches.
 
-    Subclasses implement `process(self)` and find their data in `self.world`.
+    Subclasses implement `process(self)` and find their data in `self.world`. One that declares
+    settings with `attribute` is a keyword-only dataclass.
     """
 
     phase: ClassVar[str | None] = None
@@ -32,6 +40,19 @@ class System(esper.Processor):
     after: ClassVar[str | tuple[str, ...]] = ()
     reads: ClassVar[tuple[type, ...]] = ()
     writes: ClassVar[tuple[type, ...]] = ()
+    is_optional: ClassVar[bool] = False
+    """Whether a built-in system may be named in a scenario. A user's always may."""
 
     world: World
     """Set when the system joins a schedule."""
+
+    def __init_subclass__(cls) -> None:
+        if any(isinstance(value, dataclasses.Field) for value in vars(cls).values()):
+            cls._declare(frozen=False)
+        if cls.is_optional or not is_built_in(cls):
+            _BY_NAME.add(cls)
+
+
+def optional_systems() -> Mapping[str, type[System]]:
+    """The systems that a scenario or a command can add, by name."""
+    return _BY_NAME.classes()

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ecs_umans.compiled.arrays import Buffer, Integers, Records
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.ecs.component import Component
+from ecs_umans.errors import InputError
 
 NO_ROW = -1
 
@@ -19,8 +20,7 @@ class Table:
         self.count = 0
         self.version = 0
         """Rises whenever rows come, go or move."""
-        self.columns: dict[type[Component], Any] = {}
-        """Each component's rows that are in use."""
+        self.columns = _ColumnsInUse(self)
         self._entities: Integers = np.empty(0, np.int64)
         self._row_of: NDArray[np.int32] = np.empty(0, np.int32)
         self._spare = Buffer(np.uint8)
@@ -34,7 +34,6 @@ class Table:
     def store(self, kind: type[Component]) -> "ComponentStore":
         if kind not in self._stores:
             self._stores[kind] = ComponentStore(kind, self, capacity=len(self._entities))
-            self.columns[kind] = self._stores[kind].memory[: self.count]
         return self._stores[kind]
 
     def row_of(self, entity: int) -> int:
@@ -77,7 +76,18 @@ class Table:
     def _resize(self, count: int) -> None:
         self.count = count
         self.version += 1
-        self.columns = {kind: store.memory[:count] for kind, store in self._stores.items()}
+        self.columns.clear()
+
+
+class _ColumnsInUse(dict[type[Component], Any]):
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def __missing__(self, kind: type[Component]) -> Any:
+        if not (isinstance(kind, type) and issubclass(kind, Component)):
+            raise InputError(f"{kind!r} has no columns; pass a subclass of Component")
+        self[kind] = self._table.store(kind).memory[: self._table.count]
+        return self[kind]
 
 
 class ComponentStore:

@@ -3,7 +3,7 @@
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import esper
 import numpy as np
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.collector import collector_paused
-from ecs_umans.ecs.component import Columns, Component, LooseValues
+from ecs_umans.ecs.component import Columns, Component, LooseValues, values_of
 from ecs_umans.ecs.table import NO_ROW, Table
+from ecs_umans.errors import InputError
 
 C = TypeVar("C", bound=Component)
 R = TypeVar("R")
@@ -20,6 +21,11 @@ R = TypeVar("R")
 # esper has one current world for the whole process, so worlds take turns.
 _ESPER_LOCK = threading.RLock()
 _world_numbers = itertools.count(1)
+
+
+class _Resources(dict[type, Any]):
+    def __missing__(self, kind: type) -> None:
+        raise InputError(f"there is no resource {kind!r} yet; for a component, use columns")
 
 
 class World:
@@ -33,8 +39,12 @@ class World:
         self.table = Table()
         self._name = f"ecs_umans {next(_world_numbers)}"
         self._outer_worlds: list[str] = []
-        self._resources: dict[type, Any] = {type(resource): resource for resource in resources}
+        self._resources = _Resources({type(resource): resource for resource in resources})
+        vars(self).update(
+            resource=self._resources.__getitem__, columns=self.table.columns.__getitem__
+        )
         self._leaving: set[int] = set()
+        self._is_removing = False
         self.before_removal: list[Callable[[Integers], None]] = []
         """Each is called with the rows that are about to go."""
         self._loose_seen = LooseValues.made
@@ -57,21 +67,15 @@ class World:
     def __len__(self) -> int:
         return self.table.count
 
-    def resource(self, kind: type[R]) -> R:
-        resource: R = self._resources[kind]
-        return resource
+    if TYPE_CHECKING:  # in fact two dictionary lookups, since a small step makes fifty of them
+
+        def resource(self, kind: type[R], /) -> R: ...
+
+        def columns(self, kind: type[C], /) -> Columns[C]:
+            """Every entity's values of a component. Ask each step: rows come, go and move."""
 
     def set_resource(self, resource: object) -> None:
         self._resources[type(resource)] = resource
-
-    def columns(self, kind: type[C]) -> Columns[C]:
-        """Every entity's values of one component. Ask again each step: rows come, go and move."""
-        try:
-            columns: Columns[C] = self.table.columns[kind]
-        except KeyError:
-            self.table.store(kind)
-            columns = self.table.columns[kind]
-        return columns
 
     def has(self, kind: type[Component]) -> NDArray[np.bool_]:
         """Which rows have a component that only some entities have. The rest hold its defaults."""
@@ -104,8 +108,7 @@ class World:
             if isinstance(component._storage, LooseValues):
                 store.adopt(entity, component)
             else:  # it is another entity's view, and stays so
-                values = {field: getattr(component, field) for field in component.defaults}
-                store.adopt(entity, component := type(component)(**values))
+                store.adopt(entity, component := type(component)(**values_of(component)))
         with self:
             esper.add_component(entity, component)
 
@@ -114,16 +117,19 @@ class World:
         self._leaving.update(entities)
 
     def apply_removals(self) -> None:
-        if not self._leaving:
-            return
-        leaving = sorted(entity for entity in self._leaving if self.table.row_of(entity) != NO_ROW)
-        self._leaving.clear()
-        for listener in self.before_removal:
-            listener(np.array([self.table.row_of(entity) for entity in leaving], np.int64))
-        with self:
-            for entity in filter(esper.entity_exists, leaving):
-                esper.delete_entity(entity, immediate=True)
-        self.table.remove(np.array(leaving, np.int64))
+        """A listener may remove more entities. They go right after these."""
+        while self._leaving and not self._is_removing:
+            leaving = sorted(each for each in self._leaving if self.table.row_of(each) != NO_ROW)
+            self._leaving, self._is_removing = set(), True
+            try:
+                for listener in self.before_removal:
+                    listener(np.array([self.table.row_of(each) for each in leaving], np.int64))
+            finally:
+                self._is_removing = False
+            with self:
+                for entity in filter(esper.entity_exists, leaving):
+                    esper.delete_entity(entity, immediate=True)
+            self.table.remove(np.array(leaving, np.int64))
 
     def catch_up_with_esper(self) -> None:
         """Bring the columns in line with `esper.delete_entity` and `esper.add_component` calls.

@@ -27,7 +27,7 @@ from ecs_umans.compiled.arrays import (
 )
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.lanes import first_lanes, lanes, mask_of
-from ecs_umans.compiled.workers import Workers
+from ecs_umans.compiled.workers import Block, Workers
 
 BODY = record_type(
     x=np.float64,
@@ -86,7 +86,8 @@ class CellSorter:
         if self._size != (len(bodies), reach):
             self._size = len(bodies), reach
             self._make_room(*self._size)
-        workers.call(_counting_sort, bodies, *self._work, self._grid)
+        places = workers.call(_counting_sort, bodies, *self._work, self._grid)
+        workers.run(_copy_in_order, places, bodies, self._work[1], self._grid.bodies)
         return self._grid
 
     def _make_room(self, count: int, reach: float) -> None:
@@ -145,8 +146,9 @@ def _bucket(grid: CellGrid, row: int, column: int) -> np.uint64:
 
 
 @kernel
-def _counting_sort(unsorted: Records, bucket_of: Indices, order: Indices, grid: CellGrid) -> None:
-    bodies, starts, count = grid.bodies, grid.starts, len(unsorted)
+def _counting_sort(unsorted: Records, bucket_of: Indices, order: Indices, grid: CellGrid) -> int:
+    """Fill `order` and the grid's `starts`. Returns the length of the order."""
+    starts, count = grid.starts, len(unsorted)
 
     for bucket in range(grid.buckets):
         starts[bucket] = 0
@@ -180,8 +182,12 @@ def _counting_sort(unsorted: Records, bucket_of: Indices, order: Indices, grid: 
         starts[grid.buckets + bucket] = count + starts[bucket]
     for place in range(repeated):
         order[count + place] = order[place]
+    return count + signed(repeated)
 
-    for place in range(count + repeated):
+
+@kernel
+def _copy_in_order(block: Block, unsorted: Records, order: Indices, bodies: Bodies) -> None:
+    for place in range(block.start, block.stop):
         body = unsorted[order[place]]
         bodies.x[place], bodies.y[place], bodies.radius[place] = body.x, body.y, body.radius
         bodies.vx[place], bodies.vy[place] = body.vx, body.vy

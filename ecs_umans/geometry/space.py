@@ -31,7 +31,7 @@ class Space:
         solids = [shapely.difference(box, self.floor)] if self.floor_is_walled else []
         for polygon in map(np.array, self.obstacles):
             low, high = polygon.min(axis=0)[None], polygon.max(axis=0)[None]
-            solids += [_solid(polygon + shift) for shift in self.images(low, high, bounds)[1]]
+            solids += [solid_of(polygon + shift) for shift in self.images(low, high, bounds)[1]]
         return shapely.intersection(shapely.union_all(solids), box)
 
     def walkable_within(self, bounds: Bounds) -> Any:
@@ -91,7 +91,7 @@ def widened(bounds: Bounds, x: float, y: float) -> Bounds:
     return bounds[0] - x, bounds[1] - y, bounds[2] + x, bounds[3] + y
 
 
-def _solid(points: Doubles) -> Any:
+def solid_of(points: Doubles) -> Any:
     shape = shapely.make_valid(shapely.Polygon([*points, points[0]]))
     return shapely.union_all(
         [

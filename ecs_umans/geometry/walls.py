@@ -19,6 +19,7 @@ class Walls:
         self.torus = torus
         self._tree: EdgeTree | None = None
         self._margin = max(torus)
+        self.tree(reach=0)
 
     def add(self, polygon: Polygon) -> None:
         self.polygons += (polygon,)

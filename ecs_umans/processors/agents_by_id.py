@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.arrays import Doubles, Integers, Records
 from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
 from ecs_umans.ecs import Component, World
 
@@ -68,6 +68,12 @@ class AgentsById:
     def colours(self) -> Integers:
         """Red, green and blue; black for an agent that was given no colour."""
         return self._read(Colour, "red", "green", "blue")
+
+    def component(self, kind: type[Component]) -> Records:
+        """Any component's fields, by name. An agent without it has its defaults."""
+        values = self._world.columns(kind)[self.rows]
+        values.flags.writeable = False
+        return values
 
     def _read(self, kind: type[Component], *fields: str) -> NDArray[Any]:
         columns = [self._world.columns(kind)[field][self.rows] for field in fields]

@@ -28,6 +28,7 @@ class ProcessorManager(System):
     """It is also the last system of a step, which passes that step's rows on to the files."""
 
     phase = Phase.OUTPUT
+    is_measuring = True
 
     def __init__(
         self,

@@ -17,6 +17,7 @@ class EntryObservation(System):
     """Notes new agents before their first move, so that no measurement misses that move."""
 
     phase = Phase.SENSE
+    is_measuring = True
     reads = (Identity, Position)
 
     def __init__(self) -> None:
@@ -37,6 +38,7 @@ class Observation(System):
     """The first system of the output phase."""
 
     phase = Phase.OUTPUT
+    is_measuring = True
     reads = (Identity, Position, Kinematics, Heading, Goal, Walls)
     writes = (State,)
 

@@ -1,20 +1,21 @@
 """The base class of output processors."""
 
 import copy
-import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
 from ecs_umans.attributes import HasAttributes, attribute
+from ecs_umans.blame import failure
 from ecs_umans.ecs import Phase, System
-from ecs_umans.errors import InputError, RunError
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.state import State
 from ecs_umans.processors.store import RowStore
+from ecs_umans.registry import Registry
 from ecs_umans.results.rows import Key, Rows
 
-_BY_NAME: dict[str, type["OutputProcessor"]] = {}
+_BY_NAME: Registry["OutputProcessor"] = Registry("output processor")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class OutputProcessor(_Declaring, System):
     """Where text files round its floats. By default they keep every digit."""
     dependencies: ClassVar[Mapping[str, Dependency]] = {}
     phase = Phase.OUTPUT
+    is_measuring = True
     reads = (State,)
 
     id: str | None = attribute(None, "its name for files and dependents; by default a number")
@@ -72,7 +74,7 @@ class OutputProcessor(_Declaring, System):
             setattr(cls, f"{name}_id", attribute(None, f"which {needed.kind_name}", xml=xml))
         cls._declare(frozen=False)
         if hasattr(cls, "key") and not cls.__name__.startswith("_"):
-            _BY_NAME[cls.__name__] = cls
+            _BY_NAME.add(cls)
 
     @classmethod
     def usual(cls) -> "type[OutputProcessor]":
@@ -139,23 +141,10 @@ class OutputProcessor(_Declaring, System):
             elif self._store.has_uncommitted_rows:
                 raise InputError("rows that belong to a step can only be written in update")
         except Exception as error:
-            raise RunError(_blame(self, method.__name__, state, error)) from error
-
-
-OutputProcessor._declare(frozen=False)
+            who = f"{type(self).__name__}.{method.__name__}"
+            raise failure(who, f"in step {state.step}", error) from error
 
 
 def output_processors() -> Mapping[str, type[OutputProcessor]]:
     """Every output processor, by its name in XML."""
-    return dict(sorted(_BY_NAME.items()))
-
-
-def _blame(processor: OutputProcessor, method: str, state: State, error: Exception) -> str:
-    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = [frame for frame in frames if frame.filename == frames[0].filename != _STORE_FILE]
-    place = f" ({own[-1].filename}:{own[-1].lineno})" if own else ""
-    return f"{type(processor).__name__}.{method} failed in step {state.step}{place}: {cause}"
-
-
-_STORE_FILE = RowStore.commit.__code__.co_filename
+    return _BY_NAME.classes()

@@ -1,6 +1,6 @@
 """What an output processor sees of one step. It is the same for a simulation and a recording."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.arrays import Doubles, Integers, Records
+from ecs_umans.ecs import Component
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.places import Area
 from ecs_umans.geometry.space import Space
@@ -116,6 +117,8 @@ class State:
     left: Sightings
     """Those who will not be seen again, as they were last seen."""
     _before_and_after: tuple[Sightings, Sightings]
+    component: Callable[[type[Component]], Records]
+    """`component(Kind)["field"]` has a value for each of `agents`. Only a simulation has these."""
 
     @cached_property
     def moves(self) -> Moves:

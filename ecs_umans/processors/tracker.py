@@ -1,11 +1,14 @@
 """From one sighting of the agents to the next: who moved how, who came and who left."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.arrays import Doubles, Integers, Records
 from ecs_umans.compiled.jit import kernel
+from ecs_umans.ecs import Component
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import unit
 from ecs_umans.processors.state import Sightings, Snapshot, State
@@ -17,6 +20,7 @@ NO_IDS = NOBODY.ids
 class Tracker:
     def __init__(self, name: str, delta_time: float, space: Space, stride: int = 1) -> None:
         self.space = space
+        self.component: Callable[[type[Component]], Records] = _no_component
         self._name, self._delta_time, self._stride = name, delta_time, stride
         self._nobody = _sighted(NOBODY, 0)
         self._last_seen = self._nobody
@@ -90,7 +94,8 @@ class Tracker:
         left: Sightings,
     ) -> State:
         clock = self._name, step, self._delta_time, self._stride
-        return State(*clock, self.space, agents, seen.unwrapped, entered, entry_step, left, moves)
+        changes = entered, entry_step, left, moves
+        return State(*clock, self.space, agents, seen.unwrapped, *changes, self.component)
 
 
 @kernel
@@ -108,6 +113,10 @@ def _derive_motion(
         vx, vy = (ends[k, 0] - starts[k, 0]) / seconds, (ends[k, 1] - starts[k, 1]) / seconds
         velocities[k, 0], velocities[k, 1] = vx, vy
         views[k, 0], views[k, 1] = unit(vx, vy)
+
+
+def _no_component(kind: type[Component]) -> Records:
+    raise InputError(f"stored positions have no {kind.__name__}; measure it while the run goes")
 
 
 def _sighted(agents: Snapshot, step: int) -> Sightings:

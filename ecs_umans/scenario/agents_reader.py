@@ -4,8 +4,9 @@
 unusual to `read`, which takes them one by one and knows their lines.
 """
 
+import functools
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,9 @@ from ecs_umans.compiled.arrays import Records
 from ecs_umans.components.agent_spec import CHANNELS, POLICY_ID, AgentNumbering, AgentSpec
 from ecs_umans.components.agent_table import DEFAULTS, GROUPS, AgentTable
 from ecs_umans.costs.policies import no_such_policy
+from ecs_umans.ecs.component import Component, own_components
 from ecs_umans.errors import InputError, Problem
-from ecs_umans.scenario.checking import POINT, Checker, Form, form_of
+from ecs_umans.scenario.checking import NAME, POINT, Checker, Form, form_of
 from ecs_umans.scenario.elements import Element
 
 AGENT_CHILDREN = {
@@ -45,18 +47,24 @@ class AgentsReader:
     def __init__(self, checker: Checker, policy_ids: Collection[int]) -> None:
         """`policy_ids` may still grow, since <Policies> may come after <Agents>."""
         self._checker, self._policy_ids = checker, policy_ids
-        self._runs: list[AgentTable] = []
+        self._runs: list[Records] = []
+        self._components: dict[int | None, Sequence[Component]] = {}
         self._rows: list[tuple[Any, ...]] = []
         self._numbering = AgentNumbering()
         self._policy_uses: defaultdict[int, list[tuple[Path, int]]] = defaultdict(list)
 
     def table(self) -> AgentTable:
-        return AgentTable.joined([*self._runs, AgentTable(self._rows)])
+        rows = np.concatenate([*self._runs, AgentTable(self._rows).rows])
+        return AgentTable(rows, self._components)
 
     def read(self, element: Element) -> None:
         checker, missing = self._checker, dict(_REQUIRED_CHILDREN)
         row = DEFAULTS | checker.values(element, form_of(AgentSpec))
-        for tag, child in checker.children(element, once=AGENT_CHILDREN):
+        components: dict[type, Component] = {}
+        for tag, child in checker.children(element, once=AGENT_CHILDREN, many=["Component"]):
+            if tag == "Component":
+                self._read_component(child, components)
+                continue
             values = checker.leaf(child, AGENT_CHILDREN[tag][1])
             for column, declared in _CHILD_COLUMNS[tag].items():
                 row[column] = values.get(declared.name, row[column])
@@ -68,6 +76,8 @@ class AgentsReader:
         with checker.blaming(element):
             row["id"] = self._numbering.claim(row["id"])
             self._rows.append(tuple(row.values()))
+            if components:
+                self._components[row["id"]] = tuple(components.values())
 
     def take_run(self, run: etree._Element) -> bool:
         try:
@@ -77,7 +87,7 @@ class AgentsReader:
             rows["id"] = self._numbering.claim_all(rows["id"])
         except InputError:
             return False
-        self._runs += AgentTable(self._rows), AgentTable(rows)
+        self._runs += AgentTable(self._rows).rows, rows
         self._rows = []
         return True
 
@@ -86,6 +96,21 @@ class AgentsReader:
             if policy_id not in self._policy_ids:
                 message = no_such_policy(policy_id, self._policy_ids)
                 self._checker.errors += (Problem(file, line, message) for file, line in uses)
+
+    def _read_component(self, element: Element, components: dict[type, Component]) -> None:
+        known = own_components()
+        if (kind := self._checker.named_class(element, known)) is not None:
+            with self._checker.strictly():
+                values = self._checker.leaf(element, _component_form(kind))
+            if kind in components:
+                self._checker.error(element, f"<Agent> has a second {kind.__name__}; keep one")
+            components[kind] = kind(**{f: values[f] for f in kind.defaults if f in values})
+
+
+@functools.cache
+def _component_form(kind: Any) -> Form:
+    fields = kind.defaults.items()
+    return Form([NAME, *(Attribute(name=f, xml=f, kind=type(v), default=v) for f, v in fields)])
 
 
 def _flawless_rows(run: etree._Element) -> Records | None:

@@ -9,6 +9,7 @@ from typing import Any
 from ecs_umans.attributes import Attribute, attributes_of
 from ecs_umans.components.agent_spec import COORDINATES
 from ecs_umans.errors import FileError, InputError, Problem, counted, suggest
+from ecs_umans.registry import class_named
 from ecs_umans.scenario.elements import Element, Shortcut
 
 # What gives away the format of UMANS's later versions.
@@ -19,7 +20,9 @@ _LATER_DIALECT = frozenset(
 _ELEMENT_CURES = {
     tag.lower(): f"it belongs directly inside {home}"
     for home, tags in {
-        "<Simulation>": ["Agents", "Policies", "Outputs"],
+        "<Simulation>": ["Agents", "Policies", "Systems", "Outputs"],
+        "<Systems>": ["System"],
+        "an <Agent>": ["Component"],
         "<World>": ["Obstacles"],
         "<Obstacles>": ["Obstacle"],
         "<Policies>, or inside an <Agent>": ["Policy"],
@@ -49,6 +52,7 @@ def form_of(cls: Any, *extra: Attribute) -> Form:
     return Form([*extra, *attributes_of(cls).values()])
 
 
+NAME = Attribute(name="name", xml="name", kind=str)
 NO_ATTRIBUTES = Form([])
 POINT = Form(COORDINATES)
 
@@ -57,8 +61,7 @@ class Checker:
     def __init__(self) -> None:
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
-        self.is_strict = False
-        """Whether unknown attributes and elements are errors."""
+        self._is_strict = False
 
     def error(self, element: Element, message: str) -> None:
         self.errors.append(Problem(element.file, element.line, message))
@@ -75,6 +78,26 @@ class Checker:
             self.errors += error.problems
         except InputError as error:
             self.error(element, str(error))
+
+    @contextlib.contextmanager
+    def strictly(self) -> Iterator[None]:
+        """In what UMANS does not have, an unknown attribute or element is an error."""
+        self._is_strict = True
+        try:
+            yield
+        finally:
+            self._is_strict = False
+
+    def named_class(self, element: Element, classes: Mapping[str, Any]) -> Any:
+        """The class that the element's name="…" stands for, or None."""
+        if (name := text_of(element, "name")) is None:
+            self.error(element, _lacks(element, NAME))
+            return None
+        try:
+            return class_named(name, classes)
+        except InputError as error:
+            self.error(element, f"<{element.tag}> name={name!r} {error}")
+            return None
 
     def values(self, element: Element, form: Form) -> dict[str, Any]:
         """The element's good attributes, by their Python names. The others are noted."""
@@ -192,7 +215,7 @@ class Checker:
         self._ignore(element, parent.tag, f"the element <{element.tag}>; {cure}")
 
     def _ignore(self, element: Element, owner: str, what: str) -> None:
-        if self.is_strict:
+        if self._is_strict:
             self.error(element, f"<{owner}> cannot take {what}")
         else:
             self.warn(element, f"<{owner}> ignores {what}")

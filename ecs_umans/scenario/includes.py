@@ -16,7 +16,7 @@ FILE = Attribute(name="file", xml="file", kind=str, default=None)
 ONLY_FILE = Form([FILE])
 
 _CONFIG_PATH = Form([Attribute(name="path", xml="path", kind=str)])
-_BLOCKS = ("simulation", "configpath", "obstacles", "policies", "agents", "outputs")
+_BLOCKS = ("simulation", "configpath", "obstacles", "policies", "agents", "systems", "outputs")
 
 
 class Files:

@@ -30,10 +30,9 @@ class OutputsReader:
         """Where each processor and file came from, by its identity."""
 
     def read(self, element: Element) -> None:
-        self._checker.is_strict = True  # or a slip of the pen could switch an assertion off
-        for block in self._files.block(element, "Outputs"):
-            self._read_block(block)
-        self._checker.is_strict = False
+        with self._checker.strictly():  # or a slip of the pen could switch an assertion off
+            for block in self._files.block(element, "Outputs"):
+                self._read_block(block)
 
     def check(self, space: Space) -> None:
         """Blame each element for the faults that only show once everything is wired up."""

@@ -12,17 +12,20 @@ from ecs_umans.attributes import Attribute
 from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.costs import cost_functions
 from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.ecs.schedule import EVERY
 from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.agents_reader import AgentsReader
 from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scenarios
-from ecs_umans.scenario.checking import NO_ATTRIBUTES, Checker, form_of, text_of
+from ecs_umans.scenario.checking import NAME, NO_ATTRIBUTES, Checker, form_of, text_of
 from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.scenario.includes import Files
 from ecs_umans.scenario.outputs_reader import OutputsReader
 from ecs_umans.scenario.scenario import Origin, Scenario, claim_policy_id
+from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle, space_of
+from ecs_umans.systems import optional_systems
 
 Source = str | PathLike[str]
 
@@ -87,6 +90,7 @@ class _Reader:
         self._world: WorldSpec = InfiniteWorld()
         self._obstacles: list[Polygon] = []
         self._policies: list[PolicySpec] = []
+        self._systems: list[SystemSpec] = []
         # A policy with a fault still counts as defined, or each of its agents would be blamed too.
         self._policy_ids: set[int] = set()
         self._policy_ids_are_known = True
@@ -104,6 +108,7 @@ class _Reader:
                 obstacles=self._obstacles,
                 policies=self._policies,
                 agents=(agents := self._agents.table()),
+                systems=self._systems,
                 outputs=self._outputs.outputs,
                 name=file.stem,
                 origin=Origin(
@@ -148,6 +153,7 @@ class _Reader:
             "World": self._read_world,
             "Policies": self._read_policies,
             "Agents": self._read_agents,
+            "Systems": self._read_systems,
             "Outputs": self._outputs.read,
         }
         for tag, child in self.checker.children(element, once=readers):
@@ -198,9 +204,8 @@ class _Reader:
 
     def _read_cost_function(self, element: Element) -> Any:
         self.checker.refuse_later_dialect(element, text_of(element, "name") or "")
-        known = cost_functions()
-        name = Attribute(name="name", xml="name", kind=str, choices=tuple(known))
-        function = self.checker.build_chosen(element, name, known)
+        kind = self.checker.named_class(element, cost_functions())
+        function = kind and self.checker.build(element, kind, NAME)
         self.checker.expect_no_children(element)
         return function
 
@@ -209,3 +214,14 @@ class _Reader:
             element, "Agents", "Agent", Shortcut("Agent", self._agents.take_run)
         ):
             self._agents.read(agent)
+
+    def _read_systems(self, element: Element) -> None:
+        with self.checker.strictly():
+            for child in self.files.items(element, "Systems", "System"):
+                if kind := self.checker.named_class(child, optional_systems()):
+                    faults = len(self.checker.errors)
+                    settings = self.checker.leaf(child, form_of(kind, NAME, EVERY))
+                    name, every = settings.pop("name", ""), settings.pop("every", 1)
+                    if len(self.checker.errors) == faults:
+                        with self.checker.blaming(child):
+                            self._systems.append(SystemSpec(name, settings, every))

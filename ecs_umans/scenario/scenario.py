@@ -16,6 +16,7 @@ from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
+from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import InfiniteWorld, WorldSpec, as_obstacle
 
 MOST_STEPS = 10**9
@@ -41,6 +42,7 @@ class Scenario(Declared):
     obstacles: Sequence[Polygon] = field(default=(), repr=False)
     policies: Sequence[PolicySpec] = field(default=(), repr=False)
     agents: Sequence[AgentSpec] = field(default=(), repr=False)
+    systems: Sequence[SystemSpec] = field(default=(), repr=False)
     outputs: Outputs = field(default_factory=Outputs, repr=False)
 
     name: str = field(default="scenario", compare=False)
@@ -56,6 +58,9 @@ class Scenario(Declared):
             )
         self._settle("obstacles", tuple(as_obstacle(each, self.world) for each in self.obstacles))
         self._settle("policies", tuple(self.policies))
+        self._settle("systems", tuple(self.systems))
+        if not all(isinstance(each, SystemSpec) for each in self.systems):
+            raise InputError("systems must be SystemSpecs; for an instance, use sim.add_system")
         policy_ids: set[int] = set()
         for policy in self.policies:
             check_policy(policy, self.world)

@@ -10,10 +10,12 @@ from lxml import etree
 from ecs_umans.attributes import Attribute, HasAttributes, attributes_of
 from ecs_umans.components.agent_spec import COORDINATES, AgentSpec
 from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.ecs.component import values_of
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.agents_reader import AGENT_CHILDREN
 from ecs_umans.scenario.scenario import Scenario
+from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import WORLD_TYPES
 
 
@@ -28,6 +30,8 @@ def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
         )
     etree.SubElement(root, "Policies").extend(map(_policy, scenario.policies))
     etree.SubElement(root, "Agents").extend(map(_agent, scenario.agents))
+    if scenario.systems:
+        etree.SubElement(root, "Systems").extend(map(_system, scenario.systems))
     if scenario.outputs != Outputs():
         root.append(_outputs(scenario.outputs))
     Path(path).write_bytes(
@@ -74,7 +78,23 @@ def _agent(agent: AgentSpec) -> etree._Element:
         value = getattr(agent, field)
         if value is not None and not (field == "velocity" and value == AgentSpec.velocity):
             element.append(_group(tag, form.required, [value] if field == "policy" else value))
+    for component in agent.components:
+        changed = {
+            f: str(v)
+            for f, v in values_of(component).items()
+            if repr(v) != repr(component.defaults[f])
+        }
+        etree.SubElement(element, "Component", {"name": type(component).__name__} | changed)
     return element
+
+
+def system_xml(system: SystemSpec) -> str:
+    return etree.tostring(_system(system), encoding="unicode")
+
+
+def _system(system: SystemSpec) -> etree._Element:
+    every = {"every": str(system.every)} if system.every > 1 else {}
+    return _element("System", system.build(), name=system.name, **every)
 
 
 def outputs_xml(outputs: Outputs) -> str:

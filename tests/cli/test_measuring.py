@@ -20,9 +20,7 @@ class Fuse(OutputProcessor):
 
 @pytest.fixture
 def command(cli, tmp_path, monkeypatch):
-    from ecs_umans.processors import output_processor
 
-    monkeypatch.setattr(output_processor, "_BY_NAME", dict(output_processor._BY_NAME))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(PLUGIN)
     return lambda line: cli(*shlex.split(line))

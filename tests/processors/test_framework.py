@@ -121,9 +121,6 @@ def test_looking_back_further_than_declared_is_an_error():
 
 
 def test_a_cycle_names_its_members(monkeypatch):
-    from ecs_umans.processors import output_processor
-
-    monkeypatch.setattr(output_processor, "_BY_NAME", {})
 
     class Hen(_Base):
         egg = dependency("Egg")

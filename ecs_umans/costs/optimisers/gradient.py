@@ -24,19 +24,20 @@ class GradientCosts(Costs):
 class GradientDescent(Optimiser[GradientCosts]):
     def __init__(self, policy: PolicySpec, delta_time: float) -> None:
         super().__init__(policy, delta_time)
-        self._weights = [term.function.coeff for term in self.terms]
-        self._step_size = 1.0
+        self.weights = [term.function.coeff for term in self.terms]
+        self.step_size = 1.0
+        self.relaxation_time = delta_time  # the terms keep the policy's
         self._gradients = Buffer(np.float64)
 
     def evaluate(self, deciders: Deciders) -> GradientCosts:
         total = self._gradients.shaped(len(deciders.rows), 2)
         total.fill(0)
-        for term, weight in zip(self.terms, self._weights, strict=True):
-            _add_weighted(total, weight, term.gradients(deciders))
+        for term, weight in zip(self.terms, self.weights, strict=True):
+            deciders.workers.call(_add_weighted, total, weight, term.gradients(deciders))
         return GradientCosts(deciders.rows, total)
 
     def choose(self, costs: GradientCosts, crowd: Crowd, workers: Workers) -> None:
-        _descend(costs.rows, costs.gradients, self._step_size, crowd.kinematics)
+        workers.call(_descend, costs.rows, costs.gradients, self.step_size, crowd.kinematics)
 
 
 class ForceMinimum(GradientDescent):
@@ -44,8 +45,9 @@ class ForceMinimum(GradientDescent):
 
     def __init__(self, policy: PolicySpec, delta_time: float) -> None:
         super().__init__(policy, delta_time)
-        self._weights = [1.0]
-        self._step_size = delta_time / self.relaxation_time
+        self.weights = [1.0]
+        self.relaxation_time = max(policy.relaxation_time, delta_time)
+        self.step_size = delta_time / self.relaxation_time
 
 
 @kernel

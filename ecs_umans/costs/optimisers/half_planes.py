@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import LANES, Buffer, Floats, Indices, Records, padded, record_type
 from ecs_umans.compiled.jit import kernel, vector_kernel
-from ecs_umans.compiled.workers import MEDIUM, Block, Workers
+from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Heading, Kinematics
 from ecs_umans.costs.cost_function import HalfPlanes
 from ecs_umans.costs.loops import planes_between
@@ -38,26 +38,26 @@ class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
     def __init__(self, policy: PolicySpec, delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self._spans = Buffer(_SPAN)
-        self._planes = Buffer(np.float32)
-        self._spare = Buffer(np.float32)
-        self._most_planes = 0
+        self._memory, self._spare_memory = Buffer(np.float32), Buffer(np.float32)
+        self._planes, self._spare = (
+            HalfPlanes(*self._memory.shaped(3, 0)),
+            self._memory.shaped(0, 3, 0),
+        )
 
     def evaluate(self, deciders: Deciders) -> HalfPlaneCosts:
-        spans = self._spans.shaped(len(deciders.rows))
-        total, self._most_planes = deciders.workers.call(
-            _lay_out, deciders.crowd.neighbourhood.senses, deciders.rows, spans
-        )
-        memory = self._planes.shaped(3, padded(total + _APART))
-        planes = HalfPlanes(memory[0], memory[1], memory[2])
-        self.terms[0].find_half_planes(deciders, planes, spans)
-        return HalfPlaneCosts(deciders.rows, planes, spans)
+        crowd, rows, _, workers = deciders
+        spans = self._spans.shaped(len(rows))
+        total, most = workers.call(_lay_out, crowd.neighbourhood.senses, rows, spans)
+        if total + _APART > len(self._planes.offset):
+            self._planes = HalfPlanes(*self._memory.shaped(3, padded(total + _APART)))
+        if most >= self._spare.shape[2]:
+            self._spare = self._spare_memory.shaped(workers.threads, 3, padded(most + _APART))
+        self.terms[0].find_half_planes(deciders, self._planes, spans)
+        return HalfPlaneCosts(rows, self._planes, spans)
 
     def choose(self, costs: HalfPlaneCosts, crowd: Crowd, workers: Workers) -> None:
-        spare = self._spare.shaped(workers.threads, 3, padded(self._most_planes))
-        problems = costs.rows, costs.planes, costs.spans, spare, self.relaxation_time
-        workers.run(
-            _solve, len(costs.rows), 2 * MEDIUM, *problems, crowd.headings, crowd.kinematics
-        )
+        problems = costs.rows, costs.planes, costs.spans, self._spare, self.relaxation_time
+        workers.run(_solve, len(costs.rows), *problems, crowd.headings, crowd.kinematics)
 
 
 @kernel

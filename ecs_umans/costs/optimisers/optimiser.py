@@ -2,15 +2,20 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+import numpy as np
+
+from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import Indices
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.perception import Crowd
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.costs.policy_spec import OWN_OPTIMISERS, PolicySpec
 from ecs_umans.costs.term import Deciders, Term
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.vectors import Vector
 
 SAMPLING_PURPOSE = 0
 """The purpose of the random numbers that place candidates. Cost function i has purpose i + 1."""
@@ -22,17 +27,39 @@ class Costs:
 
     rows: Indices
 
+    def __setattr__(self, name: str, values: Any) -> None:
+        """Assigning fills the array that is there, since kernels rely on its type and size."""
+        if name in self.__dataclass_fields__ and name not in self.__dict__:
+            self.__dict__[name] = values
+        elif name == "rows" or not isinstance(array := getattr(self, name), np.ndarray):
+            raise InputError(f"{type(self).__name__}.{name} cannot be replaced")
+        elif np.shape(values) not in (array.shape, ()):
+            raise InputError(f"{name} must have the shape {array.shape}, not {np.shape(values)}")
+        else:
+            array[...] = values
+
 
 Form = TypeVar("Form", bound=Costs)
 
 
 class Optimiser(ABC, Generic[Form]):
+    """A user's subclass is known as an `OptimizationMethod` by its class name."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if not is_built_in(cls):
+            OWN_OPTIMISERS.add(cls)
+
     def __init__(self, policy: PolicySpec, delta_time: float) -> None:
         self.relaxation_time = max(policy.relaxation_time, delta_time)
         self.terms = [
             Term(function, self.relaxation_time, SAMPLING_PURPOSE + 1 + index)
             for index, function in enumerate(policy.active_cost_functions)
         ]
+
+    def target(self, body: Kinematics) -> Vector:
+        """The velocity that the acceleration from `choose` steers toward."""
+        return body.vx + body.ax * self.relaxation_time, body.vy + body.ay * self.relaxation_time
 
     @abstractmethod
     def evaluate(self, deciders: Deciders) -> Form:

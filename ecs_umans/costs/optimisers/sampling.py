@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ecs_umans.compiled.arrays import Doubles, Floats, Indices
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import Block, Workers, grain_for
+from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.loops import CandidateTable
 from ecs_umans.costs.optimisers.fan import fan_of, place_candidates
@@ -41,20 +41,19 @@ class Sampling(Optimiser[SampledCosts]):
     def __init__(self, policy: PolicySpec, delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self._fan = fan_of(policy)
-        self._grain = grain_for(self._fan.samples)
         self._memory = CandidateMemory()
 
     def evaluate(self, deciders: Deciders) -> SampledCosts:
         crowd, rows, _, workers = deciders
         table = self._memory.sized(len(rows), len(self._fan.forward), self._fan.ring)
-        workers.run(place_candidates, len(rows), self._grain, crowd, rows, self._fan, table)
+        workers.run(place_candidates, len(rows), crowd, rows, self._fan, table)
         for term in self.terms:
             term.add_costs(deciders, term.function.coeff, table)
         return SampledCosts(rows, table, self._fan.samples)
 
     def choose(self, costs: SampledCosts, crowd: Crowd, workers: Workers) -> None:
         arguments = costs.rows, costs.table, costs.samples, self.relaxation_time, crowd.kinematics
-        workers.run(_take_cheapest, len(costs.rows), self._grain, *arguments)
+        workers.run(_take_cheapest, len(costs.rows), *arguments)
 
 
 @kernel

@@ -7,7 +7,7 @@ from ecs_umans.costs.optimisers.gradient import ForceMinimum, GradientDescent
 from ecs_umans.costs.optimisers.half_planes import HalfPlaneMinimum
 from ecs_umans.costs.optimisers.optimiser import Optimiser
 from ecs_umans.costs.optimisers.sampling import Sampling
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.costs.policy_spec import OWN_OPTIMISERS, PolicySpec
 
 
 def optimiser_for(policy: PolicySpec, delta_time: float) -> Optimiser[Any]:
@@ -16,9 +16,15 @@ def optimiser_for(policy: PolicySpec, delta_time: float) -> Optimiser[Any]:
     if policy.optimisation_method == "sampling":
         return Sampling(policy, delta_time)
 
+    if policy.optimisation_method != "global":
+        own: Optimiser[Any] = OWN_OPTIMISERS.classes()[policy.optimisation_method](
+            policy, delta_time
+        )
+        return own
+
     # "global": the exact minimum where there is a formula for it, or else a search of every speed.
     match policy.active_cost_functions:
-        case [only] if hasattr(only, "force"):
+        case [only] if not hasattr(only, "cost") and not hasattr(only, "half_planes"):
             return ForceMinimum(policy, delta_time)
         case [only] if hasattr(only, "half_planes"):
             return HalfPlaneMinimum(policy, delta_time)

@@ -1,0 +1,44 @@
+"""Say where in a user's own code something went wrong, without a page of traceback."""
+
+import sysconfig
+import traceback
+from pathlib import Path
+from types import FrameType
+
+from ecs_umans.errors import InputError, RunError
+
+_HERE = Path(__file__).parent
+_NOT_THE_USERS: tuple[Path | str, ...] = (
+    *(_HERE, _HERE.parent / "systems", _HERE.parent / "components"),
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+)
+_CURES = {
+    "read-only": "that array is only a copy; write to world.columns(…), or call a set_… method",
+    "broadcast": "an array needs one value for each agent, or else a single number",
+    "setting an array element": "a field holds one number; set x and y separately",
+}
+
+
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] == "ecs_umans"
+
+
+def is_users_file(file: str) -> bool:
+    return not file.startswith("<frozen") and not any(
+        Path(file).is_relative_to(folder) for folder in _NOT_THE_USERS
+    )
+
+
+def users_frame(error: BaseException) -> tuple[FrameType, int] | None:
+    """The innermost call in the user's own files, and its line."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in frames if is_users_file(frame.f_code.co_filename)]
+    return own[-1] if own else None
+
+
+def failure(who: str, when: str, error: Exception) -> RunError:
+    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    cure = next((f"; {cure}" for sign, cure in _CURES.items() if sign in cause), "")
+    own = users_frame(error)
+    place = f" ({own[0].f_code.co_filename}:{own[1]})" if own else ""
+    return RunError(f"{who} failed {when}{place}: {cause.strip()}{cure}")

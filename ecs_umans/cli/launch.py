@@ -1,0 +1,70 @@
+"""From a command's options to a simulation."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from ecs_umans.blame import failure
+from ecs_umans.cli.options import chosen_scenario
+from ecs_umans.cli.terminal import complain, is_live
+from ecs_umans.errors import InputError
+
+if TYPE_CHECKING:
+    from ecs_umans.scenario import Scenario
+    from ecs_umans.simulation import Simulation
+
+
+def launch(scenario: "Scenario", options: argparse.Namespace, **outputs: Any) -> "Simulation":
+    """A plug-in's function `setup(sim)`, if it has one, is called on it."""
+    from ecs_umans.simulation import Simulation
+    from ecs_umans.systems import optional_systems
+
+    sim = Simulation(
+        scenario,
+        seed=options.seed,
+        threads=options.threads,
+        uncompiled=options.uncompiled,
+        **outputs,
+    )
+    for file, plugin in zip(options.plugin, options.plugins, strict=True):
+        own = [
+            name for name, kind in optional_systems().items() if kind.__module__ == plugin.__name__
+        ]
+        if setup := getattr(plugin, "setup", None):
+            try:
+                setup(sim)
+            except Exception as error:
+                sim.close()
+                raise InputError(str(failure("setup", "before the first step", error))) from error
+        elif own and set(own).isdisjoint(sim.systems):
+            complain(
+                "warning",
+                f"{file} has the system {own[0]}, which is not in use; add --system {own[0]}",
+            )
+    return sim
+
+
+def simulation_at_the_moment(options: argparse.Namespace) -> "Simulation":
+    """Run up to the step that --agent and --time mean. Nothing is measured."""
+    from dataclasses import replace
+
+    from ecs_umans.cli.progress import progress_display
+    from ecs_umans.compiled.jit import when_compiling
+    from ecs_umans.ecs.clock import steps_to_reach
+    from ecs_umans.processors import Outputs
+
+    scenario = replace(chosen_scenario(options), outputs=Outputs())
+    agents = scenario.agent_table.rows
+    start_times = agents["start_time"][agents["id"] == options.agent]
+    time = start_times.max(initial=0) if options.time is None else options.time
+    steps = steps_to_reach(float(time), scenario.delta_time)
+    if scenario.steps is not None and steps >= scenario.steps:
+        raise InputError(f"the run ends at {scenario.end_time:g} s; choose an earlier --time")
+    sim = launch(scenario, options)
+    with (
+        progress_display(quiet=not is_live() or options.uncompiled) as display,
+        when_compiling(display.compiling),
+    ):
+        while sim.steps < steps:
+            sim.step()
+            display.update(sim, steps)
+    return sim

@@ -1,0 +1,62 @@
+"""Draw a stored run or a recording."""
+
+import argparse
+from pathlib import Path
+
+from ecs_umans.cli.options import number
+from ecs_umans.cli.source_options import add_source_options, add_time_window, recording_options
+from ecs_umans.cli.terminal import Status, say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_source_options(parser)
+    parser.add_argument(
+        "kind",
+        nargs="?",
+        metavar="KIND",
+        type=str.lower,
+        help="trajectories (the default), density, series, diagram or animation",
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, help="PNG, SVG, PDF or GIF (default: KIND.png)"
+    )
+    add_time_window(parser)
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="for a series; may be repeated",
+    )
+    parser.add_argument(
+        "--area", metavar="XMIN,YMIN,XMAX,YMAX", help="for the diagram; WKT works too"
+    )
+    parser.add_argument(
+        "--cell",
+        metavar="M",
+        type=number(float, above=0, unit="m"),
+        help="for the density (default: 0.5)",
+    )
+
+
+def execute(options: argparse.Namespace) -> Status:
+    from ecs_umans.cli.progress import spinner
+    from ecs_umans.views import plot
+
+    is_gif = options.output is not None and options.output.suffix.lower() == ".gif"
+    kind = options.kind or ("animation" if is_gif else "trajectories")
+    output = options.output or Path(f"{kind}.{'gif' if kind == 'animation' else 'png'}")
+    with spinner("Drawing"):
+        plot(
+            options.source,
+            kind,
+            output,
+            start_time=options.start_time,
+            end_time=options.end_time,
+            columns=options.column,
+            area=options.area,
+            cell=options.cell,
+            **recording_options(options),
+        )
+    say(f"The picture is in {output}.")
+    return Status.DONE

@@ -1,0 +1,42 @@
+"""The options that name stored positions, shared by `measure`, `plot` and `replay`."""
+
+import argparse
+from typing import Any
+
+from ecs_umans.cli.options import number
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        metavar="FOLDER|RECORDING",
+        help="a result folder, or a file in PedPy's text format",
+    )
+    group = parser.add_argument_group("for a recording")
+    group.add_argument(
+        "--unit", type=str.lower, choices=["m", "cm", "mm"], help="(default: from its header)"
+    )
+    group.add_argument(
+        "--frame-rate", metavar="N", type=number(float, above=0), help="(default: from its header)"
+    )
+    group.add_argument("--geometry", metavar="WKT|FILE", help="the walkable area, in metres")
+    group.add_argument(
+        "--radius",
+        metavar="M",
+        type=number(float, above=0, unit="m"),
+        help="of a person (default: 0.24)",
+    )
+
+
+def add_time_window(parser: argparse.ArgumentParser) -> None:
+    seconds = number(float, unit="seconds")
+    parser.add_argument(
+        "--from", dest="start_time", metavar="S", type=seconds, help="show nothing earlier"
+    )
+    parser.add_argument(
+        "--until", dest="end_time", metavar="S", type=seconds, help="show nothing later"
+    )
+
+
+def recording_options(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("unit", "frame_rate", "geometry", "radius")}

@@ -1,0 +1,100 @@
+"""What a cost function that is a plain function sees, and the blocks that it is built from."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Records, record_type
+from ecs_umans.compiled.float32 import ONE, ZERO, f32, larger
+from ecs_umans.compiled.jit import helper
+from ecs_umans.compiled.random import uniform_pair
+from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.geometry.collisions import disc_rate, edge_rate
+from ecs_umans.geometry.edges import distance_to, nearest_point
+from ecs_umans.geometry.vectors import Vector, angle_between, cross, dot, length, unit
+
+__all__ = [
+    "angle_between",
+    "closest_approach",
+    "cross",
+    "distance_to",
+    "dot",
+    "length",
+    "nearest_point",
+    "noise",
+    "time_to_collision",
+    "time_to_touch",
+    "unit",
+]
+
+NEIGHBOUR_FIELDS = ("dx", "dy", "vx", "vy", "reach", "distance")
+_NEIGHBOUR = record_type(**dict.fromkeys(NEIGHBOUR_FIELDS, np.float32))
+
+
+class Surroundings(NamedTuple):
+    agents: Records
+    walls: Records
+
+
+class Candidate(NamedTuple):
+    vx: float
+    vy: float
+    speed: float
+    time_to_collision: float
+
+
+@helper
+def surroundings(nearby: Nearby) -> Surroundings:
+    """One record for each neighbour, which is easier to loop over than five arrays."""
+    memory = nearby.spare.reshape(nearby.spare.size)
+    agents = memory[: nearby.neighbours * len(NEIGHBOUR_FIELDS)].view(_NEIGHBOUR)
+    for j in range(len(agents)):
+        other = agents[j]
+        other.dx, other.dy, other.reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
+        other.vx, other.vy, other.distance = nearby.vx[j], nearby.vy[j], length(other.dx, other.dy)
+    return Surroundings(agents, nearby.edges)
+
+
+@helper
+def time_to_collision(agent: Agent, nearby: Surroundings, vx: float, vy: float) -> float:
+    """Until the agent, at this velocity, meets a neighbour or wall that it does not touch yet."""
+    rate = ZERO
+    for other in nearby.agents:
+        if other.distance > other.reach:
+            rate = larger(_rate(other, vx, vy), rate)
+    for wall in nearby.walls:
+        if distance_to(wall) > agent.radius:
+            rate = larger(edge_rate(wall, agent.radius, f32(vx), f32(vy)), rate)
+    return time_from(rate)
+
+
+@helper
+def time_to_touch(other: Any, vx: float, vy: float) -> float:
+    """The same for one neighbour. It is 0 if they touch now."""
+    return time_from(_rate(other, vx, vy)) if other.distance > other.reach else ZERO
+
+
+@helper
+def closest_approach(other: Any, vx: float, vy: float) -> Vector:
+    """In how many seconds the two centres are nearest, and how far apart they are then."""
+    wx, wy = vx - other.vx, vy - other.vy
+    closing = dot(other.dx, other.dy, wx, wy)
+    time = closing / dot(wx, wy, wx, wy) if closing > ZERO else ZERO
+    return time, length(other.dx - wx * time, other.dy - wy * time)
+
+
+@helper
+def noise(agent: Agent, index: int) -> float:
+    """Uniform in [0, 1). It differs for every seed, agent, step, cost function and index."""
+    return uniform_pair(agent.random_key, index)[0]
+
+
+@helper
+def time_from(rate: float) -> float:
+    return ONE / rate if rate > ZERO else f32(math.inf)
+
+
+@helper
+def _rate(other: Any, vx: float, vy: float) -> float:
+    return disc_rate(other.dx, other.dy, other.reach, f32(vx) - other.vx, f32(vy) - other.vy)

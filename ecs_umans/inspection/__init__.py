@@ -1,0 +1,16 @@
+"""Question a simulation: what each system did, why an agent decided so, and what went wrong."""
+
+from ecs_umans.inspection.diagnosis import Diagnosis, Finding
+from ecs_umans.inspection.explanation import Explanation, Influence, Share, explain
+from ecs_umans.inspection.trace import Effect, trace
+
+__all__ = [
+    "Diagnosis",
+    "Effect",
+    "Explanation",
+    "Finding",
+    "Influence",
+    "Share",
+    "explain",
+    "trace",
+]

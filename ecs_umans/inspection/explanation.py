@@ -1,0 +1,214 @@
+"""Why one agent did what it did in one step."""
+
+import importlib
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.components import Kinematics
+from ecs_umans.costs import SampledCosts
+from ecs_umans.costs.optimisers.gradient import GradientDescent
+from ecs_umans.costs.optimisers.optimiser import Costs
+from ecs_umans.costs.policies import Policies
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.edges import distance_to, seen_from
+from ecs_umans.geometry.vectors import Vector, limited
+from ecs_umans.inspection.rehearsal import Rehearsal
+from ecs_umans.inspection.trace import require_in_next_step, row_of
+from ecs_umans.simulation import Simulation
+from ecs_umans.systems import Decisions
+
+_FIELD_SIDE = 81
+
+
+class Share(NamedTuple):
+    """One cost function's part in the decision, with its weight."""
+
+    name: str
+    at_preferred: float
+    at_chosen: float
+    acceleration: Vector | None
+    """Its pull, if the optimiser follows the gradient."""
+
+
+class Influence(NamedTuple):
+    """A neighbour, or an edge of a wall."""
+
+    agent_id: int | None
+    points: tuple[Vector, ...]
+    """The neighbour's centre, or the edge's two ends."""
+    velocity: Vector
+    radius: float
+    distance: float
+    without: float
+    """By how many m/s the chosen velocity would differ if it were not there."""
+    alone: float
+    """The same between a world with only this in it, and an empty one."""
+
+    @property
+    def name(self) -> str:
+        if self.agent_id is not None:
+            return f"agent {self.agent_id}"
+        return "wall ({:.2f}, {:.2f}) to ({:.2f}, {:.2f})".format(*self.points[0], *self.points[1])
+
+
+@dataclass(frozen=True)
+class Explanation:
+    agent_id: int
+    step: int
+    time: float
+    """When the step began."""
+    policy: PolicySpec
+    position: Vector
+    radius: float
+    max_speed: float
+    current: Vector
+    preferred: Vector
+    chosen: Vector
+    """What the optimiser steers toward."""
+    clamped: Vector
+    """As far toward that as the relaxation time, max_acceleration and max_speed allow."""
+    taken: Vector
+    """After pushes and walls: the agent's velocity at the end of the step."""
+    shares: list[Share]
+    influences: list[Influence]
+    """Everything in range, what mattered most first."""
+    cost_field: Doubles
+    """The policy's cost by [vy, vx], on an even grid from −max_speed to max_speed."""
+
+    def _repr_png_(self) -> bytes:
+        picture: bytes = importlib.import_module("ecs_umans.views.decision").png_of(self)
+        return picture
+
+
+def explain(sim: Simulation, agent_id: int) -> Explanation:
+    """Make the next step, exactly as `sim.step()` would, and explain one agent's part in it."""
+    require_in_next_step(sim, agent_id)
+    running = {
+        each.name for each in sim.schedule if not each.is_paused and sim.steps % each.every == 0
+    }
+    if missing := {"CostEvaluation", "Optimisation", "Movement"} - running:
+        raise InputError(
+            f"there is no decision to explain: {min(missing)} does not run in this step"
+        )
+    facts: dict[str, Any] = {"agent_id": agent_id, "step": sim.steps + 1, "time": sim.time}
+    delta_time, bodies = sim.scenario.delta_time, []
+    for system in sim.step_by_system():
+        if (row := row_of(sim, agent_id)) != NO_ROW:
+            bodies.append(sim.world.columns(Kinematics)[np.array([row])][0])
+        if system == "Optimisation":
+            facts |= _decision(sim, row)
+        elif system == "Movement":
+            body = bodies[-2]
+            unlimited = body.vx + body.ax * delta_time, body.vy + body.ay * delta_time
+            facts["clamped"] = _plain(*limited(*unlimited, body.max_speed))
+    return Explanation(**facts, taken=_plain(bodies[-1].vx, bodies[-1].vy))
+
+
+def _decision(sim: Simulation, row: int) -> dict[str, Any]:
+    world, decisions = sim.world, sim.world.resource(Decisions)
+    crowd = decisions.crowd
+    body, heading, sense = (
+        crowd.kinematics[row],
+        crowd.headings[row],
+        crowd.neighbourhood.senses[row],
+    )
+    policy = world.resource(Policies).specs[sense.policy_index]
+    rehearsal = Rehearsal(crowd, row, policy, uncompiled=world.resource(Workers).uncompiled)
+    costs = decisions.costs.get(policy.id)
+    is_walking = costs is not None and row in costs.rows
+    preferred = _plain(heading.preferred_vx, heading.preferred_vy)
+    chosen = _plain(*rehearsal.optimiser.target(body)) if is_walking else (0.0, 0.0)
+    axis = np.linspace(-1, 1, _FIELD_SIDE, dtype=np.float32) * min(float(body.max_speed), 100.0)
+    grid = (each.ravel() for each in np.meshgrid(axis, axis))
+    field = (
+        sum(rehearsal.costs(*grid), np.zeros(_FIELD_SIDE**2))
+        if is_walking
+        else np.zeros(_FIELD_SIDE**2)
+    )
+    return {
+        "policy": policy,
+        "position": _plain(sense.x, sense.y),
+        "radius": float(body.radius),
+        "max_speed": float(axis[-1]),
+        "current": _plain(body.vx, body.vy),
+        "preferred": preferred,
+        "chosen": chosen,
+        "shares": _shares(rehearsal, costs, row, preferred, chosen) if costs and is_walking else [],
+        "influences": _influences(rehearsal, crowd.neighbourhood, row) if is_walking else [],
+        "cost_field": field.reshape(_FIELD_SIDE, _FIELD_SIDE),
+    }
+
+
+def _shares(
+    rehearsal: Rehearsal, costs: Costs, row: int, preferred: Vector, chosen: Vector
+) -> list[Share]:
+    optimiser = rehearsal.optimiser
+    vx, vy = np.array([preferred, chosen], np.float32).T
+    both = list(rehearsal.costs(vx, vy))
+    others = 0.0
+    if isinstance(
+        costs, SampledCosts
+    ):  # noise depends on a candidate's place, so use the real ones
+        member = int((costs.rows == row).argmax())
+        misses = np.hypot(costs.vx[member] - chosen[0], costs.vy[member] - chosen[1])
+        best = np.lexsort((costs.cost[member], misses > 1e-6))[0]
+        if misses[best] <= 1e-6:
+            real = rehearsal.costs(costs.table.vx[member], costs.table.vy[member], costs.table.ring)
+            for pair, sampled in zip(both, real, strict=True):
+                pair[1] = sampled[best]
+            others = costs.cost.item(member, best) - sum(pair.item(1) for pair in both)
+
+    pulls: list[Vector | None] = [None] * len(both)
+    if isinstance(optimiser, GradientDescent):
+        slopes = zip(optimiser.weights, rehearsal.gradients(), strict=True)
+        pulls = [_plain(*(-optimiser.step_size * weight * slope)) for weight, slope in slopes]
+    shares = [
+        Share(type(term.function).__name__, pair.item(0), pair.item(1), pull)
+        for term, pair, pull in zip(optimiser.terms, both, pulls, strict=True)
+    ]
+    return (
+        [*shares, Share("(other systems)", math.nan, others, None)]
+        if abs(others) > 1e-6
+        else shares
+    )
+
+
+def _influences(rehearsal: Rehearsal, around: Any, row: int) -> list[Influence]:
+    sense, bodies, everything = around.senses[row], around.grid.bodies, set(range(len(rehearsal)))
+    things: list[Any] = []
+    for index in rehearsal.bodies:
+        centre = _plain(bodies.x[index], bodies.y[index])
+        looks = _plain(bodies.vx[index], bodies.vy[index]), float(bodies.radius[index])
+        things.append(
+            (int(bodies.id[index]), (centre,), *looks, math.dist(centre, (sense.x, sense.y)))
+        )
+    for edge in around.edges[rehearsal.edges]:
+        end = _plain(edge.x + edge.length * edge.along_x, edge.y + edge.length * edge.along_y)
+        distance = distance_to(seen_from(edge, sense.x, sense.y))
+        things.append((None, (_plain(edge.x, edge.y), end), (0.0, 0.0), 0.0, distance))
+
+    with_all, with_none = rehearsal.choice(everything), rehearsal.choice(())
+    influences = [
+        Influence._make(
+            (
+                *thing,
+                math.dist(with_all, rehearsal.choice(everything - {number})),
+                math.dist(with_none, rehearsal.choice({number})),
+            )
+        )
+        for number, thing in enumerate(things)
+    ]
+    return sorted(
+        influences, key=lambda each: (-round(each.without, 4), -round(each.alone, 4), each.distance)
+    )
+
+
+def _plain(x: float, y: float) -> Vector:
+    return float(x), float(y)

@@ -1,0 +1,96 @@
+"""Follow one agent through a step, system by system."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import esper
+
+from ecs_umans.components import Neighbourhood
+from ecs_umans.components.roster import Roster
+from ecs_umans.costs import GradientCosts, HalfPlaneCosts, SampledCosts
+from ecs_umans.ecs import Component
+from ecs_umans.ecs.component import values_of
+from ecs_umans.ecs.schedule import SYNC_POINT
+from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.errors import InputError, counted
+from ecs_umans.simulation import Simulation
+from ecs_umans.systems import Decisions
+
+
+class Effect(NamedTuple):
+    system: str
+    changes: dict[str, tuple[Any, Any]]
+    """The value before and after, by a name such as "Position.x". None stands for "not there"."""
+
+
+def trace(sim: Simulation, agent_id: int) -> list[Effect]:
+    """Make the next step, and return what each system changed for one agent."""
+    require_in_next_step(sim, agent_id)
+    effects, before = [], _state_of(sim, agent_id, set())
+    writes = {each.name: each.writes for each in sim.schedule}
+    fresh: set[str] = set()
+    for system in sim.step_by_system():
+        fresh = set() if system == SYNC_POINT else fresh | {*writes[system]}  # there, rows move
+        after = _state_of(sim, agent_id, fresh)
+        changes = {
+            name: (before.get(name), value)
+            for name, value in after.items()
+            if repr(value) != repr(before.get(name)) and before["in the world"]
+        }
+        if after["in the world"] != before["in the world"]:
+            changes = {"in the world": (before["in the world"], after["in the world"])}
+        effects.append(Effect(system, changes))
+        before = after
+    return effects
+
+
+def require_in_next_step(sim: Simulation, agent_id: int) -> None:
+    roster = sim.world.resource(Roster)
+    if (waiting := roster.waiting.get(agent_id)) is None:
+        sim.agents.entity(agent_id)
+    elif roster.steps_before(waiting) > sim.steps:
+        raise InputError(f"agent {agent_id} appears only at {waiting.start_time:g} s; ask then")
+
+
+def row_of(sim: Simulation, agent_id: int) -> int:
+    return sim.world.table.row_of(sim.world.resource(Roster).entities.get(agent_id, -1))
+
+
+def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]:
+    """`fresh` names the resources that are from this step."""
+    world, row = sim.world, row_of(sim, agent_id)
+    state: dict[str, Any] = {"in the world": row != NO_ROW}
+    if row == NO_ROW:
+        return state
+    with world:
+        entity = sim.agents.entity(agent_id)
+        components: Any = esper.components_for_entity(entity) if esper.entity_exists(entity) else ()
+    for component in components:
+        fields = values_of(component) if isinstance(component, Component) else _fields(component)
+        state |= {f"{type(component).__name__}.{name}": value for name, value in fields.items()}
+    if "Neighbourhood" in fresh:
+        sense = world.resource(Neighbourhood).senses[row]
+        state["in range"] = (
+            f"{counted(sense.neighbour_count, 'agent')}, {counted(sense.edge_count, 'edge')}"
+        )
+    if "Decisions" in fresh:
+        state["costs"] = _costs_of(world.resource(Decisions), row)
+    return state
+
+
+def _fields(component: Any) -> dict[str, Any]:
+    return dataclasses.asdict(component) if dataclasses.is_dataclass(component) else {}  # type: ignore[arg-type]
+
+
+def _costs_of(decisions: Decisions, row: int) -> str:
+    for costs in decisions.costs.values():
+        for member in (costs.rows == row).nonzero()[0].tolist():
+            if isinstance(costs, SampledCosts):
+                lowest = costs.cost[member].min()
+                return f"{counted(costs.samples, 'candidate')}, the cheapest at {lowest:.6g}"
+            if isinstance(costs, GradientCosts):
+                return "the gradient ({:.6g}, {:.6g})".format(*costs.gradients[member])
+            if isinstance(costs, HalfPlaneCosts):
+                return counted(len(costs.planes_of(member).offset), "half-plane")
+            return type(costs).__name__
+    return "none, since it wants to stand"

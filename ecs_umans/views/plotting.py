@@ -1,0 +1,143 @@
+"""Choose the data for each kind of plot."""
+
+import math
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecs_umans.attributes import Attribute, checked
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.errors import InputError, suggest
+from ecs_umans.geometry.places import Area
+from ecs_umans.measurement import measure
+from ecs_umans.processors import FundamentalDiagramC, Key
+from ecs_umans.results.rows import STEP
+from ecs_umans.results.tables import Results, load_results
+from ecs_umans.views.files import STILLS, require_suffix
+from ecs_umans.views.tracks import Tracks, load_tracks
+
+PLOTS = ("trajectories", "density", "series", "diagram", "animation")
+
+_KIND = Attribute(name="kind", xml="", kind=str, choices=PLOTS)
+_MOST_ROWS = 2_000_000
+_USUAL_SIDE = 2.0  # metres
+
+
+def plot(
+    source: str | PathLike[str],
+    kind: str = "trajectories",
+    output: str | PathLike[str] | None = None,
+    *,
+    start_time: float | None = None,
+    end_time: float | None = None,
+    columns: Sequence[str] = (),
+    area: Any = None,
+    cell: float | None = None,
+    **recording: Any,
+) -> Any:
+    """Draw a result folder or a recording. Returns the matplotlib figure, unless it is animated.
+
+    `columns` is for a series, `area` for the diagram and `cell` for the density. `recording` is
+    `unit`, `frame_rate`, `geometry` and `radius`, as for `measure`.
+    """
+    from ecs_umans.views import charts, figures, maps
+
+    kind = checked(_KIND, kind, "plot")
+    for option, value, home in (
+        ("columns", columns, "series"),
+        ("area", area, "diagram"),
+        ("cell", cell, "density"),
+    ):
+        if value not in (None, (), []) and kind != home:
+            raise InputError(f"the option {option} is for a {home} plot; leave it out")
+    if output is not None or kind == "animation":
+        require_suffix(Path(output or "no file"), (".gif",) if kind == "animation" else STILLS)
+    tracks = load_tracks(source, _MOST_ROWS, start_time, end_time, **recording)
+    window = start_time or 0, math.inf if end_time is None else end_time
+    results = load_results(source) if Path(source).is_dir() else None
+
+    if kind == "animation":
+        return maps.animation(tracks, Path(output or ""))
+    if kind == "trajectories":
+        figure = maps.trajectories(tracks)
+    elif kind == "density":
+        figure = maps.density(tracks, cell)
+    elif kind == "series":
+        series = dict(_step_columns(results, window)) if results else {}
+        figure = charts.time_series(
+            tracks.stored.name, _chosen(series, _basic_series(tracks), columns)
+        )
+    else:
+        measured = dict(_step_columns(results, window)) if results and area is None else {}
+        title = f"{tracks.stored.name}: fundamental diagram"
+        if not {"density", "velocity"} <= set(measured):
+            diagram_area = _busiest_square(tracks) if area is None else _as_area(area)
+            diagram = FundamentalDiagramC(area=diagram_area)
+            measured = dict(_step_columns(measure(source, [diagram], **recording), window))
+            title += " in x = {0:g} to {2:g} m, y = {1:g} to {3:g} m".format(*diagram_area.bounds)
+        density, speed = measured["density"][1], measured["velocity"][1]
+        is_peopled = (density > 0) & np.isfinite(speed)
+        if not is_peopled.any():
+            raise InputError("nobody was in the area; choose one that people walk through")
+        figure = charts.fundamental_diagram(title, density[is_peopled], speed[is_peopled])
+    if output is not None:
+        figures.save(figure, Path(output))
+    return figure
+
+
+def _step_columns(
+    results: Results, window: tuple[float, float]
+) -> Iterator[tuple[str, tuple[Doubles, Doubles]]]:
+    for file in results.files:
+        if file.layout.key is Key.STEP:
+            table = results[file.path.name]
+            times = table[STEP] * results.run["delta_time"]
+            kept = (window[0] <= times.round(9)) & (times.round(9) <= window[1])
+            for column, kind in file.layout.types.items():
+                if column != STEP and kind is not str:
+                    yield column, (times[kept], table[column][kept].astype(np.float64))
+
+
+def _basic_series(tracks: Tracks) -> dict[str, Any]:
+    (rows, offsets), times = tracks.moves, tracks.times
+    frames, interval = tracks.frames[rows], times[1] - times[0] if len(times) > 1 else 1
+    walkers = np.bincount(frames, minlength=len(times))
+    metres = np.bincount(frames, np.hypot(*offsets.T), minlength=len(times))
+    speeds = np.divide(
+        metres, walkers * interval, out=np.full(len(times), np.nan), where=walkers > 0
+    )
+    return {"people": (times, np.diff(tracks.starts)), "meanSpeed": (times + interval, speeds)}
+
+
+def _chosen(
+    measured: dict[str, Any], basic: dict[str, Any], columns: Sequence[str]
+) -> dict[str, Any]:
+    known, columns = basic | measured, [columns] if isinstance(columns, str) else columns
+    if unknown := [column for column in columns if column not in known]:
+        raise InputError(f"there is no column {unknown[0]!r} by step; {suggest(unknown[0], known)}")
+    return {column: known[column] for column in columns} or measured or basic
+
+
+def _busiest_square(tracks: Tracks) -> Area:
+    """Where people walk the most."""
+    rows, offsets = tracks.moves
+    corners, square_of = np.unique(
+        np.round(tracks.positions[rows] / _USUAL_SIDE), axis=0, return_inverse=True
+    )
+    x, y = (
+        _USUAL_SIDE * corners[np.bincount(square_of.ravel(), np.hypot(*offsets.T)).argmax()]
+        if len(rows)
+        else (0, 0)
+    )
+    half = _USUAL_SIDE / 2
+    return Area.rectangle(xmin=x - half, ymin=y - half, xmax=x + half, ymax=y + half)
+
+
+def _as_area(given: Any) -> Area:
+    area = checked(Attribute(name="area", xml="", kind=Area), given, "plot")
+    if not isinstance(area, Area):
+        raise InputError(f"plot: area={given!r} must be XMIN,YMIN,XMAX,YMAX, or a WKT polygon")
+    return area

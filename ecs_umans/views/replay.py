@@ -1,0 +1,71 @@
+"""One HTML file that plays a run. The page is `replay.html`, `replay.css` and `replay.js`."""
+
+import base64
+import html
+import json
+from importlib import resources
+from os import PathLike
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.views.files import require_suffix, writing
+from ecs_umans.views.framing import outlines_of
+from ecs_umans.views.tracks import Tracks, load_tracks
+
+_MOST_ROWS = 2_000_000  # 32 MB
+_SUFFIXES = (".html", ".htm")
+
+
+def replay(
+    source: str | PathLike[str],
+    output: str | PathLike[str],
+    *,
+    start_time: float | None = None,
+    end_time: float | None = None,
+    **recording: Any,
+) -> None:
+    """`source` and `recording` are as for `plot`."""
+    require_suffix(file := Path(output), _SUFFIXES)
+    tracks = load_tracks(source, _MOST_ROWS, start_time, end_time, **recording)
+    page, style, script = (
+        resources.files(__package__).joinpath(f"replay.{suffix}").read_text("utf-8")
+        for suffix in ("html", "css", "js")
+    )
+    # Without a literal <, nothing in the data can end the element that holds it.
+    data = json.dumps(_data(tracks)).replace("<", "\\u003c")
+    text = Template(page).substitute(
+        name=html.escape(tracks.stored.name), style=style, script=script, data=data
+    )
+    with writing(file, _SUFFIXES):
+        file.write_text(text, "utf-8", "backslashreplace")
+
+
+def _data(tracks: Tracks) -> dict[str, Any]:
+    """Places are relative to an origin, so that float32 serves at map coordinates too."""
+    cast, space = tracks.stored.cast, tracks.stored.space
+    origin = np.round(np.add(tracks.bounds[:2], tracks.bounds[2:]) / 2)
+    palette, colours = np.unique((255 * tracks.colours).round(), axis=0, return_inverse=True)
+    return {
+        "origin": origin.tolist(),
+        "bounds": (tracks.bounds - np.tile(origin, 2)).tolist(),
+        "torus": space.torus,
+        "outlines": [(each - origin).tolist() for each in outlines_of(space)],
+        "solids": len(space.obstacles),
+        "times": tracks.times.tolist(),
+        "ids": list(map(str, cast.ids.tolist())),
+        "palette": ["rgb({:.0f} {:.0f} {:.0f})".format(*each) for each in palette],
+        "colours": colours.ravel().tolist(),
+        "radii": _packed(cast.radii, "<f4"),
+        "goals": _packed(cast.goals - origin, "<f4"),
+        "starts": _packed(tracks.starts, "<u4"),
+        "members": _packed(tracks.members, "<u4"),
+        "positions": _packed(tracks.positions - origin, "<f4"),
+    }
+
+
+def _packed(values: NDArray[Any], dtype: str) -> str:
+    return base64.b64encode(values.astype(dtype).tobytes()).decode()

@@ -1,0 +1,88 @@
+"""Everyone's positions in a stored run or a recording, in memory, for drawing."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, partial
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.errors import InputError, warn_once
+from ecs_umans.geometry.places import Bounds
+from ecs_umans.measurement import open_source
+from ecs_umans.processors.stored import Stored
+from ecs_umans.results.rows import AGENT, STEP
+from ecs_umans.views.framing import bounds_around, direction_colours
+
+
+@dataclass(frozen=True)
+class Tracks:
+    stored: Stored
+    steps: Integers
+    """Those that were kept, evenly spaced."""
+    frames: Integers
+    """For each row, in ascending order, its index into `steps`."""
+    members: Integers
+    """For each row, its index into the cast."""
+    positions: Doubles
+
+    @property
+    def times(self) -> Doubles:
+        return self.steps.astype(np.float64) * self.stored.delta_time
+
+    @cached_property
+    def starts(self) -> Integers:
+        """Frame f has the rows from `starts[f]` up to `starts[f + 1]`."""
+        return self.frames.searchsorted(np.arange(len(self.steps) + 1))
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return bounds_around(self.positions, self.stored.space)
+
+    @cached_property
+    def moves(self) -> tuple[Integers, Doubles]:
+        """The rows from which a person goes on to a next one, by person; and by how much."""
+        order = self.members.argsort(kind="stable")
+        goes_on = np.diff(self.members[order]) == 0
+        offsets = np.diff(self.positions[order], axis=0)[goes_on]
+        return order[:-1][goes_on], offsets - self.stored.space.whole_periods(offsets)
+
+    @cached_property
+    def colours(self) -> Doubles:
+        """Each person's, by the direction in which they went."""
+        (rows, offsets), people = self.moves, len(self.stored.cast.ids)
+        went = [np.bincount(self.members[rows], axis, minlength=people) for axis in offsets.T]
+        return direction_colours(np.column_stack(went))
+
+
+def load_tracks(
+    source: str | PathLike[str],
+    most_rows: int,
+    start_time: float | None = None,
+    end_time: float | None = None,
+    **recording: Any,
+) -> Tracks:
+    """If there are more than `most_rows` positions, only every n-th frame is kept."""
+    stored = open_source(source, partial(warn_once, []), **recording)
+    cast, steps = stored.cast, np.array(stored.steps, np.int64)
+    times = np.round(steps * stored.delta_time, 9)
+    steps = steps[
+        (times >= (start_time or 0)) & (times <= (math.inf if end_time is None else end_time))
+    ]
+    if len(steps):
+        spans = np.minimum(cast.last_steps, steps[-1]) - np.maximum(cast.first_steps, steps[0]) + 1
+        steps = steps[:: math.ceil(max(spans.clip(0).sum(), 1) / stored.steps.step / most_rows)]
+    parts = [
+        [rows[name][kept] for name in (STEP, AGENT, "x", "y")]
+        for rows in stored.batches()
+        if (kept := np.isin(rows[STEP], steps)).any()
+    ]
+    if not parts:
+        span = f"; it ends at {times[-1]:g} s" if len(times) else ""
+        raise InputError(f"{source} has nobody to show in that time{span}")
+    step, ids, x, y = map(np.concatenate, zip(*parts, strict=True))
+    return Tracks(
+        stored, steps, steps.searchsorted(step), cast.ids.searchsorted(ids), np.column_stack([x, y])
+    )
