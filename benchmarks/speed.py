@@ -28,6 +28,7 @@ UMANS_IN_RVO2_STEPS = {
     "PLEdestrians": 6.36,
     "Karamouzas": 13.0,
 }
+COURSE_RVO = Path(__file__).resolve().parents[1] / "examples" / "05_cost_function.py"
 PEERS = ["RVO2", "RVO2, 10 neighbours", "JuPedSim"]
 SCENES = {  # with the peers that can run them, besides UMANS
     "standard": (Scene(), PEERS),
@@ -68,6 +69,13 @@ class Benchmarks:
                     f"{1000 * median(steps):>10.3f}{median(start_ups):>12.2f}"
                     f"{max(megabytes):>6.0f}  {ratio(steps, ours)}"
                 )
+
+    def own(self):
+        """A step with the course's RVO, a plain function, against one with the built-in."""
+        file = self._written(Scene(("RVO",)))
+        mine = file.with_name("mine.xml")
+        mine.write_text(file.read_text("utf-8").replace('name="RVO"', 'name="MyRVO"'), "utf-8")
+        print(ratio(*apart(_in_turns, [(mine, 1), (file, 1)], 4 * self._repeats, 1, [COURSE_RVO])))
 
     def threads(self):
         """How many times as fast two threads are as one."""
@@ -133,10 +141,13 @@ class Benchmarks:
         return runs
 
 
-def _in_turns(files_and_threads, rounds, steps):
+def _in_turns(files_and_threads, rounds, steps, plugins=()):
     """Each simulation's seconds in each round."""
     from ecs_umans import Simulation
+    from ecs_umans.plugins import load_plugin
 
+    for plugin in plugins:
+        load_plugin(plugin)
     sims = [Simulation.from_file(file, threads=threads) for file, threads in files_and_threads]
     for sim in sims:
         sim.step()

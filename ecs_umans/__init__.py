@@ -13,6 +13,7 @@ from ecs_umans.errors import FileError, InputError, RunError, SimulationWarning
 from ecs_umans.version import __version__
 
 if TYPE_CHECKING:
+    from ecs_umans.agents import Agents
     from ecs_umans.components.agent_spec import AgentSpec
     from ecs_umans.costs.policy_spec import PolicySpec
     from ecs_umans.ecs import Clock, Component, System
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AgentSpec",
+    "Agents",
     "Clock",
     "Component",
     "FileError",

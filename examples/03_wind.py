@@ -25,6 +25,4 @@ if __name__ == "__main__":
         with Simulation.from_file("circle", policy="SocialForces") as sim:
             sim.add_system(Wind(strength=strength))
             sim.run(until=3)
-            print(
-                f"{strength} N: the centre is at y = {sim.agents.positions[:, 1].mean():.2f} m"
-            )
+            print(f"{strength} N: the centre is at y = {sim.agents.positions[:, 1].mean():.2f} m")

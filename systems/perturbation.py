@@ -3,27 +3,40 @@
 import numpy as np
 
 from ecs_umans.attributes import attribute
-from ecs_umans.components import Heading
+from ecs_umans.components import Heading, Kinematics
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.systems.chance import random_numbers
 
 
 class Perturbation(System):
-    """Turn each preferred velocity by a seeded random angle, which breaks a symmetric deadlock."""
+    """Those who are held up veer right by a seeded random angle, which ends a symmetric deadlock.
+
+    A little noise would not. A ring of agents that lean on each other is as stable as an arch, and
+    only falls when some step back.
+    """
 
     phase = Phase.INTEND
     after = "PreferredVelocity"
+    reads = (Kinematics,)
     writes = (Heading,)
     is_optional = True
 
     angle: float = attribute(
-        10.0, "the most to either side", unit="degrees", at_least=0, at_most=180
+        180.0,
+        "the most, for one who stands; negative for left",
+        unit="degrees",
+        at_least=-180,
+        at_most=180,
     )
-    hold: float = attribute(2.0, "how long an agent keeps its angle", unit="s", above=0)
+    hold: float = attribute(2.0, "how long an agent keeps its random number", unit="s", above=0)
 
     def process(self) -> None:
-        clock, headings = self.world.resource(Clock), self.world.columns(Heading)
-        draws = random_numbers(self.world, "Perturbation", step=int(clock.time / self.hold))
-        turn = np.exp(1j * np.radians(self.angle) * (2 * draws - 1))
-        turned = (headings["preferred_vx"] + 1j * headings["preferred_vy"]) * turn
+        world = self.world
+        headings, bodies = world.columns(Heading), world.columns(Kinematics)
+        pace = np.hypot(bodies["vx"], bodies["vy"]) / np.maximum(bodies["preferred_speed"], 1e-9)
+        draws = random_numbers(
+            world, "Perturbation", step=int(world.resource(Clock).time / self.hold)
+        )
+        turn = np.radians(self.angle) * (draws * (1 - np.minimum(pace, 1))) ** 2
+        turned = (headings["preferred_vx"] + 1j * headings["preferred_vy"]) * np.exp(-1j * turn)
         headings["preferred_vx"], headings["preferred_vy"] = turned.real, turned.imag

@@ -9,6 +9,7 @@ import shapely
 
 from ecs_umans import AgentSpec, PolicySpec, Scenario, Simulation, System, load_policy
 from ecs_umans.costs import Generic
+from ecs_umans.plugins import load_plugin
 from ecs_umans.scenario import shipped_policies
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -19,6 +20,11 @@ POLICIES = list(shipped_policies())
 needs_shared = pytest.mark.skipif(
     not EXAMPLES.is_dir(), reason="UMANS's examples and the recordings are not in ../shared"
 )
+
+
+def example(name):
+    """A lesson's file, as a module."""
+    return load_plugin(next((ROOT / "examples").glob(f"*_{name}.py")))
 
 
 def scene(*agents, policy="ORCA", delta_time=0.1, **settings):

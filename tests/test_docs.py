@@ -10,7 +10,7 @@ import pytest
 
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -20,12 +20,15 @@ def blocks(page, language):
 
 @each_page
 def test_samples_run(page, cli, tmp_path, monkeypatch):
-    """Each whole XML sample is saved under the name in its first comment, for the others to use."""
+    """A sample that starts with a file's name is saved under it, for the others to use."""
     monkeypatch.chdir(tmp_path)
-    for sample in blocks(page, "xml"):
-        if name := re.match(r"<!-- (\S+\.xml) -->", sample):
+    for sample in blocks(page, "xml") + blocks(page, "python"):
+        if name := re.match(r"(?:<!--|#) (\S+\.(?:xml|py))\s", sample):
             (tmp_path / name[1]).write_text(sample, "utf-8")
-            assert cli("check", name[1])[::2] == (0, "")
+    plugins = [f"--plugin={file}" for file in tmp_path.glob("*.py")]
+    for file in tmp_path.glob("*.xml"):
+        if "<Simulation" in file.read_text("utf-8"):
+            assert cli("check", file, *plugins)[::2] == (0, "")
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("ecs-umans "):
             assert cli(*shlex.split(line, comments=True)[1:])[::2] == (0, ""), line
@@ -44,6 +47,8 @@ def test_generated_tables_are_current(tmp_path):
     copy = shutil.copytree(ROOT / "docs", tmp_path / "docs")
     subprocess.run([sys.executable, copy / "generate.py"], check=True)
     stale = [
-        page.name for page in PAGES[1:] if page.read_bytes() != (copy / page.name).read_bytes()
+        page.name
+        for page in PAGES[1:]
+        if page.read_bytes() != (tmp_path / page.relative_to(ROOT)).read_bytes()
     ]
     assert stale == [], "run: python docs/generate.py"

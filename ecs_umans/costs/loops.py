@@ -89,7 +89,8 @@ def vector_loop(model: Any) -> Loop:
                 agent_at(task.crowd, row, task.outlook),
                 nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
             )
-            if not math.isfinite(vectors[member, 0] + vectors[member, 1]):
+            # Not isfinite, which the compiler would reorder away.
+            if not abs(vectors[member, 0]) + abs(vectors[member, 1]) < math.inf:
                 return signed(row)
         return NO_ROW
 

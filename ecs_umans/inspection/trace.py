@@ -35,7 +35,7 @@ def trace(sim: Simulation, agent_id: int) -> list[Effect]:
         changes = {
             name: (before.get(name), value)
             for name, value in after.items()
-            if repr(value) != repr(before.get(name)) and before["in the world"]
+            if _differs(value, before.get(name)) and before["in the world"]
         }
         if after["in the world"] != before["in the world"]:
             changes = {"in the world": (before["in the world"], after["in the world"])}
@@ -76,6 +76,11 @@ def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]
     if "Decisions" in fresh:
         state["costs"] = _costs_of(world.resource(Decisions), row)
     return state
+
+
+def _differs(one: Any, other: Any) -> bool:
+    """NaN does not differ from NaN, nor 0.0 from −0.0."""
+    return repr(one) != repr(other) and not (isinstance(one, float) and one == other)
 
 
 def _fields(component: Any) -> dict[str, Any]:

@@ -19,7 +19,6 @@ def figure_of(explanation: Explanation) -> Any:
     scene, velocities = figure.subplots(1, 2)
     _draw_surroundings(scene, explanation)
     _draw_costs(velocities, explanation)
-    figure.suptitle(f"Agent {explanation.agent_id} at {explanation.time:g} s")
     return figure
 
 
@@ -53,7 +52,8 @@ def _draw_surroundings(axes: Any, explanation: Explanation) -> None:
     draw_agent((x, y), explanation.radius, explanation.taken, _SELF)
     axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach), aspect="equal")
     axes.set(xlabel="x (m)", ylabel="y (m)")
-    axes.set_title("What mattered most is orange; arrows show 1 s", fontsize=10)
+    who = f"Agent {explanation.agent_id} (blue) at {explanation.time:g} s"
+    axes.set_title(f"{who}; what mattered most is orange", fontsize=10)
 
 
 def _draw_costs(axes: Any, explanation: Explanation) -> None:

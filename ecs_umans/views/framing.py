@@ -12,15 +12,15 @@ from ecs_umans.processors.agents_by_id import AgentsById
 _MARGIN = 1.0  # metres
 
 # From east, counter-clockwise. Opposite and crossing streams differ for colour-blind readers too.
-_COMPASS = ("0072b2", "56b4e9", "009e73", "999933", "d55e00", "e69f00", "cc79a7", "7a52a3")
+_COMPASS = ("0072b2", "009e73", "d55e00", "cc79a7")
 _STANDING = "777777"
 _PALETTE = np.array([list(bytes.fromhex(each)) for each in (*_COMPASS, _STANDING)]) / 255
 
 
 def direction_colours(directions: Doubles) -> Doubles:
     """Red, green and blue, from 0 to 1."""
-    eighths = np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 4)).astype(int) % 8
-    colours: Doubles = _PALETTE[np.where(np.hypot(*directions.T) > 0.01, eighths, -1)]
+    quarters = np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 2)).astype(int) % 4
+    colours: Doubles = _PALETTE[np.where(np.hypot(*directions.T) > 0.01, quarters, -1)]
     return colours
 
 

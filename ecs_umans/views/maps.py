@@ -88,4 +88,4 @@ def animation(tracks: Tracks, file: Path) -> None:
 
 
 def _span(tracks: Tracks) -> str:
-    return f"{tracks.times[0]:g} to {tracks.times[-1]:g} s"
+    return f"{round(tracks.times[0], 2):g} to {round(tracks.times[-1], 2):g} s"

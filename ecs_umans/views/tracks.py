@@ -83,6 +83,8 @@ def load_tracks(
         span = f"; it ends at {times[-1]:g} s" if len(times) else ""
         raise InputError(f"{source} has nobody to show in that time{span}")
     step, ids, x, y = map(np.concatenate, zip(*parts, strict=True))
+    if end_time is None:  # an empty world would only thin the means out
+        steps = steps[steps <= step[-1]]
     return Tracks(
         stored, steps, steps.searchsorted(step), cast.ids.searchsorted(ids), np.column_stack([x, y])
     )

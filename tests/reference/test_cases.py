@@ -1,11 +1,12 @@
 """One step of each reference scene, against what UMANS computed."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ecs_umans import Simulation
+from ecs_umans import Simulation, load_scenario
 from ecs_umans.compiled.arrays import LANES
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Identity, Kinematics
@@ -13,10 +14,14 @@ from ecs_umans.costs.perception import ScratchMemory
 from ecs_umans.costs.term import CandidateMemory, Deciders
 from ecs_umans.systems import Decisions
 
-from support import Probe
+from support import Probe, example
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.xml"))
-each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+each_case = pytest.mark.parametrize(
+    ("case", "rewritten"),
+    [pytest.param(case, False, id=case.stem) for case in CASES]
+    + [pytest.param(case, True, id=f"My{case.stem}") for case in CASES if case.stem[:3] == "RVO"],
+)
 
 
 def read(case, suffix):
@@ -43,20 +48,31 @@ def test_every_case_is_here():
     assert len(CASES) == 45
 
 
+def scenario_of(case, rewritten):
+    """`rewritten` puts the course's plain function in the place of the built-in RVO."""
+    scenario = load_scenario(case)
+    if not rewritten:
+        return scenario
+    (policy,) = scenario.policies
+    (built_in,) = policy.cost_functions
+    mine = example("cost_function").MyRVO(**vars(built_in))
+    return scenario.with_policy(replace(policy, cost_functions=[mine]))
+
+
 @each_case
-def test_costs(case):
+def test_costs(case, rewritten):
     expected = read(case, ".cost.csv")
     probe = Probe(lambda world: policy_costs(world, expected))
-    with Simulation.from_file(case) as sim:
+    with Simulation(scenario_of(case, rewritten)) as sim:
         sim.add_system(probe, before="Optimisation", after="CostEvaluation")
         sim.step()
     np.testing.assert_allclose(probe.seen[0], expected["cost"], rtol=1e-3, atol=1e-3)
 
 
 @each_case
-def test_step(case):
+def test_step(case, rewritten):
     expected = read(case, ".step.csv")
-    with Simulation.from_file(case) as sim:
+    with Simulation(scenario_of(case, rewritten)) as sim:
         unclamped = Probe(lambda world: world.columns(Kinematics)[sim.agents.rows])
         sim.add_system(unclamped, before="AccelerationClamping", after="ContactForces")
         sim.step()
