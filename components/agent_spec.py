@@ -23,6 +23,9 @@ CHANNELS = tuple(
     for name in ("red", "green", "blue")
 )
 POLICY_ID = Attribute(name="policy", xml="id", kind=int, at_least=0)
+REACTION_TIME = Attribute(
+    name="reaction_time", xml="reaction_time", kind=float, default=0.0, at_least=0
+)
 
 _USUAL = Kinematics.defaults
 
@@ -36,6 +39,10 @@ class AgentSpec(Declared):
     colour: tuple[int, int, int] | None = None
     components: Sequence[Component] = ()
     """Your own. The agent gets copies."""
+    journey: str | None = None
+    """A journey or a place of the scenario's navigation, in place of a goal."""
+    reaction_time: float = 0.0
+    """How many seconds it stands before it sets out on that journey."""
 
     id: int | None = attribute(
         None, "unique; by default 1 + the highest so far, from 0", at_least=0, at_most=LARGEST_ID
@@ -61,8 +68,14 @@ class AgentSpec(Declared):
             self._settle("goal", as_point(self.goal, "goal"))
         if self.colour is not None:
             self._settle("colour", as_colour(self.colour))
+        if self.journey is not None or self.reaction_time:
+            self._settle("reaction_time", checked(REACTION_TIME, self.reaction_time, "AgentSpec"))
+            if not isinstance(self.journey, str) or self.goal is not None:
+                raise InputError(
+                    "an agent takes either a goal, or a journey's id with a reaction time"
+                )
         if self.components != ():
-            self._settle("components", _as_components(self.components))
+            self._settle("components", as_components(self.components))
 
 
 class AgentNumbering:
@@ -118,7 +131,7 @@ def as_colour(values: Any) -> tuple[int, int, int]:
     return red, green, blue
 
 
-def _as_components(components: Any) -> tuple[Component, ...]:
+def as_components(components: Any) -> tuple[Component, ...]:
     listed: list[Any] = (
         [components] if isinstance(components, Component | type) else list(components)
     )

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ecs_umans.attributes import attributes_of
 from ecs_umans.compiled.arrays import Records
 from ecs_umans.components.agent_spec import AgentSpec
-from ecs_umans.ecs import Component
 
 _NONE = math.nan
 GROUPS = {
@@ -27,8 +26,9 @@ DEFAULTS: dict[str, Any] = {name: getattr(AgentSpec, name) for name in _SINGLES}
 }
 """Every column, in order."""
 
-OwnComponents = Mapping[int | None, Sequence[Component]]
-"""By the agent's id, for those that have any."""
+_RARE = ("components", "journey", "reaction_time")
+Extras = Mapping[int | None, Mapping[str, Any]]
+"""The fields that have no column, by the id of each agent that has any."""
 
 _ROW = np.dtype([(column, _SINGLES.get(column, float)) for column in DEFAULTS])
 
@@ -36,23 +36,25 @@ _ROW = np.dtype([(column, _SINGLES.get(column, float)) for column in DEFAULTS])
 class AgentTable(Sequence[AgentSpec]):
     """It acts like a tuple of checked `AgentSpec`s with distinct ids, made when asked for."""
 
-    def __init__(
-        self, rows: Records | list[tuple[Any, ...]], components: OwnComponents | None = None
-    ) -> None:
+    def __init__(self, rows: Records | list[tuple[Any, ...]], extras: Extras | None = None) -> None:
         self.rows: Records = np.asarray(rows, _ROW)
         self.rows.setflags(write=False)
-        self.components = components or {}
+        self.extras = extras or {}
 
     @classmethod
     def of(cls, specs: Iterable[AgentSpec]) -> Self:
         specs = list(specs)
         return cls(
             list(map(_row_of, specs)),
-            {spec.id: spec.components for spec in specs if spec.components},
+            {
+                spec.id: {name: getattr(spec, name) for name in _RARE}
+                for spec in specs
+                if spec.components or spec.journey
+            },
         )
 
     def where(self, selection: NDArray[Any] | slice) -> Self:
-        return type(self)(self.rows[selection], self.components)
+        return type(self)(self.rows[selection], self.extras)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -64,7 +66,7 @@ class AgentTable(Sequence[AgentSpec]):
     def __getitem__(self, index: int | slice) -> AgentSpec | Self:
         if isinstance(index, slice):
             return self.where(index)
-        return _spec_of(self.rows[index].item(), self.components)
+        return _spec_of(self.rows[index].item(), self.extras)
 
     def __iter__(self) -> Iterator[AgentSpec]:
         return (self[index] for index in range(len(self)))
@@ -75,7 +77,7 @@ class AgentTable(Sequence[AgentSpec]):
     def __eq__(self, other: object) -> bool:
         if other is self:
             return True
-        if isinstance(other, AgentTable) and not (self.components or other.components):
+        if isinstance(other, AgentTable) and not (self.extras or other.extras):
             return self.rows.tobytes() == other.rows.tobytes()
         return isinstance(other, Sequence) and list(self) == list(other)
 
@@ -90,7 +92,7 @@ def _row_of(spec: AgentSpec) -> tuple[Any, ...]:
     return tuple(row)
 
 
-def _spec_of(row: tuple[Any, ...], components: OwnComponents) -> AgentSpec:
+def _spec_of(row: tuple[Any, ...], extras: Extras) -> AgentSpec:
     *singles, x, y, goal_x, goal_y, vx, vy, red, green, blue = row
     spec = object.__new__(AgentSpec)  # which skips the checks that the values have passed
     vars(spec).update(
@@ -100,5 +102,5 @@ def _spec_of(row: tuple[Any, ...], components: OwnComponents) -> AgentSpec:
         velocity=(vx, vy),
         colour=None if math.isnan(red) else (int(red), int(green), int(blue)),
     )
-    vars(spec)["components"] = components.get(spec.id, ())
+    vars(spec).update(extras.get(spec.id, {}))
     return spec

@@ -9,5 +9,7 @@ class Goal(Component):
     x: float = 0.0
     y: float = 0.0
     remove_at_goal: bool = False
+    is_on_the_way: bool = False
+    """Whether this is only a stop on a journey, so that getting there is no arrival."""
     arrived: bool = False
     """Whether the agent has ever been at a goal. Neither a push nor a new goal undoes that."""

@@ -45,6 +45,16 @@ class Roster:
     def steps_before(self, spec: AgentSpec) -> int:
         return steps_to_reach(spec.start_time, self._delta_time)
 
+    def due_by(self, steps_made: int) -> list[AgentSpec]:
+        """The agents that `call_up` would take out."""
+        if not self._queue or self._queue[0][0] > steps_made:
+            return []
+        return [
+            self.waiting[each]
+            for step, each in self._queue
+            if step <= steps_made and each in self.waiting
+        ]
+
     def call_up(self, steps_made: int) -> list[AgentSpec]:
         """Take out the agents whose time has come."""
         due = []

@@ -98,6 +98,13 @@ class Simulation:
         self._schedule.wrap(partial(guarded, self.world))
         for system in standard_systems():
             self._schedule.add(system)
+        if scenario.navigation or scenario.sources:
+            from ecs_umans.navigation.setup import navigation_systems
+
+            for system in navigation_systems(
+                scenario, self.world, partial(warn_once, self.warnings)
+            ):
+                self._schedule.add(system)
         for place, spec in enumerate(scenario.systems):
             twins = sum(each.name == spec.name for each in scenario.systems[:place])
             self.add_system(

@@ -8,7 +8,7 @@ from ecs_umans.compiled.arrays import Buffer, Indices, Integers, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.random import Seed
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Neighbourhood, Position
+from ecs_umans.components import Heading, Identity, Kinematics, Neighbourhood
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser
 from ecs_umans.costs.optimisers.selection import optimiser_for
 from ecs_umans.costs.perception import Crowd, ScratchMemory
@@ -34,7 +34,7 @@ class CostEvaluation(System):
     """Group the agents by policy, and let each policy's optimiser evaluate its cost functions."""
 
     phase = Phase.DECIDE
-    reads = (Identity, Position, Goal, Heading, Kinematics, Neighbourhood)
+    reads = (Identity, Heading, Kinematics, Neighbourhood)
     writes = (Decisions,)
 
     def __init__(self) -> None:
@@ -66,8 +66,6 @@ class CostEvaluation(System):
         world, clock = self.world, self.world.resource(Clock)
         return Crowd(
             world.columns(Identity),
-            world.columns(Position),
-            world.columns(Goal),
             world.columns(Heading),
             world.columns(Kinematics),
             world.resource(Neighbourhood),

@@ -53,7 +53,7 @@ def _check_goals(
     first_arrivals = arrivals = departures = 0
     for row in range(len(goals)):
         goal, last = goals[row], last_arrivals[row]
-        if is_at_goal(positions[row], goal, kinematics[row]):
+        if is_at_goal(positions[row], goal, kinematics[row]) and not goal.is_on_the_way:
             first_arrivals += not goal.arrived
             if goal.x != last.x or goal.y != last.y:
                 arriving_rows[arrivals] = row

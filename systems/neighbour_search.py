@@ -27,6 +27,7 @@ from ecs_umans.geometry.cell_grid import (
 from ecs_umans.geometry.edge_tree import NO_CLEARING, EdgeTree, edges_near
 from ecs_umans.geometry.torus import Torus, image_shifts, wrap
 from ecs_umans.geometry.walls import Walls
+from ecs_umans.systems.line_of_sight import forget_the_hidden
 
 _SHORTEST_REACH = 0.1  # metres; finer cells would only be emptier
 _USUAL_PATCHES = 16
@@ -73,11 +74,12 @@ class NeighbourSearch(System):
             if patches <= patch_room and edges <= edge_room:
                 break
             self._room = max(patch_room, 2 * patches), max(edge_room, 2 * edges)
-        world.set_resource(
-            Neighbourhood(
-                senses, grid, lists.patches, tree.edges, lists.edges, largest_radius, *most
-            )
+        found = Neighbourhood(
+            senses, grid, lists.patches, tree.edges, lists.edges, largest_radius, *most
         )
+        if found.most_edges and (policies := world.resource(Policies)).walls_hide_people:
+            workers.run(forget_the_hidden, count, found, policies.see_through_walls)
+        world.set_resource(found)
 
     def _survey(self, senses: Records, bodies: Records, torus: Torus) -> tuple[float, float]:
         world, policies = self.world, self.world.resource(Policies)

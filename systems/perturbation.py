@@ -15,8 +15,8 @@ class Perturbation(System):
     only falls when some step back.
     """
 
-    phase = Phase.INTEND
-    after = "PreferredVelocity"
+    phase = Phase.DECIDE  # so that it follows routing, and whatever else sets a heading
+    before = "CostEvaluation"
     reads = (Kinematics,)
     writes = (Heading,)
     is_optional = True

@@ -43,5 +43,6 @@ def _aim(
         position, goal, body = positions[row], goals[row], kinematics[row]
         direction_x, direction_y = unit(goal.x - position.x, goal.y - position.y)
         speed = 0.0 if is_at_goal(position, goal, body) else body.preferred_speed
+        headings[row].way_left = length(goal.x - position.x, goal.y - position.y)
         headings[row].preferred_vx = speed * direction_x
         headings[row].preferred_vy = speed * direction_y

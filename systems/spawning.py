@@ -1,5 +1,6 @@
 """Turn waiting agents into entities."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Po
 from ecs_umans.components.agent_table import AgentTable
 from ecs_umans.components.events import Events
 from ecs_umans.components.roster import Roster
+from ecs_umans.components.trip import Trip
 from ecs_umans.ecs import Clock, Component, Phase, System, World
 from ecs_umans.ecs.component import values_of
 
@@ -51,12 +53,23 @@ def spawn(world: World, agents: AgentTable) -> None:
     world.resource(Roster).entities.update(zip(rows["id"].tolist(), entities, strict=True))
     for index in np.flatnonzero(~np.isnan(rows["red"])).tolist():
         world.attach(entities[index], Colour(*rows[["red", "green", "blue"]][index].item()))
-    for agent_id, entity in (
-        zip(rows["id"].tolist(), entities, strict=True) if agents.components else ()
-    ):
-        for component in agents.components.get(agent_id, ()):
-            world.attach(entity, type(component)(**values_of(component)))
+    if agents.extras:
+        for agent_id, entity in zip(rows["id"].tolist(), entities, strict=True):
+            _attach_extras(world, entity, **agents.extras.get(agent_id, {}))
     world.resource(Events).newcomers.append(rows["id"].copy())
+
+
+def _attach_extras(
+    world: World,
+    entity: int,
+    components: Sequence[Component] = (),
+    journey: str | None = None,
+    reaction_time: float = 0.0,
+) -> None:
+    for component in components:
+        world.attach(entity, type(component)(**values_of(component)))
+    if journey is not None:
+        world.attach(entity, Trip(journey, reaction_time))
 
 
 def _components_of(rows: Records) -> dict[type[Component], dict[str, NDArray[Any]]]:

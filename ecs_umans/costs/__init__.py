@@ -18,6 +18,7 @@ from ecs_umans.costs.models.power_law import PowerLaw
 from ecs_umans.costs.models.random_function import RandomFunction
 from ecs_umans.costs.models.rvo import RVO
 from ecs_umans.costs.models.social_forces import SocialForcesAvoidance
+from ecs_umans.costs.models.time_gap import TimeGap
 from ecs_umans.costs.models.ttca_dca import TtcaDca
 from ecs_umans.costs.models.van_toll import VanToll
 from ecs_umans.costs.optimisers.gradient import GradientCosts
@@ -44,6 +45,7 @@ __all__ = [
     "SampledCosts",
     "SamplingOptimiser",
     "SocialForcesAvoidance",
+    "TimeGap",
     "TtcaDca",
     "VanToll",
     "attribute",

@@ -20,6 +20,7 @@ _FIELDS = {kind.__name__: kind._fields for kind in (Agent, Candidate, Surroundin
 _NO_OBJECTS = "it cannot make a list, an array or text; use loops, and x and y as two numbers"
 _CAUSES = {
     r"getiter with parameters \(Surroundings": "loop over nearby.agents, or over nearby.walls",
+    r"Type of variable '\$": "numba stumbles over it; if it has a := in an if, assign before the if",
     r"NRT|list\(|Dict|unicode_type|returning of array|yield": _NO_OBJECTS,
     r"Untyped global name '(\w+)'": "it cannot use {0}, which is no number or plain function",
     r"name '(\w+)' is not defined": "{0} is not defined; check its spelling, or import it",

@@ -13,11 +13,12 @@ from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, pack
 from ecs_umans.compiled.random import random_key
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Neighbourhood, Position
+from ecs_umans.components import Heading, Identity, Kinematics, Neighbourhood
 from ecs_umans.components.neighbourhood import edge_slice, offset_to, patch_slice
 from ecs_umans.ecs import Columns
 from ecs_umans.geometry.cell_grid import Bodies, lanes_within
 from ecs_umans.geometry.edges import EdgeView, distance_to, seen_from
+from ecs_umans.geometry.vectors import unit
 
 _EDGE_VIEW = record_type(**dict.fromkeys(EdgeView._fields, np.float32))
 _GHOST = f32(1e5), f32(0), f32(0), f32(0), f32(1e-3)  # in the order of Nearby's arrays
@@ -34,7 +35,7 @@ class Agent(NamedTuple):
     preferred_vy: float
     goal_dx: float
     goal_dy: float
-    """From the agent to its goal, in float64 because goals can be very far away."""
+    """To its goal, as if the way there were straight. In float64, since it can be very far."""
     radius: float
     mass: float
     preferred_speed: float
@@ -71,8 +72,6 @@ class Crowd(NamedTuple):
     """The state that all decisions of one step are made from."""
 
     identities: Columns[Identity]
-    positions: Columns[Position]
-    goals: Columns[Goal]
     headings: Columns[Heading]
     kinematics: Columns[Kinematics]
     neighbourhood: Neighbourhood
@@ -120,13 +119,14 @@ class ScratchMemory:
 @helper
 def agent_at(crowd: Crowd, row: int, outlook: Outlook) -> Agent:
     body, heading = crowd.kinematics[row], crowd.headings[row]
+    ahead_x, ahead_y = unit(heading.preferred_vx, heading.preferred_vy)
     return Agent(
         f32(body.vx),
         f32(body.vy),
         f32(heading.preferred_vx),
         f32(heading.preferred_vy),
-        crowd.goals[row].x - crowd.positions[row].x,
-        crowd.goals[row].y - crowd.positions[row].y,
+        ahead_x * heading.way_left,
+        ahead_y * heading.way_left,
         f32(body.radius),
         f32(body.mass),
         f32(body.preferred_speed),

@@ -41,6 +41,9 @@ class PolicySpec(Declared):
     contact_force_scale: float = attribute(
         62.5, "push per metre of overlap", unit="N/m", xml="ContactForceScale", at_least=0
     )
+    sees_through_walls: bool = attribute(
+        True, "whether people behind a wall count as neighbours", xml="SeeThroughWalls"
+    )
     sampling_type: Literal["regular", "random"] = attribute(
         "regular", "a fan of candidates, or random ones", xml="SamplingType"
     )

@@ -15,14 +15,20 @@ class Walls:
     """The polygons, with a tree of their edges that is rebuilt only when needed."""
 
     def __init__(self, polygons: Iterable[Polygon], torus: Torus) -> None:
-        self.polygons = tuple(polygons)
+        self.polygons = self.fixed = tuple(polygons)
         self.torus = torus
         self._tree: EdgeTree | None = None
         self._margin = max(torus)
         self.tree(reach=0)
 
     def add(self, polygon: Polygon) -> None:
-        self.polygons += (polygon,)
+        doors = self.polygons[len(self.fixed) :]
+        self.fixed += (polygon,)
+        self.put_up(doors)
+
+    def put_up(self, closed_doors: Iterable[Polygon]) -> None:
+        """In place of those that were closed before."""
+        self.polygons = (*self.fixed, *closed_doors)
         self._tree = None
 
     def tree(self, reach: float) -> EdgeTree:

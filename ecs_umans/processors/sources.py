@@ -9,12 +9,11 @@ import numpy as np
 import shapely
 
 from ecs_umans.errors import InputError, counted
-from ecs_umans.geometry.places import read_wkt
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.stored import Cast, Stored, cast_seen_in
 from ecs_umans.results.formats import FILE_CLASSES, ResultFile
 from ecs_umans.results.names import ROSTER
-from ecs_umans.results.recording import read_recording, read_text
+from ecs_umans.results.recording import read_floor, read_recording
 from ecs_umans.results.rows import AGENT, STEP, Key, Rows
 from ecs_umans.results.tables import Table, batches, load_results
 
@@ -69,9 +68,7 @@ def recorded_run(
 ) -> Stored:
     recording = read_recording(path, unit, frame_rate, warn)
     rows, delta_time = recording.rows, 1 / recording.frame_rate
-    space = (
-        Space() if geometry is None else Space(floor=_floor_plan(geometry), floor_is_walled=True)
-    )
+    space = Space() if geometry is None else Space(floor=read_floor(geometry), floor_is_walled=True)
     if space.floor is not None:
         outside = int(np.sum(~shapely.intersects_xy(space.floor, rows["x"], rows["y"])))
         if outside:
@@ -112,23 +109,6 @@ def _cast_of(roster: Table) -> Cast:
         pairs("start"),
         pairs("end"),
     )
-
-
-def _floor_plan(geometry: Any) -> Any:
-    """From a shapely shape, WKT text, or a file of WKT."""
-    shape, what = geometry, "the geometry"
-    try:
-        if not isinstance(geometry, shapely.Geometry):
-            is_wkt = isinstance(geometry, str) and geometry.rstrip().endswith(")")
-            text = geometry if is_wkt else read_text(Path(geometry))
-            what = what if is_wkt else str(geometry)
-            shape = read_wkt(text.strip())
-    except InputError as error:
-        raise InputError(f"{what}: {error}") from None
-    if not shape.is_valid or not 0 < shape.area < np.inf:
-        reason = "it has no area" if shape.is_valid else shapely.is_valid_reason(shape)
-        raise InputError(f"{what} is no walkable area ({reason}); give a POLYGON, in metres")
-    return shapely.union_all([part for part in shapely.get_parts(shape) if part.area])
 
 
 def _doubt_speeds(path: Path, rows: Rows, delta_time: float, warn: Warn) -> None:

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.errors import FileError, InputError, Problem
+from ecs_umans.geometry.places import read_wkt
 from ecs_umans.results.rows import AGENT, STEP, Rows
 
 UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
@@ -106,6 +108,23 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     return data.decode(json.detect_encoding(data), "replace")
+
+
+def read_floor(geometry: Any) -> Any:
+    """From a shapely shape, WKT text, or a file of WKT."""
+    shape, what = geometry, "the geometry"
+    try:
+        if not isinstance(geometry, shapely.Geometry):
+            is_wkt = isinstance(geometry, str) and geometry.rstrip().endswith(")")
+            text = geometry if is_wkt else read_text(Path(geometry))
+            what = what if is_wkt else str(geometry)
+            shape = read_wkt(text.strip())
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
+    if not shape.is_valid or not 0 < shape.area < np.inf:
+        reason = "it has no area" if shape.is_valid else shapely.is_valid_reason(shape)
+        raise InputError(f"{what} is no walkable area ({reason}); give a POLYGON, in metres")
+    return shapely.union_all([part for part in shapely.get_parts(shape) if part.area])
 
 
 def read_recording(

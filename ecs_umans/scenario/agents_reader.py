@@ -5,8 +5,9 @@ unusual to `read`, which takes them one by one and knows their lines.
 """
 
 import functools
+import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,13 @@ from lxml import etree
 
 from ecs_umans.attributes import Attribute, attributes_of
 from ecs_umans.compiled.arrays import Records
-from ecs_umans.components.agent_spec import CHANNELS, POLICY_ID, AgentNumbering, AgentSpec
+from ecs_umans.components.agent_spec import (
+    CHANNELS,
+    POLICY_ID,
+    REACTION_TIME,
+    AgentNumbering,
+    AgentSpec,
+)
 from ecs_umans.components.agent_table import DEFAULTS, GROUPS, AgentTable
 from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.ecs.component import Component, own_components
@@ -31,6 +38,8 @@ AGENT_CHILDREN = {
     "Policy": ("policy", Form([POLICY_ID])),
 }
 """For each child of <Agent>, the AgentSpec field that it fills and its attributes."""
+
+JOURNEY = Form([Attribute(name="journey", xml="id", kind=str), REACTION_TIME])
 
 _REQUIRED_CHILDREN = {
     "pos": 'position; add <pos x="…" y="…"/>',
@@ -48,22 +57,30 @@ class AgentsReader:
         """`policy_ids` may still grow, since <Policies> may come after <Agents>."""
         self._checker, self._policy_ids = checker, policy_ids
         self._runs: list[Records] = []
-        self._components: dict[int | None, Sequence[Component]] = {}
+        self._extras: dict[int | None, dict[str, Any]] = {}
+        self.journey_uses: dict[str, Element] = {}
         self._rows: list[tuple[Any, ...]] = []
         self._numbering = AgentNumbering()
         self._policy_uses: defaultdict[int, list[tuple[Path, int]]] = defaultdict(list)
 
     def table(self) -> AgentTable:
         rows = np.concatenate([*self._runs, AgentTable(self._rows).rows])
-        return AgentTable(rows, self._components)
+        return AgentTable(rows, self._extras)
 
     def read(self, element: Element) -> None:
         checker, missing = self._checker, dict(_REQUIRED_CHILDREN)
         row = DEFAULTS | checker.values(element, form_of(AgentSpec))
-        components: dict[type, Component] = {}
-        for tag, child in checker.children(element, once=AGENT_CHILDREN, many=["Component"]):
+        extras: dict[str, Any] = {}
+        for tag, child in checker.children(
+            element, once=[*AGENT_CHILDREN, "Journey"], many=["Component"]
+        ):
             if tag == "Component":
-                self._read_component(child, components)
+                extras["components"] = with_component(checker, child, extras.get("components", ()))
+                continue
+            if tag == "Journey":
+                with checker.strictly():
+                    extras |= checker.leaf(child, JOURNEY)
+                self.journey_uses.setdefault(extras.get("journey", ""), child)
                 continue
             values = checker.leaf(child, AGENT_CHILDREN[tag][1])
             for column, declared in _CHILD_COLUMNS[tag].items():
@@ -76,8 +93,10 @@ class AgentsReader:
         with checker.blaming(element):
             row["id"] = self._numbering.claim(row["id"])
             self._rows.append(tuple(row.values()))
-            if components:
-                self._components[row["id"]] = tuple(components.values())
+            if extras:
+                self._extras[row["id"]] = extras
+            if "journey" in extras and not math.isnan(row["goal_x"]):
+                raise InputError("<Agent> has both a <goal> and a <Journey>; keep one")
 
     def take_run(self, run: etree._Element) -> bool:
         try:
@@ -97,14 +116,17 @@ class AgentsReader:
                 message = no_such_policy(policy_id, self._policy_ids)
                 self._checker.errors += (Problem(file, line, message) for file, line in uses)
 
-    def _read_component(self, element: Element, components: dict[type, Component]) -> None:
-        known = own_components()
-        if (kind := self._checker.named_class(element, known)) is not None:
-            with self._checker.strictly():
-                values = self._checker.leaf(element, _component_form(kind))
-            if kind in components:
-                self._checker.error(element, f"<Agent> has a second {kind.__name__}; keep one")
-            components[kind] = kind(**{f: values[f] for f in kind.defaults if f in values})
+
+def with_component(
+    checker: Checker, element: Element, earlier: tuple[Component, ...]
+) -> tuple[Component, ...]:
+    if (kind := checker.named_class(element, own_components())) is None:
+        return earlier
+    with checker.strictly():
+        values = checker.leaf(element, _component_form(kind))
+    if kind in map(type, earlier):
+        checker.error(element, f"this is a second {kind.__name__}; keep one")
+    return *earlier, kind(**{field: values[field] for field in kind.defaults if field in values})
 
 
 @functools.cache

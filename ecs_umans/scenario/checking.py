@@ -20,10 +20,12 @@ _LATER_DIALECT = frozenset(
 _ELEMENT_CURES = {
     tag.lower(): f"it belongs directly inside {home}"
     for home, tags in {
-        "<Simulation>": ["Agents", "Policies", "Systems", "Outputs"],
+        "<Simulation>": ["Agents", "Policies", "Navigation", "Sources", "Systems", "Outputs"],
+        "<Navigation>": ["Place", "Door"],
+        "<Sources>": ["Source"],
         "<Systems>": ["System"],
         "an <Agent>": ["Component"],
-        "<World>": ["Obstacles"],
+        "<World>": ["Obstacles", "FloorPlan"],
         "<Obstacles>": ["Obstacle"],
         "<Policies>, or inside an <Agent>": ["Policy"],
         "<Policy>": ["costfunction"],

@@ -1,5 +1,6 @@
 """Find a block of a scenario, following <configPath> and file="…" to other files."""
 
+import glob
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,17 @@ FILE = Attribute(name="file", xml="file", kind=str, default=None)
 ONLY_FILE = Form([FILE])
 
 _CONFIG_PATH = Form([Attribute(name="path", xml="path", kind=str)])
-_BLOCKS = ("simulation", "configpath", "obstacles", "policies", "agents", "systems", "outputs")
+_BLOCKS = (
+    "simulation",
+    "configpath",
+    "obstacles",
+    "policies",
+    "agents",
+    "navigation",
+    "sources",
+    "systems",
+    "outputs",
+)
 
 
 class Files:
@@ -65,6 +76,11 @@ class Files:
             for _, item in self._checker.children(block, many=[item_tag], shortcut=shortcut):
                 yield item
 
+    def other_file(self, path: str) -> Path:
+        """One that is not XML, such as a floor plan."""
+        self._read(file := _follow(self._main_folder, path, ()))
+        return file
+
     def _top_level(self, file: Path, tags: tuple[str, ...], is_main: bool) -> Iterator[Element]:
         wanted, found, others = [tag.lower() for tag in tags], False, []
         for element in top_level_elements(file, self._read(file), self._checker.warnings):
@@ -101,7 +117,9 @@ def _follow(folder: Path, path: str, chain: tuple[Path, ...]) -> Path:
     except OSError as error:
         raise InputError(f"cannot read {path!r}: {error.strerror}") from None
     if not is_file:
-        siblings = sorted(file.name for file in target.parent.glob("*.xml"))
+        siblings = sorted(
+            file.name for file in target.parent.glob(f"*{glob.escape(target.suffix) or '.xml'}")
+        )
         cure = suggest(target.name, siblings, else_all=False) or "paths start at the main file"
         raise InputError(f"{path!r} leads to {target}, which is no file; {cure}")
     if any(target.samefile(earlier) for earlier in chain):

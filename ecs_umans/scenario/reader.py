@@ -21,6 +21,7 @@ from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scena
 from ecs_umans.scenario.checking import NAME, NO_ATTRIBUTES, Checker, form_of, text_of
 from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.scenario.includes import Files
+from ecs_umans.scenario.navigation_reader import NavigationReader
 from ecs_umans.scenario.outputs_reader import OutputsReader
 from ecs_umans.scenario.scenario import Origin, Scenario, claim_policy_id
 from ecs_umans.scenario.system_spec import SystemSpec
@@ -87,6 +88,7 @@ class _Reader:
         self.checker = Checker()
         self.files = Files(self.checker)
         self._outputs = OutputsReader(self.checker, self.files)
+        self._navigation = NavigationReader(self.checker, self.files)
         self._world: WorldSpec = InfiniteWorld()
         self._obstacles: list[Polygon] = []
         self._policies: list[PolicySpec] = []
@@ -108,6 +110,8 @@ class _Reader:
                 obstacles=self._obstacles,
                 policies=self._policies,
                 agents=(agents := self._agents.table()),
+                navigation=self._navigation.navigation,
+                sources=self._navigation.sources,
                 systems=self._systems,
                 outputs=self._outputs.outputs,
                 name=file.stem,
@@ -153,6 +157,8 @@ class _Reader:
             "World": self._read_world,
             "Policies": self._read_policies,
             "Agents": self._read_agents,
+            "Navigation": self._navigation.read_navigation,
+            "Sources": self._navigation.read_sources,
             "Systems": self._read_systems,
             "Outputs": self._outputs.read,
         }
@@ -161,14 +167,19 @@ class _Reader:
         self._outputs.check(space_of(self._world, self._obstacles))
         if self._policy_ids_are_known:
             self._agents.check_policies()
+        policy_ids = self._policy_ids if self._policy_ids_are_known else None
+        self._navigation.check(self._agents.journey_uses, policy_ids)
         return settings
 
     def _read_world(self, element: Element) -> None:
         if world := self.checker.build_chosen(element, _WORLD_TYPE, WORLD_TYPES):
             self._world = world
-        for _, obstacles in self.checker.children(element, once=["Obstacles"]):
-            for obstacle in self.files.items(obstacles, "Obstacles", "Obstacle"):
-                self._read_obstacle(obstacle)
+        for tag, child in self.checker.children(element, once=["Obstacles", "FloorPlan"]):
+            if tag == "FloorPlan":
+                self._obstacles += self._navigation.read_floor_plan(child)
+            else:
+                for obstacle in self.files.items(child, "Obstacles", "Obstacle"):
+                    self._read_obstacle(obstacle)
 
     def _read_obstacle(self, element: Element) -> None:
         faults = len(self.checker.errors)

@@ -16,6 +16,8 @@ from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
+from ecs_umans.scenario.navigation import Navigation, journey_fault
+from ecs_umans.scenario.source import Source
 from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import InfiniteWorld, WorldSpec, as_obstacle
 
@@ -42,6 +44,8 @@ class Scenario(Declared):
     obstacles: Sequence[Polygon] = field(default=(), repr=False)
     policies: Sequence[PolicySpec] = field(default=(), repr=False)
     agents: Sequence[AgentSpec] = field(default=(), repr=False)
+    navigation: Navigation | None = field(default=None, repr=False)
+    sources: Sequence[Source] = field(default=(), repr=False)
     systems: Sequence[SystemSpec] = field(default=(), repr=False)
     outputs: Outputs = field(default_factory=Outputs, repr=False)
 
@@ -73,6 +77,22 @@ class Scenario(Declared):
             raise InputError(f"agent {strays['id'][0]}: {fault}")
         diameter = 2 * agents["radius"].max(initial=0)
         self.world.check_span(diameter, diameter, "an agent")
+        self._check_navigation(policy_ids)
+
+    def _check_navigation(self, policy_ids: set[int]) -> None:
+        self._settle("sources", tuple(self.sources))
+        if not isinstance(self.navigation, Navigation | None) or not all(
+            isinstance(each, Source) for each in self.sources
+        ):
+            raise InputError("navigation must be a Navigation(), and sources a list of Source")
+        if self.navigation and self.world.torus.width:
+            raise InputError("there is no routing in a toric world; leave the navigation out")
+        journeys = {each.get("journey") for each in self.agent_table.extras.values()}
+        for name in sorted(filter(None, journeys | {source.journey for source in self.sources})):
+            if fault := journey_fault(name, self.navigation):
+                raise InputError(fault)
+        for policy_id in {source.policy for source in self.sources} - policy_ids:
+            raise InputError(f"a source: {no_such_policy(policy_id, policy_ids)}")
 
     @property
     def agent_table(self) -> AgentTable:
@@ -99,7 +119,7 @@ class Scenario(Declared):
         return replace(self, policies=[replace(policy, id=policy_id) for policy_id in ids])
 
     def _doubts(self) -> Iterator[str]:
-        if not self.agents:
+        if not (self.agents or self.sources):
             yield "the scenario has no agents"
         agents = self.agent_table.rows
         if len(hasty := agents["id"][agents["preferred_speed"] > agents["max_speed"]]):
@@ -109,6 +129,8 @@ class Scenario(Declared):
             )
         if (steps := self.steps) is None:
             return
+        if any(steps_to_reach(each.start_time, self.delta_time) >= steps for each in self.sources):
+            yield f"a source will never start: the run ends at {self.end_time:g} s"
         start_times, counts = np.unique(agents["start_time"], return_counts=True)
         too_late = [steps_to_reach(time, self.delta_time) >= steps for time in start_times.tolist()]
         if any(too_late):

@@ -10,10 +10,11 @@ from lxml import etree
 from ecs_umans.attributes import Attribute, HasAttributes, attributes_of
 from ecs_umans.components.agent_spec import COORDINATES, AgentSpec
 from ecs_umans.costs.policy_spec import PolicySpec
-from ecs_umans.ecs.component import values_of
+from ecs_umans.ecs.component import Component, values_of
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
-from ecs_umans.scenario.agents_reader import AGENT_CHILDREN
+from ecs_umans.scenario.agents_reader import AGENT_CHILDREN, JOURNEY
+from ecs_umans.scenario.navigation import Navigation
 from ecs_umans.scenario.scenario import Scenario
 from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import WORLD_TYPES
@@ -30,6 +31,12 @@ def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
         )
     etree.SubElement(root, "Policies").extend(map(_policy, scenario.policies))
     etree.SubElement(root, "Agents").extend(map(_agent, scenario.agents))
+    if scenario.navigation:
+        root.append(_navigation(scenario.navigation))
+    if scenario.sources:
+        etree.SubElement(root, "Sources").extend(
+            _with_components(_element("Source", each), each.components) for each in scenario.sources
+        )
     if scenario.systems:
         etree.SubElement(root, "Systems").extend(map(_system, scenario.systems))
     if scenario.outputs != Outputs():
@@ -78,7 +85,25 @@ def _agent(agent: AgentSpec) -> etree._Element:
         value = getattr(agent, field)
         if value is not None and not (field == "velocity" and value == AgentSpec.velocity):
             element.append(_group(tag, form.required, [value] if field == "policy" else value))
-    for component in agent.components:
+    if agent.journey is not None:
+        element.append(
+            _group("Journey", JOURNEY.by_xml_name.values(), (agent.journey, agent.reaction_time))
+        )
+    return _with_components(element, agent.components)
+
+
+def _navigation(navigation: Navigation) -> etree._Element:
+    element = etree.Element("Navigation")
+    element.extend(_element("Place", place) for place in navigation.places)
+    element.extend(_element("Door", door) for door in navigation.doors)
+    for journey in navigation.journeys:
+        element.append(_element("Journey", journey))
+        element[-1].extend(_element("Go", leg) for leg in journey.legs)
+    return element
+
+
+def _with_components(element: etree._Element, components: Iterable[Component]) -> etree._Element:
+    for component in components:
         changed = {
             f: str(v)
             for f, v in values_of(component).items()

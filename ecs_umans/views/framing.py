@@ -19,7 +19,9 @@ _PALETTE = np.array([list(bytes.fromhex(each)) for each in (*_COMPASS, _STANDING
 
 def direction_colours(directions: Doubles) -> Doubles:
     """Red, green and blue, from 0 to 1."""
-    quarters = np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 2)).astype(int) % 4
+    quarters = (
+        np.round(np.arctan2(directions[:, 1], directions[:, 0]) / (np.pi / 2)).astype(int) % 4
+    )
     colours: Doubles = _PALETTE[np.where(np.hypot(*directions.T) > 0.01, quarters, -1)]
     return colours
 

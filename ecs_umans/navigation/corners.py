@@ -1,0 +1,106 @@
+"""A shortest way bends only at the corners that stick out. Put a waypoint beside each."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ecs_umans.compiled.arrays import Doubles, Records, record_type
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.space import solid_of
+
+WAYPOINT = record_type(
+    x=np.float64,
+    y=np.float64,
+    first_x=np.float64,  # the two directions, away from the walls that meet here,
+    first_y=np.float64,  # in which a stream can spread as it rounds the corner
+    second_x=np.float64,
+    second_y=np.float64,
+    width=np.float64,  # and how far
+)
+
+_MARGINS = 0.1, 0.03, 0.001  # metres beyond the clearance, as far as there is room
+_WIDEST_TURNS = math.pi / 2, math.pi / 4, math.pi / 8, math.pi / 16
+_WIDEST_STREAM = 4.0  # metres
+_SMOOTH = 1e-4  # metres; a smaller bump is no corner
+
+
+def waypoints_around(
+    polygons: Sequence[Polygon], doors: Sequence[Polygon], clearance: float
+) -> Records:
+    """A door has waypoints too, in case it does not reach from wall to wall."""
+    solid = _union(polygons)
+    shapely.prepare(solid)
+    corners = np.concatenate([_corners_of(solid), _corners_of(_union(doors))])
+    found, outline = [], shapely.STRtree(_sides_of(solid))
+    attempts = [
+        (_MARGINS[0], _WIDEST_TURNS[0]),
+        *((margin, turn) for turn in _WIDEST_TURNS for margin in _MARGINS[1:]),
+    ]
+    for margin, widest_turn in attempts:
+        owners, points, normals = _fans(corners, clearance + margin, widest_turn)
+        is_free = ~shapely.dwithin(solid, shapely.points(points.real, points.imag), clearance)
+        is_done = np.bincount(owners, ~is_free, minlength=len(corners)) == 0
+        kept = is_free & (is_done[owners] | ((margin, widest_turn) == attempts[-1]))
+        found.append(np.column_stack([points[kept], normals[kept]]))
+        corners = corners[~is_done]
+
+    points, first, second = np.concatenate(found).T
+    widths = np.minimum(*(_free_length(outline, points, each) for each in (first, second)))
+    fields = [part for each in (points, first, second) for part in (each.real, each.imag)]
+    return np.rec.fromarrays([*fields, np.maximum(widths - clearance, 0)], WAYPOINT).view(
+        np.ndarray
+    )
+
+
+def _union(polygons: Sequence[Polygon]) -> Any:
+    return shapely.union_all([solid_of(np.array(each)) for each in polygons])
+
+
+def _rings_of(solid: Any) -> list[Any]:
+    """As complex numbers, each with the solid on its left."""
+    parts = shapely.get_parts(shapely.orient_polygons(solid))
+    return [shapely.get_coordinates(ring) @ [1, 1j] for ring in shapely.get_rings(parts)]
+
+
+def _sides_of(solid: Any) -> Any:
+    sides = np.concatenate(
+        [np.empty((0, 2)), *(np.column_stack([r[:-1], r[1:]]) for r in _rings_of(solid))]
+    )
+    return shapely.linestrings(np.stack([sides.real, sides.imag], axis=2))
+
+
+def _corners_of(solid: Any) -> Any:
+    """A row for each: its place, the outward normal before it, and the angle that it turns by."""
+    rows = [np.empty((0, 3), complex)]
+    for ring in _rings_of(solid):
+        sides = np.diff(ring)
+        sides, starts = sides[abs(sides) > 0], ring[:-1][abs(sides) > 0]
+        before = np.roll(sides, 1)
+        rows.append(np.column_stack([starts, -1j * before / abs(before), np.angle(sides / before)]))
+    corners = np.concatenate(rows)
+    return corners[corners[:, 2].real > _SMOOTH]
+
+
+def _fans(corners: Any, distance: float, widest_turn: float) -> tuple[Any, Any, Any]:
+    """The corners of a polygon that encloses the arc around each corner."""
+    counts = np.ceil(corners[:, 2].real / widest_turn - 1e-3).astype(int).clip(1)
+    owners = np.repeat(np.arange(len(corners)), counts)
+    places = np.arange(len(owners)) - np.repeat(counts.cumsum() - counts, counts)
+    corner, normal, turn = corners[owners].T
+    step = turn.real / counts[owners]
+    first = normal * np.exp(1j * step * places)
+    points = corner + first * np.exp(0.5j * step) * distance / np.cos(step / 2)
+    return owners, points, np.column_stack([first, first * np.exp(1j * step)])
+
+
+def _free_length(outline: Any, points: Any, directions: Any) -> Doubles:
+    ends = np.column_stack([points, points + _WIDEST_STREAM * directions])
+    rays = shapely.linestrings(np.stack([ends.real, ends.imag], axis=2))
+    ray, side = outline.query(rays, "intersects")
+    hits = shapely.intersection(rays[ray], outline.geometries[side])
+    lengths = np.full(len(points), _WIDEST_STREAM)
+    np.fmin.at(lengths, ray, shapely.distance(shapely.get_point(rays[ray], 0), hits))
+    return lengths

@@ -1,0 +1,85 @@
+"""Random spots in an area on which a disc touches no wall and no other disc."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.space import Space, widened
+from ecs_umans.geometry.vectors import Vector
+
+_BATCH = 256
+
+
+class Spots:
+    """An endless supply, evenly spread over what is not wall."""
+
+    def __init__(
+        self,
+        area: Area,
+        space: Space,
+        largest_radius: float,
+        is_usable: Callable[[Doubles], NDArray[np.bool_]],
+    ) -> None:
+        self._solid = space.solid_within(widened(area.bounds, largest_radius, largest_radius))
+        shapely.prepare(self._solid)
+        floor = area.polygon.difference(self._solid)
+        self.size: float = floor.area
+        triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(floor))
+        self._triangles = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
+        self._weights = shapely.area(triangles) / (self.size or 1)
+        self._largest_radius, self._is_usable = largest_radius, is_usable
+        self._ready: list[list[float]] = []
+
+    def sample(self, generator: np.random.Generator, count: int) -> tuple[Doubles, Doubles]:
+        """Points, and how far each is from a wall."""
+        chosen = generator.choice(len(self._weights), count, p=self._weights / self._weights.sum())
+        points = np.einsum(
+            "ij,ijk->ik", generator.dirichlet([1, 1, 1], count), self._triangles[chosen]
+        )
+        shapes, room = shapely.points(points), np.full(count, math.inf)
+        is_near = shapely.dwithin(self._solid, shapes, self._largest_radius)
+        room[is_near] = shapely.distance(self._solid, shapes[is_near])
+        return points, room
+
+    def next(self, generator: np.random.Generator) -> tuple[float, float, float]:
+        """A point, with no room at all if it is of no use."""
+        if not self._ready:
+            points, room = self.sample(generator, _BATCH)
+            self._ready = np.column_stack(
+                [points, np.where(self._is_usable(points), room, 0)]
+            ).tolist()
+        x, y, room_there = self._ready.pop()
+        return x, y, room_there
+
+
+class Occupied:
+    """The discs that are there, in a grid."""
+
+    def __init__(self, cell: float) -> None:
+        self._cell = cell
+        self._discs: defaultdict[tuple[float, float], list[tuple[Vector, float]]] = defaultdict(
+            list
+        )
+
+    def add(self, x: float, y: float, radius: float) -> None:
+        self._discs[x // self._cell, y // self._cell].append(((x, y), radius))
+
+    def has_room(self, x: float, y: float, radius: float) -> bool:
+        column, row = x // self._cell, y // self._cell
+        return all(
+            math.dist(centre, (x, y)) >= radius + other
+            for i, j in _AROUND
+            for centre, other in self._discs.get((column + i, row + j), ())
+        )
+
+
+_AROUND = sorted(
+    itertools.product((-1, 0, 1), repeat=2), key=lambda offset: abs(offset[0]) + abs(offset[1])
+)

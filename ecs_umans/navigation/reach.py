@@ -1,0 +1,86 @@
+"""Find out before a run whether everyone can get where they are to go. Doors count as open."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.ecs import World
+from ecs_umans.errors import counted
+from ecs_umans.navigation.road_map import Destination
+from ecs_umans.navigation.routing import Atlas, destination_of
+from ecs_umans.scenario import Scenario
+from ecs_umans.scenario.source import Source
+
+Wish = str | tuple[float, float]
+"""A journey's id, or a goal."""
+
+
+def wish_of(source: Source) -> Wish:
+    return (source.goal.x, source.goal.y) if source.goal else source.journey or ""
+
+
+def stops_of(
+    scenario: Scenario, wish: Wish
+) -> Iterator[tuple[list[tuple[str, Destination]], bool]]:
+    """For each leg its places by name, and whether all of them are needed or any will do."""
+    if not isinstance(wish, str):
+        yield [("its goal ({:g}, {:g})".format(*wish), wish)], True
+    elif scenario.navigation:
+        places = {place.id: destination_of(place) for place in scenario.navigation.places}
+        for leg in scenario.navigation.all_journeys[wish]:
+            used = [
+                name
+                for name, share in zip(leg.to, leg.shares or [1] * len(leg.to), strict=True)
+                if share
+            ]
+            yield [(f"the place {name}", places[name]) for name in used], leg.choose == "shares"
+
+
+def out_of_reach(
+    world: World, scenario: Scenario, wish: Wish, points: Doubles, radii: Doubles
+) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+    """Each stop, with those who cannot get there."""
+    for places, needs_all in stops_of(scenario, wish):
+        cut_off = {
+            name: np.isinf(world.resource(Atlas).distances(points, radii, to))
+            for name, to in places
+        }
+        yield from (
+            cut_off.items()
+            if needs_all
+            else [(" or ".join(cut_off), np.all([*cut_off.values()], axis=0))]
+        )
+
+
+def can_set_out(
+    world: World, scenario: Scenario, source: Source, points: Doubles
+) -> NDArray[np.bool_]:
+    is_fine = np.ones(len(points), np.bool_)
+    if scenario.navigation:
+        radii = np.full(len(points), source.radius.limits[1])
+        for _, is_cut_off in out_of_reach(world, scenario, wish_of(source), points, radii):
+            is_fine &= ~is_cut_off
+    return is_fine
+
+
+def stranded_agents(world: World, scenario: Scenario) -> Iterator[str]:
+    rows, extras = scenario.agent_table.rows, scenario.agent_table.extras
+    groups: defaultdict[Wish, list[int]] = defaultdict(list)
+    for index, (agent_id, x, y) in enumerate(rows[["id", "goal_x", "goal_y"]].tolist()):
+        if (journey := extras.get(agent_id, {}).get("journey")) or not np.isnan(x):
+            groups[journey or (x, y)].append(index)
+    for wish, members in groups.items():
+        group = rows[members]
+        for stop, is_cut_off in out_of_reach(
+            world, scenario, wish, np.column_stack([group["x"], group["y"]]), group["radius"]
+        ):
+            if is_cut_off.any():
+                first, others = group[is_cut_off][0], int(is_cut_off.sum()) - 1
+                more = f" (nor can {counted(others, 'other')})" if others else ""
+                yield (
+                    f"agent {first['id']} at ({first['x']:g}, {first['y']:g}) cannot "
+                    f"reach {stop} with its radius of {first['radius']:g} m{more}"
+                )

@@ -1,0 +1,65 @@
+"""Give a simulation the systems that its scenario's navigation and sources call for."""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ecs_umans.ecs import System, World
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.walls import Walls
+from ecs_umans.navigation.doors import Doors
+from ecs_umans.navigation.journeys import Journeys
+from ecs_umans.navigation.reach import out_of_reach, stranded_agents, wish_of
+from ecs_umans.navigation.routing import Atlas, Routing
+from ecs_umans.navigation.sources import Sources, Tap
+from ecs_umans.scenario import Scenario
+
+_PROBES = 200
+_NOTABLE_SHARE = 0.03
+_MOST_FAULTS = 5
+_CURE = "Check that neither end is in a wall, and that the gaps between them are wide enough"
+
+
+def navigation_systems(
+    scenario: Scenario, world: World, warn: Callable[[str], None]
+) -> list[System]:
+    """Each is a resource of the world too. Raises InputError if anyone cannot reach their goal."""
+    systems: list[System] = []
+    faults: list[Iterator[str]] = []
+    if navigation := scenario.navigation:
+        if navigation.doors:
+            systems.append(Doors(navigation.doors, world.resource(Walls)))
+        world.set_resource(Atlas(world.resource(Walls), navigation))
+        systems += [Journeys(navigation), Routing()] if navigation.places else [Routing()]
+        faults.append(stranded_agents(world, scenario))
+    if scenario.sources:
+        systems.append(sources := Sources(scenario, world))
+        faults += (_source_faults(tap, scenario, world, warn) for tap in sources.taps)
+    if found := list(itertools.islice(itertools.chain(*faults), _MOST_FAULTS)):
+        raise InputError(f"{'; '.join(found)}. {_CURE}")
+    for system in systems:
+        world.set_resource(system)
+    return systems
+
+
+def _source_faults(
+    tap: Tap, scenario: Scenario, world: World, warn: Callable[[str], None]
+) -> Iterator[str]:
+    radius, points = tap.source.radius.limits[1], np.empty((0, 2))
+    if tap.spots.size:
+        points, room = tap.spots.sample(np.random.default_rng(0), _PROBES)
+        points = points[room >= radius]
+    if not len(points):
+        yield f"source {tap.name} has no room between the walls for a radius of {radius:g} m"
+    elif scenario.navigation:
+        radii = np.full(len(points), radius)
+        for stop, is_cut_off in out_of_reach(world, scenario, wish_of(tap.source), points, radii):
+            near = "({:.1f}, {:.1f})".format(*points[is_cut_off.argmax()])
+            if is_cut_off.all():
+                yield f"source {tap.name} near {near} cannot reach {stop} (radius {radius:g} m)"
+            elif is_cut_off.mean() > _NOTABLE_SHARE:
+                warn(
+                    f"source {tap.name} leaves out {is_cut_off.mean():.0%} of its area, "
+                    f"such as {near}, from where {stop} cannot be reached"
+                )

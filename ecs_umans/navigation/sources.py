@@ -1,0 +1,164 @@
+"""The system that makes new agents."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.agents import Agents
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.compiled.random import Seed
+from ecs_umans.components import Kinematics, Position
+from ecs_umans.components.agent_spec import AgentSpec
+from ecs_umans.components.roster import Roster
+from ecs_umans.ecs import Clock, Phase, System, World
+from ecs_umans.geometry.space import Space, widened
+from ecs_umans.geometry.walls import Walls
+from ecs_umans.navigation.free_spots import Occupied, Spots
+from ecs_umans.navigation.reach import can_set_out
+from ecs_umans.scenario import Scenario
+from ecs_umans.scenario.source import Source
+
+_TRIES_TO_FILL, _TRIES_LATER = 2000, 30  # failures in a row, after which the rest wait a step
+
+
+class Tap:
+    """One source as it runs. Its random numbers are its own, so that no other disturbs it."""
+
+    def __init__(self, source: Source, number: int, scenario: Scenario, world: World) -> None:
+        self.source, self.name = source, source.id or str(number)
+        self.placed = self.due = self.longest_backlog = 0
+        self._world, self._scenario = world, scenario
+        seeds = np.random.SeedSequence([world.resource(Seed).value, number]).spawn(2)
+        self._for_spots, self._for_bodies = map(np.random.default_rng, seeds)
+        self._next_body: list[float] = []
+        self._polygons: object = None
+        self.total = (
+            source.count if source.density is None else round(source.density * self.spots.size)
+        )
+
+    @property
+    def backlog(self) -> int:
+        """How many are due, but have found no room yet."""
+        return self.due - self.placed
+
+    @property
+    def spots(self) -> Spots:
+        walls = self._world.resource(Walls)
+        if self._polygons is not walls.polygons:
+            self._polygons, space = walls.polygons, Space(walls.polygons, walls.torus)
+            self._spots = Spots(
+                self.source.area, space, self.source.radius.limits[1], self.is_usable
+            )
+        return self._spots
+
+    def is_usable(self, points: Doubles) -> NDArray[np.bool_]:
+        """Nobody is put into a closed room or a hollow pillar."""
+        return can_set_out(self._world, self._scenario, self.source, points)
+
+    def count_due(self, now: float) -> None:
+        source = self.source
+        if now + 1e-9 >= source.start_time:
+            flowing = min(now + 1e-9, (source.end_time or math.inf) - 1e-9) - source.start_time
+            by_rate = math.floor(flowing * source.rate) + 1 if source.rate else math.inf
+            self.due = int(min(by_rate, math.inf if self.total is None else self.total))
+
+    def place(self, occupied: Occupied, images_of: Any) -> None:
+        failures, patience = (
+            0,
+            _TRIES_LATER if self.longest_backlog or self.source.rate else _TRIES_TO_FILL,
+        )
+        spots, source = self.spots, self.source
+        while self.backlog and failures < patience and spots.size:
+            if (
+                not self._next_body
+            ):  # it keeps its body while it waits, or the small would come first
+                drawn = source.radius, source.preferred_speed, source.reaction_time
+                self._next_body = [each.quantile(self._for_bodies.random()) for each in drawn]
+            (x, y, room), radius = spots.next(self._for_spots), self._next_body[0]
+            if room >= radius and all(occupied.has_room(u, v, radius) for u, v in images_of(x, y)):
+                occupied.add(x, y, radius)
+                self._world.resource(Agents).add(self._agent_at(x, y, *self._next_body))
+                self.placed, self._next_body, failures = self.placed + 1, [], 0
+            else:
+                failures += 1
+        self.longest_backlog = max(self.longest_backlog, self.backlog)
+
+    def _agent_at(
+        self, x: float, y: float, radius: float, speed: float, reaction_time: float
+    ) -> AgentSpec:
+        source = self.source
+        return AgentSpec(
+            position=(x, y),
+            goal=(source.goal.x, source.goal.y) if source.goal else None,
+            journey=source.journey,
+            reaction_time=reaction_time,
+            velocity=(source.velocity.x, source.velocity.y),
+            policy=source.policy,
+            radius=radius,
+            preferred_speed=speed,
+            max_speed=max(source.max_speed, speed),
+            max_acceleration=source.max_acceleration,
+            mass=source.mass,
+            remove_at_goal=source.remove_at_goal,
+            components=source.components,
+        )
+
+
+class Sources(System):
+    """Each source adds the agents that are due, as far as it has room. It is a resource too."""
+
+    phase = Phase.SPAWN
+    before = "Spawning"
+    reads = (Position, Kinematics, Walls)
+    writes = (Roster,)
+
+    def __init__(self, scenario: Scenario, world: World) -> None:
+        self.taps = [
+            Tap(source, number, scenario, world) for number, source in enumerate(scenario.sources)
+        ]
+
+    @property
+    def backlog(self) -> dict[str, int]:
+        return {tap.name: tap.backlog for tap in self.taps}
+
+    def process(self) -> None:
+        clock = self.world.resource(Clock)
+        for tap in self.taps:
+            tap.count_due(clock.time - clock.delta_time)
+        if busy := [tap for tap in self.taps if tap.backlog]:
+            occupied = self._occupied_near(busy)
+            for tap in busy:
+                tap.place(occupied, self._images_of)
+
+    def _occupied_near(self, taps: Sequence[Tap]) -> Occupied:
+        """By those who are there, and those who appear in this step."""
+        world, roster = self.world, self.world.resource(Roster)
+        coming = [
+            (*each.position, each.radius) for each in roster.due_by(world.resource(Clock).step - 1)
+        ]
+        present = (
+            world.columns(Position)["x"],
+            world.columns(Position)["y"],
+            world.columns(Kinematics)["radius"],
+        )
+        discs = np.concatenate([np.column_stack(present), np.reshape(coming, (-1, 3))])
+        reach = 2 * max(discs[:, 2].max(initial=0), *(tap.source.radius.limits[1] for tap in taps))
+        occupied, space = Occupied(reach), Space(torus=world.resource(Walls).torus)
+        for tap in taps:
+            near, images = space.points_within(
+                discs[:, :2], widened(tap.source.area.bounds, reach, reach)
+            )
+            for disc in np.column_stack([images, discs[near, 2]]).tolist():
+                occupied.add(*disc)
+        return occupied
+
+    def _images_of(self, x: float, y: float) -> list[tuple[float, float]]:
+        width, height = self.world.resource(Walls).torus
+        return (
+            [(x + i * width, y + j * height) for i in (0, -1, 1) for j in (0, -1, 1)]
+            if width
+            else [(x, y)]
+        )

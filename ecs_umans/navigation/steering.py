@@ -1,0 +1,184 @@
+"""Follow the road map, with a look around now and then.
+
+Every step an agent only heads for its *aim*. A few times a second it looks whether the next
+waypoint has come into sight, or whether it has been pushed out of sight of its own. Every few
+seconds it searches the whole map, since the crowd may have carried it to a better way.
+"""
+
+import math
+from typing import Any
+
+from ecs_umans.compiled.arrays import Records
+from ecs_umans.compiled.float32 import clamp
+from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.workers import Block
+from ecs_umans.components import Goal, Heading, Identity, Kinematics
+from ecs_umans.ecs import Columns
+from ecs_umans.geometry.vectors import dot, length, unit
+from ecs_umans.navigation.road_map import (
+    NO_WAY,
+    STRAIGHT,
+    Roads,
+    best_way,
+    sides_of,
+    straight_to,
+)
+from ecs_umans.navigation.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.navigation.sight import CLOSED_DOOR, NO_EDGE, Way, blocker, toll
+
+UNSEARCHED = -3
+
+_LOOK_EVERY, _LOOKS_PER_SEARCH = 0.4, 10  # seconds, and a count
+_NEARLY_THERE = 0.15  # metres from the aim after a step, within which an agent looks in every step
+_ON_TOP = 0.05  # metres
+_CROWDED = 0.6  # people per m², at which a stream takes the full width
+
+
+@kernel
+def find_unplanned(
+    goals: Columns[Goal], kinematics: Columns[Kinematics], routes: Columns[Route], rows: Records
+) -> int:
+    """List those with a new goal, place or size."""
+    count = 0
+    for row in range(len(routes)):
+        route, goal, clearance = routes[row], goals[row], clearance_for(kinematics[row].radius)
+        if goal.x != route.goal_x or goal.y != route.goal_y or clearance != route.clearance:
+            route.goal_x, route.goal_y, route.clearance = goal.x, goal.y, clearance
+            route.destination = UNPLANNED
+        if route.destination == UNPLANNED:
+            route.waypoint, route.is_there, rows[count] = UNSEARCHED, False, row
+            count += 1
+    return count
+
+
+@helper
+def clearance_for(radius: float) -> float:
+    """Rounded down to 2 cm, so that few maps serve all sizes."""
+    return max(math.floor(radius * 50 + 1e-9), 0.5) / 50
+
+
+@kernel
+def steer(
+    block: Block,
+    roads: Roads,
+    identities: Columns[Identity],
+    kinematics: Columns[Kinematics],
+    senses: Records,
+    routes: Columns[Route],
+    headings: Columns[Heading],
+    step: int,
+    delta_time: float,
+) -> None:
+    steps_per_look = max(1, int(_LOOK_EVERY / delta_time))
+    for row in range(block.start, block.stop):
+        route, sense, body, heading = routes[row], senses[row], kinematics[row], headings[row]
+        if route.clearance != roads.around.clearance:
+            continue
+        is_at_goal = (
+            route.place == NO_PLACE and heading.preferred_vx == 0 and heading.preferred_vy == 0
+        )
+        if route.is_waiting or (is_at_goal and route.waypoint == STRAIGHT):
+            heading.preferred_vx = heading.preferred_vy = 0.0
+            continue
+
+        looks, remainder = divmod(step + identities[row].id, steps_per_look)
+        distance = length(route.aim_x - sense.x, route.aim_y - sense.y)
+        if (
+            remainder == 0
+            or distance < _NEARLY_THERE + body.preferred_speed * delta_time
+            or route.waypoint == UNSEARCHED
+        ):
+            _look(roads, route, sense, remainder == 0 and looks % _LOOKS_PER_SEARCH == 0)
+            distance = length(route.aim_x - sense.x, route.aim_y - sense.y)
+            if route.place != NO_PLACE:
+                reach = max(_ON_TOP, length(body.vx, body.vy) * delta_time)
+                route.is_there = _is_there(roads, route, sense, reach, body.radius)
+        speed = 0.0 if route.waypoint == NO_WAY else body.preferred_speed
+        ahead_x, ahead_y = unit(route.aim_x - sense.x, route.aim_y - sense.y)
+        heading.preferred_vx, heading.preferred_vy = speed * ahead_x, speed * ahead_y
+        heading.way_left = distance + route.beyond
+
+
+@helper
+def _look(roads: Roads, route: Route, sense: Any, searches: bool) -> None:
+    x, y, destination, waypoint = sense.x, sense.y, route.destination, route.waypoint
+    distance = math.inf
+    if waypoint >= 0:
+        successor, here = roads.successors[destination, waypoint], roads.waypoints[waypoint]
+        distance, onward = (
+            _by_way_of(roads, destination, waypoint, x, y),
+            _by_way_of(roads, destination, successor, x, y),
+        )
+        if onward <= distance + _ON_TOP or (
+            length(here.x - x, here.y - y) < _ON_TOP and distance < math.inf
+        ):
+            waypoint, distance = successor, min(onward, distance)
+            searches = searches and onward < math.inf
+    elif waypoint == STRAIGHT:
+        distance = _by_way_of(roads, destination, STRAIGHT, x, y)
+    if (
+        searches
+        or (distance == math.inf and route.waypoint != NO_WAY)
+        or CLOSED_DOOR < distance < math.inf
+    ):
+        _, better = best_way(roads, destination, x, y, distance - _ON_TOP)
+        if (
+            better != NO_WAY or waypoint == UNSEARCHED
+        ):  # or else it is wedged in, and goes on as it was
+            waypoint = better
+
+    route.waypoint = waypoint
+    if waypoint >= 0:
+        _aim_beside(roads, route, sense)
+    elif waypoint == STRAIGHT:
+        found, aim = straight_to(roads, destination, x, y, math.inf)
+        if found < math.inf:
+            (route.aim_x, route.aim_y), route.beyond = aim, 0.0
+
+
+@helper
+def _by_way_of(roads: Roads, destination: int, waypoint: int, x: float, y: float) -> float:
+    """The length of the way, or infinity if its first stretch is blocked."""
+    if waypoint == STRAIGHT:
+        return straight_to(roads, destination, x, y, math.inf)[0]
+    way = Way(x, y, roads.waypoints[waypoint].x - x, roads.waypoints[waypoint].y - y)
+    if blocker(roads.around, way, NO_EDGE) != NO_EDGE:
+        return math.inf
+    return float(
+        length(way.dx, way.dy) + toll(roads.around, way) + roads.distances[destination, waypoint]
+    )
+
+
+@helper
+def _aim_beside(roads: Roads, route: Route, sense: Any) -> None:
+    """Alone, an agent cuts the corner. In a crowd it keeps its own distance from the wall, or a
+    whole stream would squeeze through one spot."""
+    at = roads.waypoints[route.waypoint]
+    first = dot(sense.x - at.x, sense.y - at.y, at.first_x, at.first_y)
+    second = dot(sense.x - at.x, sense.y - at.y, at.second_x, at.second_y)
+    out_x, out_y = (at.first_x, at.first_y) if first > second else (at.second_x, at.second_y)
+    crowding = min(1.0, sense.neighbour_count / (math.pi * max(sense.range, 1.0) ** 2 * _CROWDED))
+    aside = crowding * clamp(max(first, second), 0.0, at.width)
+    way = Way(sense.x, sense.y, at.x + aside * out_x - sense.x, at.y + aside * out_y - sense.y)
+    if aside and (
+        length(way.dx, way.dy) < _ON_TOP or blocker(roads.around, way, NO_EDGE) != NO_EDGE
+    ):
+        aside = 0.0
+    route.aim_x, route.aim_y = at.x + aside * out_x, at.y + aside * out_y
+    route.beyond = roads.distances[route.destination, route.waypoint] % CLOSED_DOOR
+
+
+@helper
+def _is_there(roads: Roads, route: Route, sense: Any, reach: float, radius: float) -> bool:
+    """Within the outline, or about to cross it. A point is there when it is under the agent."""
+    x, y, sides, is_inside = sense.x, sense.y, roads.sides[sides_of(roads, route.destination)], False
+    for side in sides:
+        if (side.y > y) != (side.y + side.dy > y):
+            is_inside ^= x < side.x + (y - side.y) / side.dy * side.dx
+    distance = length(route.aim_x - x, route.aim_y - y)
+    is_near = distance <= (max(radius, reach) if len(sides) == 1 else reach)
+    return is_inside or (
+        is_near
+        and route.waypoint == STRAIGHT
+        and toll(roads.around, Way(x, y, route.aim_x - x, route.aim_y - y)) == 0
+    )

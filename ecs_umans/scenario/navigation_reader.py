@@ -1,0 +1,101 @@
+"""From the <Navigation>, <Sources> and <FloorPlan> elements to their classes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ecs_umans.costs.policies import no_such_policy
+from ecs_umans.ecs import Component
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.scenario.agents_reader import with_component
+from ecs_umans.scenario.checking import Checker, form_of
+from ecs_umans.scenario.elements import Element
+from ecs_umans.scenario.floor_plans import FloorPlan
+from ecs_umans.scenario.includes import ONLY_FILE, Files
+from ecs_umans.scenario.navigation import (
+    Door,
+    Go,
+    Journey,
+    Navigation,
+    Place,
+    journey_fault,
+    navigation_faults,
+)
+from ecs_umans.scenario.source import Source
+
+
+class NavigationReader:
+    def __init__(self, checker: Checker, files: Files) -> None:
+        self.navigation: Navigation | None = None
+        self.sources: list[Source] = []
+        self._checker, self._files = checker, files
+        self._elements: dict[int, Element] = {}
+        """Where each item came from, by its identity."""
+        self._is_whole = True
+
+    def read_navigation(self, element: Element) -> None:
+        checker, faults = self._checker, len(self._checker.errors)
+        items: dict[str, list[Any]] = {"Place": [], "Door": [], "Journey": []}
+        with checker.strictly():
+            for block in self._files.block(element, "Navigation"):
+                checker.values(block, ONLY_FILE)
+                for tag, child in checker.children(block, many=items):
+                    kind = {"Place": Place, "Door": Door}.get(tag)
+                    items[tag].append(self._leaf(child, kind) if kind else self._journey(child))
+        if len(checker.errors) == faults:
+            for culprit, fault in navigation_faults(*items.values()):
+                checker.error(self._elements[id(culprit)], fault)
+        self._is_whole = len(checker.errors) == faults
+        if self._is_whole:
+            self.navigation = Navigation(
+                places=items["Place"], doors=items["Door"], journeys=items["Journey"]
+            )
+
+    def read_sources(self, element: Element) -> None:
+        checker = self._checker
+        with checker.strictly():
+            for child in self._files.items(element, "Sources", "Source"):
+                source = checker.build(child, Source)
+                components: tuple[Component, ...] = ()
+                for _, part in checker.children(child, many=["Component"]):
+                    components = with_component(checker, part, components)
+                if source:
+                    with checker.blaming(child):
+                        self.sources.append(replace(source, components=components))
+                        self._elements[id(self.sources[-1])] = child
+
+    def read_floor_plan(self, element: Element) -> list[Polygon]:
+        with self._checker.strictly():
+            plan = self._leaf(element, FloorPlan)
+        with self._checker.blaming(element):
+            if plan and plan.file is not None:
+                plan = replace(plan, file=str(self._files.other_file(plan.file)))
+            return list(plan.obstacles()) if plan else []
+        return []
+
+    def check(
+        self, journey_uses: Mapping[str, Element], policy_ids: Collection[int] | None
+    ) -> None:
+        uses = list(journey_uses.items())
+        for source in self.sources:
+            uses.append((source.journey or "", element := self._elements[id(source)]))
+            if policy_ids is not None and source.policy not in policy_ids:
+                self._checker.error(element, no_such_policy(source.policy, policy_ids))
+        for name, element in uses:
+            if name and self._is_whole and (fault := journey_fault(name, self.navigation)):
+                self._checker.error(element, fault)
+
+    def _leaf(self, element: Element, kind: Any) -> Any:
+        item = self._checker.build(element, kind)
+        self._checker.expect_no_children(element)
+        self._elements[id(item)] = element
+        return item
+
+    def _journey(self, element: Element) -> Journey | None:
+        settings = self._checker.values(element, form_of(Journey))
+        legs = [self._leaf(child, Go) for _, child in self._checker.children(element, many=["Go"])]
+        with self._checker.blaming(element):
+            if settings and None not in legs:
+                self._elements[id(journey := Journey(**settings, legs=legs))] = element
+                return journey
+        return None

@@ -1,0 +1,112 @@
+"""Run one of the validation scenarios, and keep everyone's path."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecs_umans import scenarios
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.geometry.places import Bounds
+from ecs_umans.scenario import Scenario, load_scenario
+from ecs_umans.scenario.worlds import space_of
+from ecs_umans.simulation import Simulation
+
+FOLDER = Path(scenarios.__file__).parent / "validation"
+
+_SPEED_SPAN = 0.5  # seconds
+
+
+@dataclass(frozen=True)
+class Paths:
+    scenario: Scenario
+    points: Doubles
+    """By [step, agent id, axis], from step 0. NaN where the agent is not there."""
+    delta_time: float
+    everyone_left: bool
+
+    @property
+    def last_time(self) -> float:
+        """When the last one left; infinite if not all did."""
+        return (len(self.points) - 1) * self.delta_time if self.everyone_left else np.inf
+
+    @cached_property
+    def speeds(self) -> Doubles:
+        """Over half a second around each step."""
+        half = max(1, round(_SPEED_SPAN / 2 / self.delta_time))
+        space = space_of(self.scenario.world, ())
+        offsets = self.points[2 * half :] - self.points[: -2 * half]
+        metres = np.linalg.norm(offsets - space.whole_periods(offsets), axis=2)
+        padded: Doubles = np.pad(metres, [(half, half), (0, 0)], constant_values=np.nan)
+        return padded / (2 * half * self.delta_time)
+
+    def crossing_times(self, axis: int, at: float) -> Doubles:
+        """When each of those who pass this coordinate first does, in ascending order."""
+        offsets = self.points[..., axis] - at
+        crosses = (offsets[:-1] * offsets[1:] <= 0) & (offsets[:-1] != 0)
+        (agents,) = crosses.any(axis=0).nonzero()
+        steps = crosses.argmax(axis=0)[agents]
+        before, after = offsets[steps, agents], offsets[steps + 1, agents]
+        return np.sort((steps + before / (before - after)) * self.delta_time)
+
+    def inside(self, area: Bounds) -> Any:
+        return ((self.points > area[:2]) & (self.points < area[2:])).all(axis=2)
+
+    def density_and_speed(self, area: Bounds, start: float, end: float) -> tuple[float, float]:
+        """Means over the steps in that time. That of the speed is over those with anyone there."""
+        window = slice(round(start / self.delta_time), round(end / self.delta_time) + 1)
+        inside, speeds = self.inside(area)[window], self.speeds[window]
+        density = (
+            inside.sum()
+            / (window.stop - window.start)
+            / ((area[2] - area[0]) * (area[3] - area[1]))
+        )
+        counts = (timed := inside & np.isfinite(speeds)).sum(axis=1)
+        means = np.where(timed, speeds, 0).sum(axis=1)[counts > 0] / counts[counts > 0]
+        return float(density), float(means.mean()) if len(means) else np.nan
+
+
+def steady_flow(times: Doubles) -> float:
+    """People a second, between the first and the last tenth of them."""
+    first, last = len(times) // 10, 9 * len(times) // 10
+    return float((last - first) / (times[last] - times[first])) if last > first else 0.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is on trial: a policy, and a body size if not that of the scenario files."""
+
+    policy: PolicySpec
+    seeds: range
+    radius: float | None = None
+
+    def scenario(self, name: str) -> Scenario:
+        scenario = load_scenario(FOLDER / f"{name}.xml", policy=self.policy)
+        if self.radius is None:
+            return scenario
+        radius: Any = self.radius
+        return replace(
+            scenario,
+            agents=[replace(each, radius=radius) for each in scenario.agents],
+            sources=[replace(each, radius=radius) for each in scenario.sources],
+        )
+
+    def run(self, scenario: str | Scenario, seed: int | None = None) -> Paths:
+        scenario = self.scenario(scenario) if isinstance(scenario, str) else scenario
+        expected = len(scenario.agents) + sum(source.count or np.inf for source in scenario.sources)
+        with Simulation(scenario, seed=self.seeds[0] if seed is None else seed, threads=1) as sim:
+            frames = [(sim.agents.ids, sim.agents.positions)]
+            while sim.steps < (scenario.steps or 0) and sim.arrived < expected:
+                sim.step()
+                frames.append((sim.agents.ids, sim.agents.positions))
+        points = np.full((len(frames), 1 + max(ids.max(initial=0) for ids, _ in frames), 2), np.nan)
+        for row, (ids, positions) in zip(points, frames, strict=True):
+            row[ids] = positions
+        return Paths(scenario, points, scenario.delta_time, sim.arrived == expected)
+
+    def runs(self, name: str) -> list[Paths]:
+        scenario = self.scenario(name)
+        return [self.run(scenario, seed) for seed in self.seeds]

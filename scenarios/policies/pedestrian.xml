@@ -1,0 +1,6 @@
+<!-- A time-gap model, fitted to recordings of real crowds. Use a radius of 0.15 m. -->
+<Policies>
+  <Policy id="0" OptimizationMethod="global" SeeThroughWalls="false">
+    <costfunction name="TimeGap"/>
+  </Policy>
+</Policies>

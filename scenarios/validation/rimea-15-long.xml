@@ -1,0 +1,13 @@
+<!-- 500 people walk a straight 81.4 m, 20 m wide. -->
+<Simulation delta_time="0.1" end_time="300">
+  <World>
+    <FloorPlan wkt="POLYGON ((81.4 0, 81.4 20, 0 20, 0 0, 81.4 0))"/>
+  </World>
+  <Policies file="../policies/pedestrian.xml"/>
+  <Navigation>
+    <Place id="exit" area="80.4,0,81.4,20"/>
+  </Navigation>
+  <Sources>
+    <Source area="0,0,6,20" count="500" journey="exit" rad="0.15" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
+  </Sources>
+</Simulation>
