@@ -163,7 +163,9 @@ def main():
     )
     parser.add_argument("--umans", metavar="PROGRAM", help="UMANS's console program")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--only", nargs="+", metavar="NAME", help="these policies or scenes")
+    parser.add_argument(
+        "--only", nargs="+", metavar="NAME", help=f"these policies, or of: {', '.join(SCENES)}"
+    )
     options = parser.parse_args()
     if unknown := {*options.parts} - {*parts} | {*(options.only or ())} - {
         *SCENES,

@@ -4,6 +4,8 @@ from ecs_umans.ecs import Component
 
 
 class Heading(Component):
+    used_by = "CostEvaluation"
+
     preferred_vx: float = 0.0
     preferred_vy: float = 0.0
     """The velocity that the agent would take if it were alone, in m/s. (0, 0) means "stop"."""

@@ -12,9 +12,11 @@ from pathlib import Path
 from ecs_umans import AgentSpec, PlanarWorld, PolicySpec, Scenario, ToricWorld, load_policy
 from ecs_umans.attributes import LARGEST_NUMBER, attributes_of
 from ecs_umans.costs import CostFunction, cost_functions
+from ecs_umans.navigation import Door, Go, Place, Source
 from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios
 from ecs_umans.scenario.catalogue import description_of
+from ecs_umans.scenario.floor_plans import FloorPlan
 
 MARKED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -99,6 +101,11 @@ PARTS = {
     "cost_functions": lambda: sections(cost_functions(), CostFunction),
     "policies": policies,
     "processors": processors,
+    "floorplan": lambda: attributes(FloorPlan),
+    "place": lambda: attributes(Place),
+    "go": lambda: attributes(Go),
+    "door": lambda: attributes(Door),
+    "source": lambda: attributes(Source),
     "outputfile": lambda: attributes(OutputFile),
     "scenarios": lambda: table(
         ["Name", "Scene"],

@@ -39,6 +39,11 @@ class Agents(AgentsById):
         """How many agents have yet to appear."""
         return len(self._roster.waiting)
 
+    @property
+    def total(self) -> int:
+        """How many there have been, with those that have yet to appear."""
+        return self._roster.enrolled
+
     def add(self, agent: AgentSpec) -> int:
         """Add an agent, now or at its start_time. Returns its id."""
         if not isinstance(agent, AgentSpec):
@@ -64,7 +69,9 @@ class Agents(AgentsById):
         if agent_id in self._roster.waiting:
             raise InputError(f"agent {agent_id} has not appeared yet; wait for its start_time")
         state = "has been removed" if agent_id in self._roster.entities else "does not exist"
-        raise InputError(f"agent {agent_id} {state}; sim.agents.ids lists those in the world")
+        raise InputError(
+            f"agent {agent_id} {state}; name one that is in the world at {self._clock.time:g} s"
+        )
 
     def set_positions(self, positions: ArrayLike, ids: Iterable[int] | None = None) -> None:
         """Put agents somewhere else: all of them, in the order of `ids`, or just the given ones."""

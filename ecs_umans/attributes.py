@@ -176,7 +176,7 @@ class HasAttributes:
         make_dataclass: Any = dataclass(frozen=frozen, kw_only=True)
         if untyped := [
             n
-            for n, v in vars(cls).items()
+            for n, v in list(vars(cls).items())
             if isinstance(v, dataclasses.Field) and n not in cls.__annotations__
         ]:
             raise InputError(

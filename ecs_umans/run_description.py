@@ -26,6 +26,7 @@ def describe_run(
         "steps": steps,
         "agents": roster.enrolled,
         "arrived": roster.arrivals,
+        "backlog": _backlog(world, scenario),
         "warnings": list(warnings),
         "scenario": scenario.name,
         "sources": {str(file.absolute()): digest for file, digest in files.items()},
@@ -36,3 +37,11 @@ def describe_run(
         "outputs": outputs_xml(scenario.outputs),
         "libraries": {"numba": numba.__version__, "numpy": np.__version__},
     }
+
+
+def _backlog(world: World, scenario: Scenario) -> dict[str, int]:
+    if not scenario.sources:
+        return {}
+    from ecs_umans.navigation import Sources
+
+    return world.resource(Sources).backlog

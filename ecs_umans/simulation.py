@@ -239,6 +239,8 @@ class Simulation:
 
         Without a place of its own it runs once the agents have decided, before they move.
         """
+        if isinstance(system, OutputProcessor):
+            raise InputError("an output processor goes into Simulation(…, processors=[…])")
         self._schedule.add(system, name=name, phase=phase, before=before, after=after, every=every)
         self._schedule.follows_esper |= not is_built_in(type(system))
 

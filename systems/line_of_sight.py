@@ -5,38 +5,27 @@ from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import signed
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.compiled.lanes import lane_count, lanes, mask_of
+from ecs_umans.compiled.lanes import lane_count, lanes
 from ecs_umans.compiled.workers import Block
 from ecs_umans.components import Neighbourhood
 from ecs_umans.components.neighbourhood import edge_slice, patch_slice
-from ecs_umans.geometry.edges import point_on, seen_from
+from ecs_umans.geometry.edges import seen_from
+from ecs_umans.geometry.shadows import in_shadow
 
 
 @kernel
 def forget_the_hidden(
     block: Block, around: Neighbourhood, see_through_walls: NDArray[np.bool_]
 ) -> None:
-    """An edge's shadow lies beyond its line, and between the rays through its two ends."""
     bodies = around.grid.bodies
     for sense in around.senses[block.start : block.stop]:
         if see_through_walls[sense.policy_index]:
             continue
         for index in around.edge_lists[edge_slice(sense)]:
             edge = seen_from(around.edges[index], sense.x, sense.y)
-            if edge.side <= 0:  # the back of a wall, whose front casts the same shadow
-                continue
-            (first_x, first_y), (last_x, last_y) = (
-                point_on(edge, edge.first),
-                point_on(edge, edge.last),
-            )
             for patch in around.patches[patch_slice(sense)]:
                 dx = lanes(bodies.x, signed(patch.first)) - sense.x
                 dy = lanes(bodies.y, signed(patch.first)) - sense.y
-                hidden = signed(patch.mask) & mask_of(
-                    dx * edge.along_y - dy * edge.along_x <= -edge.side
-                )
-                hidden &= mask_of(dy * first_x <= dx * first_y) & mask_of(
-                    dx * last_y <= dy * last_x
-                )
+                hidden = signed(patch.mask) & in_shadow(edge, dx, dy)
                 patch.mask &= ~hidden
                 sense.neighbour_count -= lane_count(hidden)

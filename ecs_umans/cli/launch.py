@@ -38,7 +38,7 @@ def launch(scenario: "Scenario", options: argparse.Namespace, **outputs: Any) ->
         elif own and set(own).isdisjoint(sim.systems):
             complain(
                 "warning",
-                f"{file} has the system {own[0]}, which is not in use; add --system {own[0]}",
+                f"no system of {file} is in use; add --system {' or '.join(own)}",
             )
     return sim
 

@@ -15,6 +15,7 @@ from ecs_umans.cli import (
     run,
     schedule,
     umans_console,
+    validate,
 )
 from ecs_umans.cli.terminal import Status, complain, warnings_printed
 from ecs_umans.errors import FileError, InputError, RunError, counted, suggest
@@ -28,6 +29,7 @@ _COMMANDS = {
     "replay": replay,
     "explain": explain,
     "schedule": schedule,
+    "validate": validate,
     "check": check,
     "list": listing,
 }
@@ -85,4 +87,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         cure = suggest(arguments[0], _COMMANDS, else_all=False)
         cure = cure or f"to run a scenario, type: ecs-umans run {arguments[0]}"
         raise InputError(f"there is no command {arguments[0]!r}; {cure}")
+    if arguments and arguments[0] in _COMMANDS:  # so that options may stand between the arguments
+        name = arguments[0]
+        parser = argparse.ArgumentParser(f"ecs-umans {name}", description=_COMMANDS[name].__doc__)
+        _COMMANDS[name].configure(parser)
+        parser.set_defaults(execute=_COMMANDS[name].execute)
+        return parser.parse_intermixed_args(arguments[1:])
     return build_parser().parse_args(arguments or ["--help"])

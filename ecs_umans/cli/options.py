@@ -43,6 +43,7 @@ def add_scenario_changes(parser: argparse.ArgumentParser) -> None:
         type=number(float, above=0, unit="seconds"),
         help="seconds to simulate, in place of the scenario's end_time",
     )
+    parser.add_argument("--route", action="store_true", help="lead agents around obstacles")
     parser.add_argument(
         "--system",
         metavar="'NAME [ATTRIBUTE=VALUE ...]'",
@@ -104,8 +105,11 @@ def add_quiet_option(parser: argparse.ArgumentParser) -> None:
 
 def chosen_scenario(options: argparse.Namespace) -> "Scenario":
     from ecs_umans.scenario import load_scenario
+    from ecs_umans.scenario.navigation import Navigation
 
     scenario = load_scenario(options.scenario, policy=options.policy)
+    if options.route and not scenario.navigation:
+        scenario = replace(scenario, navigation=Navigation())
     if options.system:
         scenario = replace(scenario, systems=[*scenario.systems, *map(_system, options.system)])
     return scenario if options.end_time is None else replace(scenario, end_time=options.end_time)
@@ -126,8 +130,12 @@ def _system(text: str) -> "SystemSpec":
 
 def outline(scenario: "Scenario") -> str:
     steps = "no end_time, steps" if scenario.steps is None else counted(scenario.steps, "step")
+    people = [counted(len(scenario.agents), "agent")] * bool(
+        scenario.agents or not scenario.sources
+    )
+    people += [counted(len(scenario.sources), "source")] * bool(scenario.sources)
     return (
-        f"{scenario.name}: {counted(len(scenario.agents), 'agent')}, "
+        f"{scenario.name}: {', '.join(people)}, "
         f"{counted(len(scenario.policies), 'policy', 'policies')}, "
         f"{counted(len(scenario.obstacles), 'obstacle')}, {steps} of {scenario.delta_time:g} s"
     )

@@ -63,9 +63,12 @@ class Display:
 
 class _Lines(Display):
     interval = 5.0
+    _has_said_so = False
 
     def show_compiling(self) -> None:
-        say(_COMPILING + ".")
+        if not self._has_said_so:
+            say(_COMPILING + ".")
+        self._has_said_so = True
 
     def show(self, reading: Reading) -> None:
         say(f"{reading.pace}; {reading.crowd}")

@@ -138,6 +138,14 @@ def _summarise(sim: "Simulation", seconds: float, compiled: bool) -> None:
     )
     waiting = f", {sim.agents.waiting:,} yet to appear" if sim.agents.waiting else ""
     say(
-        f"Arrived: {sim.arrived:,} of {len(sim.scenario.agents):,}. "
+        f"Arrived: {sim.arrived:,} of {sim.agents.total:,}. "
         f"In the world: {len(sim.agents):,}{waiting}."
     )
+    if sim.scenario.sources:
+        from ecs_umans.navigation import Sources
+
+        for tap in (tap for tap in sim.world.resource(Sources).taps if tap.longest_backlog):
+            backlog = (
+                f"up to {tap.longest_backlog:,} had to wait for room, and {tap.backlog:,} still do"
+            )
+            say(f"At source {tap.name}, {backlog}.", "yellow" if tap.backlog else "")

@@ -20,7 +20,7 @@ _FIELDS = {kind.__name__: kind._fields for kind in (Agent, Candidate, Surroundin
 _NO_OBJECTS = "it cannot make a list, an array or text; use loops, and x and y as two numbers"
 _CAUSES = {
     r"getiter with parameters \(Surroundings": "loop over nearby.agents, or over nearby.walls",
-    r"Type of variable '\$": "numba stumbles over it; if it has a := in an if, assign before the if",
+    r"Type of variable '\$": "numba stumbles; if it has a := in an if, assign before the if",
     r"NRT|list\(|Dict|unicode_type|returning of array|yield": _NO_OBJECTS,
     r"Untyped global name '(\w+)'": "it cannot use {0}, which is no number or plain function",
     r"name '(\w+)' is not defined": "{0} is not defined; check its spelling, or import it",
@@ -34,7 +34,9 @@ def formula_fault(model: Any, step: int, error: Exception) -> FileError | RunErr
     formula = next(getattr(model, form) for form in forms if hasattr(model, form))
     file, line = formula.__code__.co_filename, formula.__code__.co_firstlineno
     wrong_result = (
-        f"it must return {'a number' if hasattr(model, 'cost') else 'an x and a y'} on every path"
+        "it must return a number on every path; for an x and a y, use @force"
+        if hasattr(model, "cost")
+        else "it must return an x and a y on every path"
     )
 
     if isinstance(error, KeyError):  # how numba reports a record's unknown field

@@ -67,7 +67,7 @@ def cost_loop(model: Any) -> Loop:
             has_nan = False
             for k in range(len(total)):
                 total[k] += weight * own[k] if own[k] < math.inf else math.inf
-                has_nan |= nan_is_a_fault & math.isnan(own[k])
+                has_nan |= nan_is_a_fault & (not own[k] > -math.inf)
             if has_nan:
                 return signed(row)
         return NO_ROW

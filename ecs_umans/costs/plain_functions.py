@@ -6,8 +6,10 @@ def KeepRight(agent, nearby, candidate, weight=0.5):
 """
 
 import dataclasses
+import dis
 import functools
 import inspect
+import itertools
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
@@ -82,9 +84,7 @@ def gradient(function: Formula | None = None, *, range: float = 5.0) -> Any:
 
 def _cost_method(formula: Formula, tested_velocity: Formula) -> Formula:
     """The engine finds all candidates' collisions in one sweep, which a formula for one cannot."""
-    looks_ahead = any(
-        "time_to_collision" in each.__code__.co_names for each in functions_reached(formula)
-    )
+    looks_ahead = _may_read_time_to_collision(formula)
 
     def method(self: Any, agent: Agent, nearby: Nearby, candidates: Candidates) -> None:
         vx, vy, cost, spare, _ = candidates
@@ -98,10 +98,32 @@ def _cost_method(formula: Formula, tested_velocity: Formula) -> Formula:
             collision_rates_ahead(agent, nearby, tested_vx, tested_vy, rates, centre, INFINITY)
         around = surroundings(nearby)
         for k in range(len(cost)):
-            candidate = Candidate(vx[k], vy[k], length(vx[k], vy[k]), time_from(rates[k]))
+            time = time_from(rates[k]) if looks_ahead else INFINITY
+            candidate = Candidate(vx[k], vy[k], length(vx[k], vy[k]), time)
             cost[k] = _a_number(formula(agent, around, candidate, *self[_OWN:]))
 
     return method
+
+
+def _may_read_time_to_collision(formula: Formula) -> bool:
+    """It is dear, so it is skipped if all that the formula does is to read the other fields."""
+    code, steps = formula.__code__, dis.get_instructions(formula)
+    name = code.co_varnames[2]
+    uses = (
+        after
+        for step, after in itertools.pairwise(steps)
+        if "FAST" in step.opname and name in _names_in(step.argval)
+    )
+    is_other_field = (
+        use.opname == "LOAD_ATTR" and use.argval in ("vx", "vy", "speed") for use in uses
+    )
+    is_debugged = not {"breakpoint", "set_trace"}.isdisjoint(code.co_names)
+    return is_debugged or name in code.co_cellvars or not all(is_other_field)
+
+
+def _names_in(argument: Any) -> Any:
+    """Newer Pythons load two variables in one instruction."""
+    return argument if isinstance(argument, tuple) else (argument,)
 
 
 def _vector_method(formula: Formula) -> Formula:

@@ -1,6 +1,7 @@
 """A policy's settings: a <Policy> element, as Python."""
 
 from collections.abc import Sequence
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, Literal
 
 from ecs_umans.attributes import Attribute, Declared, Value, attribute
@@ -80,7 +81,9 @@ class PolicySpec(Declared):
             raise InputError(f"policy {self.id} has no cost function; give it at least one")
         for function in self.cost_functions:
             if not isinstance(function, CostFunction):
-                raise InputError(f"{function!r} is no cost function; pass one such as ORCA()")
+                name = getattr(function, "__name__", "ORCA")
+                cure = "decorate it with @cost, and " * isinstance(function, FunctionType)
+                raise InputError(f"{function!r} is no cost function; {cure}pass it as {name}()")
         if self.speed_samples * self.angle_samples > MOST_CANDIDATES:
             raise InputError(
                 f"policy {self.id} has {self.speed_samples} × {self.angle_samples} samples; "
@@ -90,6 +93,15 @@ class PolicySpec(Declared):
     @property
     def active_cost_functions(self) -> list[CostFunction]:
         return [function for function in self.cost_functions if function.coeff != 0]
+
+    @property
+    def samples_a_force_coarsely(self) -> bool:
+        """A force changes the velocity by less in a step than a fan of all speeds can resolve."""
+        functions = self.active_cost_functions
+        is_fan_wide = self.sampling_radius != "maximum acceleration"
+        samples_widely = {"sampling": is_fan_wide, "global": len(functions) > 1}
+        has_force = any(not hasattr(each, "cost") for each in functions)
+        return has_force and samples_widely.get(self.optimisation_method, False)
 
     @property
     def range(self) -> float:

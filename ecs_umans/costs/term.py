@@ -112,9 +112,9 @@ class Term:
                 raise formula_fault(self._model, crowd.step, error) from None
         if row != NO_ROW:
             raise RunError(
-                f"{self._model.__name__} gave no number for agent {crowd.identities[row].id} in "
-                f"step {crowd.step}; look for a division by 0, such as by the speed of an agent at "
-                "rest, or the root of a negative number"
+                f"{self._model.__name__} gave no usable number for agent "
+                f"{crowd.identities[row].id} in step {crowd.step}; look for a division by 0, such "
+                "as by the speed of an agent at rest, or the root of a negative number"
             )
 
 

@@ -6,6 +6,7 @@ memory for all entities at once.
 """
 
 import inspect
+import numbers
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform, overload
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import record_type
+from ecs_umans.errors import InputError
 from ecs_umans.registry import Registry
 
 _BY_NAME: Registry["Component"] = Registry("component")
@@ -93,6 +95,11 @@ class Component(metaclass=_WithoutDict):
             raise TypeError(f"{type(self).__name__} has only the fields {', '.join(self.defaults)}")
         for name, value in (*zip(self.defaults, values, strict=False), *named.items()):
             setattr(self, name, value)
+            if not isinstance(value, numbers.Real | np.bool_) or (
+                type(self.defaults[name]) is not float and value != type(self.defaults[name])(value)
+            ):
+                kind = type(self.defaults[name]).__name__
+                raise InputError(f"{type(self).__name__}.{name} must be a {kind}, not {value!r}")
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and values_of(other) == values_of(self)

@@ -78,6 +78,18 @@ def ambiguities(ordered: Sequence[Entry]) -> Iterator[str]:
             )
 
 
+def lost_writes(ordered: Sequence[Entry]) -> Iterator[str]:
+    """A warning for each system that writes a value of this step after its only use."""
+    for place, entry in enumerate(ordered):
+        for kind in entry.writes if not (entry.before or entry.after) else ():
+            user = getattr(kind, "used_by", None)
+            if any(each.name == user for each in ordered[:place]):
+                yield (
+                    f"{entry.name} writes {kind.__name__} after {user} has used it, which has no "
+                    f"effect; give it before={user!r}"
+                )
+
+
 def refuse_stale_reads(ordered: Sequence[Entry]) -> None:
     """A resource that `lasts_one_step` refers to rows, which may have moved by the next step."""
     writers: dict[type, Entry] = {}

@@ -9,7 +9,14 @@ import esper
 
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.ecs.clock import Clock
-from ecs_umans.ecs.ordering import Entry, ambiguities, in_order, reason_for, refuse_stale_reads
+from ecs_umans.ecs.ordering import (
+    Entry,
+    ambiguities,
+    in_order,
+    lost_writes,
+    reason_for,
+    refuse_stale_reads,
+)
 from ecs_umans.ecs.system import Phase, System
 from ecs_umans.ecs.world import World
 from ecs_umans.errors import InputError, suggest
@@ -70,7 +77,7 @@ class Schedule:
             after=_as_names(after) + _as_names(getattr(system, "after", ())),
             reads=_declared_types(system, "reads"),
             writes=_declared_types(system, "writes"),
-            every=checked(EVERY, every, name),
+            every=checked(EVERY, getattr(system, "every", 1) if every == 1 else every, name),
         )
         self._entries.pop(name, None)
         self._put(entry)
@@ -81,9 +88,10 @@ class Schedule:
         reads, writes = (_declared_types(system, access) for access in ("reads", "writes"))
         self.change(name, system=system, reads=reads, writes=writes)
 
-    def change(self, name: str, **changes: Any) -> None:
+    def change(self, name: Any, **changes: Any) -> None:
         present = {each.name: each for each in self._entries.values() if not each.is_removed}
-        (name,) = _as_names(name)
+        given = (each.name for each in present.values() if each.system is name)
+        name = next(given, getattr(name, "__name__", name))
         if name not in present:
             raise InputError(f"there is no system {name!r}; {suggest(str(name), present)}")
         if getattr(present[name].system, "is_measuring", False):
@@ -122,8 +130,8 @@ class Schedule:
             return
         ordered = in_order([*self._entries.values()])
         refuse_stale_reads(ordered)
-        for ambiguity in ambiguities(ordered):
-            self._warn(ambiguity)
+        for doubt in (*ambiguities(ordered), *lost_writes(ordered)):
+            self._warn(doubt)
         sync_point = _stand_in(SYNC_POINT, self._apply_structural_changes)
         before_output = sum(entry.phase != Phase.OUTPUT for entry in ordered)
         ordered.insert(before_output, Entry(SYNC_POINT, sync_point, Phase.REMOVE))
@@ -139,6 +147,12 @@ class Schedule:
 
     def _put(self, entry: Entry) -> None:
         if isinstance(entry.system, System):
+            if (
+                (home := vars(entry.system).get("world", self._world)) is not self._world
+                and home.is_open
+                and not hasattr(entry.system, "is_measuring")
+            ):
+                raise InputError(f"{entry.name} is in another open simulation; make a second one")
             entry.system.world = self._world
         self._entries[entry.name], self._changed = entry, True
 

@@ -37,6 +37,7 @@ class World:
 
     def __init__(self, *resources: object) -> None:
         self.table = Table()
+        self.is_open = True
         self._name = f"ecs_umans {next(_world_numbers)}"
         self._outer_worlds: list[str] = []
         self._resources = _Resources({type(resource): resource for resource in resources})
@@ -61,6 +62,7 @@ class World:
 
     def close(self) -> None:
         """Make esper forget this world. It takes no lock, so the garbage collector may call it."""
+        self.is_open = False
         if self._name in esper.list_worlds():
             esper.delete_world(self._name)
 
@@ -103,6 +105,8 @@ class World:
 
     def attach(self, entity: int, component: object) -> None:
         """Like `esper.add_component`, but a `Component` joins the columns at once."""
+        if isinstance(component, type):
+            raise InputError(f"attach an instance, {component.__name__}(), not the class")
         if isinstance(component, Component):
             store = self.table.store(type(component))
             if isinstance(component._storage, LooseValues):

@@ -92,6 +92,10 @@ def widened(bounds: Bounds, x: float, y: float) -> Bounds:
 
 
 def solid_of(points: Doubles) -> Any:
+    corners = [*map(tuple, points.tolist())]
+    sides = set(zip(corners, [*corners[1:], corners[0]], strict=True))
+    if all((end, start) in sides for start, end in sides):  # there and back: thin, even a loop
+        return shapely.LineString([*corners, corners[0]]).buffer(_THIN_WALL, quad_segs=1)
     shape = shapely.make_valid(shapely.Polygon([*points, points[0]]))
     return shapely.union_all(
         [

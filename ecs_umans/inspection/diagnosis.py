@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Contact, Goal, Identity, Kinematics, Position
+from ecs_umans.components import Contact, Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.ecs import Clock, Component, Phase, System
 from ecs_umans.errors import counted
 from ecs_umans.geometry.space import solid_of
@@ -17,8 +17,9 @@ from ecs_umans.geometry.walls import Walls
 _LOOK_EVERY = 1.0  # seconds
 _PATIENCE = 8.0  # seconds
 _HEADWAY = 0.5  # metres, or what the agent would walk in a second if that is less
-_DEEP = 0.75  # of the agent's radius
-_SYMMETRY = 0.05  # metres
+_DEEP = 1.0  # of the agent's radius
+_SYMMETRY = 0.05  # radians
+_NEAR_GOAL, _PATIENCE_NEAR_GOAL = 3.0, 20.0  # metres and seconds
 _PLACE_SIZE = 2.0  # metres
 
 _KINDS = {
@@ -28,7 +29,7 @@ _KINDS = {
     ),
     "deep overlap": (
         "overlapped deeply",
-        "Start them further apart; or try a shorter delta_time, or a larger ContactForceScale",
+        "Try a shorter delta_time; or, if that is when they appeared, start them further apart",
     ),
     "symmetric deadlock": (
         "got stuck in a symmetric deadlock",
@@ -37,8 +38,9 @@ _KINDS = {
     ),
     "blocked by a wall": (
         "got stuck with a wall between them and their goal",
-        "Agents walk straight at their goal, so give them one that they can see",
+        "Agents walk straight at their goal, unless you add --route or <Navigation/>",
     ),
+    "goal in a wall": ("got stuck with a goal inside a wall", "Move the goal out of the obstacle"),
     "jam": (
         "got stuck",
         "Check that goals are not shared or taken (remove_at_goal frees them), and that gaps are "
@@ -71,7 +73,9 @@ class _Headway(Component):
     x: float = 0.0
     y: float = 0.0
     time: float = -1.0
+    last_far_from_goal: float = 0.0
     is_seen: bool = False
+    is_walled_in: bool = False
     has_overlapped: bool = False
 
 
@@ -80,7 +84,7 @@ class Diagnosis(System):
 
     phase = Phase.ACT
     after, before = "ContactForces", "Movement"
-    reads = (Position, Goal, Kinematics, Contact, Walls)
+    reads = (Position, Goal, Heading, Kinematics, Contact, Walls)
 
     def __init__(self) -> None:
         self._cases: dict[str, list[tuple[Integers, Doubles, Doubles]]] = {}
@@ -119,12 +123,11 @@ class Diagnosis(System):
             self._thinnest = self.world.columns(Kinematics)["radius"].min()
             self.world.columns(_Headway)["is_seen"][rows] = True
             self._mark(rows, now)
+            self.world.columns(_Headway)["last_far_from_goal"][rows] = now
             if self.world.resource(Walls).polygons:
-                self._note(
-                    "inside a wall",
-                    rows[self._touch_walls(shapely.points(self._points(Position, rows)))],
-                    now,
-                )
+                rows = rows[self._touch_walls(shapely.points(self._points(Position, rows)))]
+                self.world.columns(_Headway)["is_walled_in"][rows] = True
+                self._note("inside a wall", rows, now)
 
     def _note_overlaps(self, now: float) -> None:
         world, known = self.world, self.world.columns(_Headway)["has_overlapped"]
@@ -137,25 +140,48 @@ class Diagnosis(System):
         moved = np.hypot(positions["x"] - marks["x"], positions["y"] - marks["y"])
         enough = np.minimum(_HEADWAY, self.world.columns(Kinematics)["preferred_speed"])
         self._mark(np.flatnonzero((moved >= enough) | ~self._is_under_way()), now)
+        is_far = self.world.columns(Heading)["way_left"] > _NEAR_GOAL
+        is_far |= (
+            self.world.columns(Kinematics)["preferred_speed"] * _PATIENCE_NEAR_GOAL < 2 * _NEAR_GOAL
+        )
+        marks["last_far_from_goal"][
+            is_far | ~self._is_under_way() | self.world.columns(Goal)["arrived"]
+        ] = now
 
     def _is_under_way(self) -> Any:
         """One that has arrived, and been nudged off its goal, is not."""
-        world = self.world
-        positions, goals = world.columns(Position), world.columns(Goal)
-        left = np.hypot(goals["x"] - positions["x"], goals["y"] - positions["y"])
-        return left > world.columns(Kinematics)["radius"] + _HEADWAY * goals["arrived"]
+        headings, has_arrived = self.world.columns(Heading), self.world.columns(Goal)["arrived"]
+        wants_to_walk = (headings["preferred_vx"] != 0) | (headings["preferred_vy"] != 0)
+        return wants_to_walk & (headings["way_left"] > (_HEADWAY + self._thinnest) * has_arrived)
 
     def _stuck(self) -> Iterator[tuple[str, Integers]]:
-        since = self.world.resource(Clock).time - self.world.columns(_Headway)["time"]
-        rows = np.flatnonzero(
-            (since >= _PATIENCE) & self.world.columns(_Headway)["is_seen"] & self._is_under_way()
+        world, now, marks = (
+            self.world,
+            self.world.resource(Clock).time,
+            self.world.columns(_Headway),
         )
-        starts, goals = self._points(Position, rows), self._points(Goal, rows)
-        if len(rows) and self.world.resource(Walls).polygons:
-            is_blocked = self._touch_walls(shapely.linestrings(np.stack([starts, goals], axis=1)))
-            yield "blocked by a wall", rows[is_blocked]
-            rows, starts, goals = rows[~is_blocked], starts[~is_blocked], goals[~is_blocked]
-        yield "symmetric deadlock" if _is_symmetric(starts, goals) else "jam", rows
+        is_late = (now - marks["time"] >= _PATIENCE) | (
+            now - marks["last_far_from_goal"] >= _PATIENCE_NEAR_GOAL
+        )
+        rows = np.flatnonzero(
+            is_late & marks["is_seen"] & ~marks["is_walled_in"] & self._is_under_way()
+        )
+        if len(rows) and world.resource(Walls).polygons:
+            starts, goals = self._points(Position, rows), self._points(Goal, rows)
+            is_routed = (
+                world.columns(Heading)["way_left"][rows] > np.hypot(*(goals - starts).T) + _HEADWAY
+            )
+            is_routed |= world.columns(Goal)["is_on_the_way"][rows]
+            is_buried = self._touch_walls(shapely.points(goals)) & ~is_routed
+            is_blocked = (
+                self._touch_walls(shapely.linestrings(np.stack([starts, goals], axis=1)))
+                & ~is_routed
+            )
+            yield "goal in a wall", rows[is_buried]
+            yield "blocked by a wall", rows[is_blocked & ~is_buried]
+            rows = rows[~is_blocked]
+        is_symmetric = _is_symmetric(self._points(Position, rows), self._points(Goal, rows))
+        yield "symmetric deadlock" if is_symmetric else "jam", rows
 
     def _touch_walls(self, shapes: Any) -> Any:
         if (polygons := self.world.resource(Walls).polygons) is not self._solids[0]:
@@ -190,7 +216,7 @@ def _is_symmetric(starts: Doubles, goals: Doubles) -> bool:
         return False
     to_middle, ways = (starts.mean(axis=0) - starts) @ [1, 1j], (goals - starts) @ [1, 1j]
     along_the_way = to_middle * ways.conj() / abs(ways)
-    return bool(np.all((along_the_way.real > 0) & (abs(along_the_way.imag) < _SYMMETRY)))
+    return bool(np.all(abs(np.angle(along_the_way)) < _SYMMETRY))
 
 
 def _busiest(places: Doubles) -> Vector:

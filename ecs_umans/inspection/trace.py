@@ -1,6 +1,7 @@
 """Follow one agent through a step, system by system."""
 
 import dataclasses
+import math
 from typing import Any, NamedTuple
 
 import esper
@@ -79,8 +80,12 @@ def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]
 
 
 def _differs(one: Any, other: Any) -> bool:
-    """NaN does not differ from NaN, nor 0.0 from −0.0."""
-    return repr(one) != repr(other) and not (isinstance(one, float) and one == other)
+    """NaN does not differ from NaN, nor a number from its rounded self."""
+    return repr(one) != repr(other) and not (
+        isinstance(one, float)
+        and isinstance(other, float)
+        and math.isclose(one, other, rel_tol=1e-14)
+    )
 
 
 def _fields(component: Any) -> dict[str, Any]:

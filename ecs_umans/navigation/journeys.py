@@ -119,7 +119,7 @@ class Journeys(System):
     def _finish(self, row: int) -> None:
         """One that leaves does so where it is. One that stays walks on to its own spot."""
         goal, position = self.world.columns(Goal)[row], self.world.columns(Position)[row]
-        goal.is_on_the_way = False
+        goal.is_on_the_way, self.world.columns(Route)[row].destination = False, UNPLANNED
         if goal.remove_at_goal:
             goal.x, goal.y = position.x, position.y
 

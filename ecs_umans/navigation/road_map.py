@@ -142,9 +142,7 @@ def sides_of(roads: Roads, destination: int) -> slice:
 def nearest_on(side: Any, x: float, y: float) -> Vector:
     squared = dot(side.dx, side.dy, side.dx, side.dy)
     share = (
-        clamp(dot(x - side.x, y - side.y, side.dx, side.dy) / squared, 0.0, 1.0)
-        if squared
-        else 0.0
+        clamp(dot(x - side.x, y - side.y, side.dx, side.dy) / squared, 0.0, 1.0) if squared else 0.0
     )
     return side.x + share * side.dx, side.y + share * side.dy
 

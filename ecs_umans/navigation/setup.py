@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from ecs_umans.compiled.random import Seed
 from ecs_umans.ecs import System, World
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.walls import Walls
@@ -19,6 +20,14 @@ _PROBES = 200
 _NOTABLE_SHARE = 0.03
 _MOST_FAULTS = 5
 _CURE = "Check that neither end is in a wall, and that the gaps between them are wide enough"
+
+
+def bare_world(scenario: Scenario) -> World:
+    """Enough to find routes and free spots in, without a simulation."""
+    world = World(Seed(0), walls := Walls(scenario.obstacles, scenario.world.torus))
+    if scenario.navigation:
+        world.set_resource(Atlas(walls, scenario.navigation))
+    return world
 
 
 def navigation_systems(

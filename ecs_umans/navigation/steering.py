@@ -171,7 +171,12 @@ def _aim_beside(roads: Roads, route: Route, sense: Any) -> None:
 @helper
 def _is_there(roads: Roads, route: Route, sense: Any, reach: float, radius: float) -> bool:
     """Within the outline, or about to cross it. A point is there when it is under the agent."""
-    x, y, sides, is_inside = sense.x, sense.y, roads.sides[sides_of(roads, route.destination)], False
+    x, y, sides, is_inside = (
+        sense.x,
+        sense.y,
+        roads.sides[sides_of(roads, route.destination)],
+        False,
+    )
     for side in sides:
         if (side.y > y) != (side.y + side.dy > y):
             is_inside ^= x < side.x + (y - side.y) / side.dy * side.dx

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ecs_umans.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem, suggest
+from ecs_umans.scenario.catalogue import shipped_policies
 from ecs_umans.scenario.checking import Checker, Form, text_of
 from ecs_umans.scenario.elements import Element, Shortcut, top_level_elements
 
@@ -63,7 +64,9 @@ class Files:
             break
         if path is not None:
             with self._checker.blaming(element):
-                target = _follow(self._main_folder, path, chain)
+                shipped = shipped_policies().get(path) if tag == "Policies" else None
+                is_own = not shipped or (self._main_folder / path).is_file()
+                target = _follow(self._main_folder, path if is_own else str(shipped), chain)
                 for included in self._top_level(target, (tag,), is_main=False):
                     yield from self.block(included, tag, (*chain, target))
 

@@ -121,6 +121,12 @@ class Scenario(Declared):
     def _doubts(self) -> Iterator[str]:
         if not (self.agents or self.sources):
             yield "the scenario has no agents"
+        for policy in (each for each in self.policies if each.samples_a_force_coarsely):
+            yield (
+                f"policy {policy.id} samples a force over all speeds, too coarsely for agents to "
+                'reach their own; use gradient, or sampling with SamplingBase="current velocity" '
+                'and SamplingRadius="maximum acceleration"'
+            )
         agents = self.agent_table.rows
         if len(hasty := agents["id"][agents["preferred_speed"] > agents["max_speed"]]):
             yield (

@@ -34,6 +34,22 @@ class Paths:
         return (len(self.points) - 1) * self.delta_time if self.everyone_left else np.inf
 
     @cached_property
+    def _last_steps(self) -> Any:
+        return len(self.points) - 1 - np.isfinite(self.points[::-1, :, 0]).argmax(axis=0)
+
+    @property
+    def last_points(self) -> Doubles:
+        last: Doubles = self.points[self._last_steps, np.arange(self.points.shape[1])]
+        return last
+
+    @property
+    def leaving_times(self) -> Doubles:
+        times: Doubles = (
+            np.sort(self._last_steps[np.isnan(self.points[-1, :, 0])] + 1) * self.delta_time
+        )
+        return times
+
+    @cached_property
     def speeds(self) -> Doubles:
         """Over half a second around each step."""
         half = max(1, round(_SPEED_SPAN / 2 / self.delta_time))

@@ -26,7 +26,7 @@ def time_series(name: str, series: Series) -> Any:
     figure = new_figure(1 + 1.8 * len(series))
     panels = figure.subplots(len(series), sharex=True, squeeze=False)[:, 0]
     for axes, (column, (times, values)) in zip(panels, series.items(), strict=True):
-        axes.plot(times, values, lw=1.2)
+        axes.plot(times, values, lw=1.2, marker="." if len(times) < 20 else "")
         axes.set_ylabel(_label(column), parse_math=False)
         axes.set_ylim(bottom=np.nanmin(values, initial=0))
         axes.grid(alpha=0.3)

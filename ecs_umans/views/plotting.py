@@ -77,7 +77,9 @@ def plot(
             diagram_area = _busiest_square(tracks) if area is None else _as_area(area)
             diagram = FundamentalDiagramC(area=diagram_area)
             measured = dict(_step_columns(measure(source, [diagram], **recording), window))
-            title += " in x = {0:g} to {2:g} m, y = {1:g} to {3:g} m".format(*diagram_area.bounds)
+            title += " in x = {0:.10g} to {2:.10g} m, y = {1:.10g} to {3:.10g} m".format(
+                *diagram_area.bounds
+            )
         density, speed = measured["density"][1], measured["velocity"][1]
         is_peopled = (density > 0) & np.isfinite(speed)
         if not is_peopled.any():

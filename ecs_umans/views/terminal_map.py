@@ -28,7 +28,15 @@ class TerminalMap:
         starts = np.column_stack([agents["x"], agents["y"]])
         goals = np.column_stack([agents["goal_x"], agents["goal_y"]])
         reach = max(25.0, 2 * np.ptp(starts, axis=0).max()) if len(starts) else 0
-        places = np.concatenate([starts, goals[np.hypot(*(goals - starts).T) <= reach]])
+        sources, stops = (
+            sim.scenario.sources,
+            sim.scenario.navigation.places if sim.scenario.navigation else (),
+        )
+        areas = [each.area for each in sources] + [each.area for each in stops if each.area]
+        corners = [point for area in areas for point in area.points]
+        places = np.concatenate(
+            [np.reshape(corners, (-1, 2)), starts, goals[np.hypot(*(goals - starts).T) <= reach]]
+        )
         self._bounds = bounds_around(places, space_of(sim.scenario.world, sim.obstacles))
         self._walls: tuple[object, Doubles] = None, np.empty((0, 2))
 

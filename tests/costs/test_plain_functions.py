@@ -140,7 +140,7 @@ def test_uncompiled_runs_any_python(run_mine):
 
 def test_a_nan_names_the_function_the_agent_and_the_step(run_mine):
     status, _, errors = run_mine("return agent.vx / agent.vy")
-    assert (status, "Mine gave no number for agent 0 in step 1" in errors) == (1, True)
+    assert (status, "Mine gave no usable number for agent 0 in step 1" in errors) == (1, True)
 
 
 def test_a_force_that_is_nan_is_caught_too():
@@ -148,7 +148,7 @@ def test_a_force_that_is_nan_is_caught_too():
     def Lost(agent, nearby):
         return agent.vx / agent.vy, 0
 
-    with pytest.raises(RunError, match="Lost gave no number for agent 0 in step 1"):
+    with pytest.raises(RunError, match="Lost gave no usable number for agent 0 in step 1"):
         tracks(scene(walker((0, 0), (9, 0)), policy=policy(Lost())), 1)
 
 

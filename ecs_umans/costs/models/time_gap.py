@@ -1,56 +1,80 @@
 """Tordeux, Chraibi and Seyfried, "Collision-free speed model for pedestrian dynamics", 2016; and
 Xu, Chraibi and Seyfried, "Anticipation in a velocity-based model for pedestrian dynamics", 2021."""
 
+import numpy as np
+
 from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import LANES
-from ecs_umans.compiled.float32 import HALF, ONE, ZERO, decay, f32, larger
+from ecs_umans.compiled.float32 import HALF, ONE, ZERO, decay, f32, larger, square
 from ecs_umans.compiled.jit import helper
-from ecs_umans.compiled.lanes import lanes, largest_lane
+from ecs_umans.compiled.lanes import lane_count, lanes, largest_lane
 from ecs_umans.compiled.random import uniform_pair
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.geometry.edges import distance_to, nearest_point
+from ecs_umans.geometry.shadows import in_shadow
 from ecs_umans.geometry.vectors import Vector, cross, dot, inverse_or_zero, length, unit
 
 _NOBODY_AHEAD = f32(-1e4)
 _KEEP_RIGHT = f32(0.05)  # metres; someone dead ahead counts as this far to the left
+_LEAST_FLOOR = f32(0.4)
+_PROBES = np.outer((0.33, 0.67), np.exp(1j * np.arcsin(np.linspace(-7 / 8, 7 / 8, 8)))).ravel()
+_PROBES_FORWARD, _PROBES_LEFTWARD = _PROBES.real.astype(np.float32), _PROBES.imag.astype(np.float32)
 
 
 class TimeGap(CostFunction):
-    """Keep a time gap (Tordeux et al. 2016), and step aside early (after Xu et al. 2021).
+    """Keep a time gap to the person ahead, slow down for a crowd, and step aside early.
 
     The direction e is that of the preferred velocity, plus a push of A·exp(−g/D) from each
-    neighbour and the like from the nearest wall, where g is the gap between the bodies. A push from
-    behind is weighted by λ. Someone who comes the other way adds a push to the side, by where they
-    will be in t_a. With the smallest gap g* to anyone in the way, the speed is s* = min(s, g*/T):
+    neighbour and the nearest wall, where g is the gap between the bodies (Tordeux et al. 2016). A
+    push from behind is weighted by λ. Someone who comes the other way adds a push to the side, by
+    where the two will be in t_a (after Xu et al. 2021). An agent that is held up shuffles a little.
 
-        C(x) = |x − s*·e|² / 2dt
+    With the smallest gap g* to anyone in the way:
 
-    An agent that is held up lets its direction wander, as people shuffle in a jam.
+        C(x) = |x − s*·e|² / 2dt,  s* = min(g*/T, s / (1 + (ρ/ρ₀)ⁿ))
+
+    The second limit is this project's own. ρ is the density ahead, divided by the share of the
+    floor there that is not behind a wall, to the power c. With the gap alone, no one setting fits
+    both corridors and bottlenecks.
     """
 
     range: float = attribute(2.0, "how far it sees agents and walls", unit="m", at_least=0)
-    time_gap: float = attribute(0.7, "T", unit="s", xml="timeGap", above=0)
-    push: float = attribute(3.0, "A", at_least=0)
+    time_gap: float = attribute(0.63, "T", unit="s", xml="timeGap", above=0)
+    push: float = attribute(3.2, "A", at_least=0)
     push_range: float = attribute(0.1, "D", unit="m", xml="pushRange", above=0)
-    from_behind: float = attribute(0.5, "λ", xml="fromBehind", at_least=0, at_most=1)
-    wall_push: float = attribute(2.0, "A for a wall", xml="wallPush", at_least=0)
+    from_behind: float = attribute(0.1, "λ", xml="fromBehind", at_least=0, at_most=1)
+    wall_push: float = attribute(2.1, "A for a wall", xml="wallPush", at_least=0)
     wall_range: float = attribute(0.05, "D for a wall", unit="m", xml="wallRange", above=0)
-    sidestep: float = attribute(1.0, "A for the push to the side", at_least=0)
+    sidestep: float = attribute(7.5, "A for the push to the side", at_least=0)
     sidestep_range: float = attribute(
-        0.3, "D for that push", unit="m", xml="sidestepRange", above=0
+        0.17, "D for that push", unit="m", xml="sidestepRange", above=0
     )
     anticipation: float = attribute(1.0, "t_a", unit="s", at_least=0)
     lane_width: float = attribute(
-        1.0, "who is in the way, as a share of the two radii", xml="laneWidth", above=0
+        0.63, "who is in the way, as a share of the two radii", xml="laneWidth", above=0
     )
-    shuffle: float = attribute(0.3, "how much the direction wanders at a standstill", at_least=0)
+    crowded: float = attribute(
+        2.52, "ρ₀: the density ahead that halves the speed", unit="1/m²", above=0
+    )
+    steepness: float = attribute(2.08, "n", above=0)
+    look_ahead: float = attribute(
+        2.0, "how far that density is judged", unit="m", xml="lookAhead", above=0
+    )
+    confinement: float = attribute(1.44, "c: how much walls add to that density", at_least=0)
+    oncoming: float = attribute(
+        1.8,
+        "what someone adds to their weight in it, for each m/s toward the agent",
+        unit="s/m",
+        at_least=0,
+    )
+    shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
     def gradient(self, agent: Agent, nearby: Nearby) -> Vector:
         ex, ey = _direction(self, agent, nearby)
-        speed = min(
-            agent.preferred_speed, max(ZERO, _gap_ahead(self, nearby, ex, ey)) / self.time_gap
-        )
+        crowding = (_density_ahead(self, nearby, ex, ey) / self.crowded) ** self.steepness
+        safe_speed = max(ZERO, _gap_ahead(self, nearby, ex, ey)) / self.time_gap
+        speed = min(agent.preferred_speed / (ONE + crowding), safe_speed)
         return (agent.vx - speed * ex) / agent.delta_time, (
             agent.vy - speed * ey
         ) / agent.delta_time
@@ -115,3 +139,31 @@ def _gap_ahead(model: TimeGap, nearby: Nearby, ex: float, ey: float) -> float:
     for first in range(0, len(nearby.dx), LANES):
         closest = max(closest, largest_lane(lanes(closeness, first)))
     return -closest
+
+
+@helper
+def _density_ahead(model: TimeGap, nearby: Nearby, ex: float, ey: float) -> float:
+    """The weights fall to 0 at the sides and at `look_ahead`, and add up to a third of its square."""
+    total = ZERO
+    for j in range(len(nearby.dx)):
+        distance = length(nearby.dx[j], nearby.dy[j])
+        ahead = larger(dot(nearby.dx[j], nearby.dy[j], ex, ey), ZERO) / distance
+        against = larger(-dot(nearby.vx[j], nearby.vy[j], ex, ey), ZERO)
+        total += (
+            ahead
+            * larger(ONE - distance / model.look_ahead, ZERO)
+            * (ONE + model.oncoming * against)
+        )
+    floor = max(_floor_ahead(nearby, ex * model.look_ahead, ey * model.look_ahead), _LEAST_FLOOR)
+    return total * f32(3) / (square(model.look_ahead) * floor**model.confinement)
+
+
+@helper
+def _floor_ahead(nearby: Nearby, ahead_x: float, ahead_y: float) -> float:
+    """The share of those weights that is not behind a wall, judged at sixteen points."""
+    forward, leftward = lanes(_PROBES_FORWARD, 0), lanes(_PROBES_LEFTWARD, 0)
+    x, y = forward * ahead_x - leftward * ahead_y, forward * ahead_y + leftward * ahead_x
+    hidden = 0
+    for edge in nearby.edges:
+        hidden |= in_shadow(edge, x, y)
+    return ONE - f32(lane_count(hidden)) / f32(LANES)

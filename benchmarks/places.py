@@ -1,0 +1,175 @@
+"""Real places: the office beside JuPedSim, and every policy and JuPedSim on the validation.
+
+python benchmarks/places.py [office] [seeds] [jupedsim] [policies]
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+import shapely
+from timing import ratio
+
+from ecs_umans import Simulation, load_policy, load_scenario
+from ecs_umans.navigation.routing import Atlas
+from ecs_umans.navigation.setup import bare_world
+from ecs_umans.navigation.sources import Tap
+from ecs_umans.scenario import shipped_policies
+from ecs_umans.validation import validate
+from ecs_umans.validation.paths import Paths, Trial
+from ecs_umans.validation.recordings import RECORDINGS
+from ecs_umans.validation.rimea import RIMEA
+
+TUNED = {"radius": 0.12, "time_gap": 0.75}
+ITERATIONS_PER_FRAME = 10  # JuPedSim's step is 0.01 s
+
+
+class JuPedSim:
+    """Its collision-free speed model, on a scenario's plan, with its sources and speeds."""
+
+    def __init__(self, scenario, **settings):
+        import jupedsim
+
+        self._scenario, self._settings, self._world = scenario, settings, bare_world(scenario)
+        solid = shapely.union_all([shapely.Polygon(each) for each in scenario.obstacles])
+        self._floor = (
+            solid.envelope.difference(solid).buffer(-1e-3, join_style="mitre").simplify(1e-4)
+        )
+        self.sim = jupedsim.Simulation(
+            model=jupedsim.CollisionFreeSpeedModel(), geometry=self._floor
+        )
+        self._parameters, self._exits = jupedsim.CollisionFreeSpeedModelAgentParameters, {}
+        for place in scenario.navigation.places:
+            stage = self.sim.add_exit_stage(
+                place.area.polygon.intersection(self._floor).buffer(-0.01, join_style="mitre")
+            )
+            journey = self.sim.add_journey(jupedsim.JourneyDescription([stage]))
+            self._exits[place.id] = place.area, {"stage_id": stage, "journey_id": journey}
+        self._taps = [
+            Tap(each, n, scenario, self._world) for n, each in enumerate(scenario.sources)
+        ]
+        self._random = np.random.default_rng(0)
+
+    @property
+    def is_over(self):
+        return not self.sim.agent_count() and all(tap.placed == tap.total for tap in self._taps)
+
+    def add_those_due(self):
+        for tap in self._taps:
+            tap.count_due(self.sim.elapsed_time())
+            for _ in range(30 * tap.backlog):
+                if tap.backlog:
+                    tap.placed += self._add(tap)
+
+    def _add(self, tap):
+        (x, y, room), atlas = tap.spots.next(self._random), self._world.resource(Atlas)
+        exits = [
+            self._exits[name]
+            for name in self._scenario.navigation.all_journeys[tap.source.journey][0].to
+        ]
+        _, way = min(exits, key=lambda exit: atlas.map_for(0.1).distances([(x, y)], exit[0])[0])
+        speed = tap.source.preferred_speed.quantile(self._random.random())
+        try:
+            return bool(
+                room
+                and self.sim.add_agent(
+                    self._parameters(position=(x, y), desired_speed=speed, **way, **self._settings)
+                )
+            )
+        except RuntimeError:  # the spot is taken
+            return False
+
+    def paths(self):
+        frames = []
+        while not self.is_over and self.sim.elapsed_time() < self._scenario.end_time:
+            self.add_those_due()
+            frames.append({agent.id: agent.position for agent in self.sim.agents()})
+            self.sim.iterate(ITERATIONS_PER_FRAME)
+        ids = sorted({agent_id for frame in frames for agent_id in frame})
+        points = np.array([[frame.get(each, (np.nan, np.nan)) for each in ids] for frame in frames])
+        return Paths(
+            self._scenario, points, ITERATIONS_PER_FRAME * self.sim.delta_time(), self.is_over
+        )
+
+
+def empty_the_office(seed):
+    """The seconds that it takes, setting up included; and the share of them that routing takes."""
+    scenario, start = load_scenario("office"), perf_counter()
+    with Simulation(scenario, seed=seed, threads=1) as sim:
+        setting_up, times = perf_counter() - start, sim.profile()
+        while sim.arrived < 1000 and sim.steps < scenario.steps:
+            sim.step()
+        whole = perf_counter() - start
+        return whole, (setting_up + times["Routing"] + times["Journeys"]) / whole, sim.time
+
+
+def office():
+    empty_the_office(0)
+    ours, theirs = [], []
+    for seed in range(3):
+        ours.append(empty_the_office(seed))
+        (peer := JuPedSim(load_scenario("office"))).add_those_due()
+        start = perf_counter()
+        while not peer.is_over and peer.sim.elapsed_time() < 300:
+            peer.sim.iterate(100)
+        theirs.append(perf_counter() - start)
+    whole, routing, simulated = zip(*ours, strict=True)
+    print(
+        f"ecs_umans: {median(whole):.2f} s for {median(simulated):.0f} s; routing {median(routing):.0%}"
+    )
+    print(
+        f"JuPedSim: {median(theirs):.1f} s for {peer.sim.elapsed_time():.0f} s, {peer.sim.agent_count()} left"
+    )
+    print(f"ratio: {ratio(theirs, whole)}")
+
+
+def seeds():
+    scenario = load_scenario("office")
+    walls = shapely.MultiLineString([[*each, each[0]] for each in scenario.obstacles])
+    for paths in (Trial(scenario.policies[0], range(20)).run(scenario, seed) for seed in range(20)):
+        tracks = (each[np.isfinite(each[:, 0])] for each in paths.points.swapaxes(0, 1))
+        through = shapely.intersects(
+            [shapely.LineString(each) for each in tracks if len(each) > 1], walls
+        )
+        print(f"empty after {paths.last_time:.1f} s; {through.sum()} through a wall")
+
+
+def replica_in_jupedsim(name):
+    scenario = Trial(load_policy("pedestrian"), range(1)).scenario(name)
+    return [
+        RECORDINGS[name].judge([JuPedSim(scenario, **each).paths()])[:2] for each in ({}, TUNED)
+    ]
+
+
+def jupedsim():
+    with ProcessPoolExecutor() as pool:
+        for name, outcomes in zip(
+            RECORDINGS, pool.map(replica_in_jupedsim, RECORDINGS), strict=True
+        ):
+            print(
+                name, *(f"{found}{'' if passed else ' ✗'}" for passed, found in outcomes), sep=" | "
+            )
+
+
+def row_of(policy):
+    judged = [name for name in RIMEA if name not in ("4", "11", "16")]
+    outcomes = dict(
+        validate(policy, tests=[*judged, *RECORDINGS], seeds=5 if policy == "pedestrian" else 1)
+    )
+    failed = ", ".join(name for name in judged if not outcomes[name].passed) or "none"
+    gate, wide, *corridors = (outcomes[name] for name in RECORDINGS)
+    return f"| {policy} | {failed} | {gate.found} | {wide.found} | {sum(each.passed for each in corridors)} |"
+
+
+def policies():
+    with ProcessPoolExecutor() as pool:
+        for row in pool.map(row_of, shipped_policies()):
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (office, seeds, jupedsim, policies)}
+    for name in sys.argv[1:] or parts:
+        parts.get(name, lambda: sys.exit(__doc__))()

@@ -1,0 +1,70 @@
+"""Test a policy on the standard cases, and on replicas of recorded experiments."""
+
+import argparse
+from pathlib import Path
+
+from ecs_umans.cli.options import add_plugin_option, number
+from ecs_umans.cli.terminal import Status, say
+from ecs_umans.errors import counted
+
+_STYLES = {"passed": "green", "FAILED": "bold red", "plotted": ""}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--policy", metavar="NAME|FILE", default="pedestrian", help="(default: pedestrian)"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        default=Path("validation.html"),
+        help="the report (default: validation.html)",
+    )
+    parser.add_argument(
+        "--test",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="only this, such as 12b or AO_300; may be repeated",
+    )
+    parser.add_argument(
+        "--seeds",
+        metavar="N",
+        type=number(int, at_least=1),
+        default=5,
+        help="runs of each replica (default: 5)",
+    )
+    parser.add_argument(
+        "--radius",
+        metavar="M",
+        type=number(float, above=0, unit="m"),
+        help="of everyone (default: that for pedestrian)",
+    )
+    add_plugin_option(parser)
+
+
+def execute(options: argparse.Namespace) -> Status:
+    from ecs_umans.cli.progress import spinner
+    from ecs_umans.validation import TESTS, validate, write_report
+    from ecs_umans.views.files import require_suffix
+
+    require_suffix(options.output, (".html", ".htm"))
+    outcomes = {}
+    with spinner("Simulating"):
+        for name, outcome in validate(
+            options.policy, tests=options.test, seeds=options.seeds, radius=options.radius
+        ):
+            outcomes[name] = outcome
+            required = f" (required: {outcome.required})" if outcome.passed is False else ""
+            say(
+                f"{outcome.verdict:<8}{TESTS[name]:<35} {outcome.found}{required}",
+                _STYLES[outcome.verdict],
+            )
+        write_report(options.output, options.policy, outcomes)
+    failures = sum(outcome.passed is False for outcome in outcomes.values())
+    say(
+        f"{counted(failures, 'test')} of {len(outcomes)} failed. The report is in {options.output}."
+    )
+    return Status.FAILED if failures else Status.DONE
