@@ -107,22 +107,16 @@ def empty_the_office(seed):
 
 def office():
     empty_the_office(0)
-    ours, theirs = [], []
-    for seed in range(3):
-        ours.append(empty_the_office(seed))
-        (peer := JuPedSim(load_scenario("office"))).add_those_due()
-        start = perf_counter()
-        while not peer.is_over and peer.sim.elapsed_time() < 300:
-            peer.sim.iterate(100)
-        theirs.append(perf_counter() - start)
-    whole, routing, simulated = zip(*ours, strict=True)
-    print(
-        f"ecs_umans: {median(whole):.2f} s for {median(simulated):.0f} s; routing {median(routing):.0%}"
-    )
-    print(
-        f"JuPedSim: {median(theirs):.1f} s for {peer.sim.elapsed_time():.0f} s, {peer.sim.agent_count()} left"
-    )
-    print(f"ratio: {ratio(theirs, whole)}")
+    whole, routing, simulated = zip(*map(empty_the_office, range(5)), strict=True)
+    print(f"ecs_umans: {median(whole):.2f} s for {median(simulated):.0f} s", end="; ")
+    print(f"routing takes {median(routing):.0%}", flush=True)
+    (peer := JuPedSim(load_scenario("office"), radius=0.12)).add_those_due()
+    start = perf_counter()
+    while not peer.is_over and peer.sim.elapsed_time() < 300:
+        peer.sim.iterate(100)
+    theirs = perf_counter() - start
+    print(f"JuPedSim: {theirs:.1f} s for {peer.sim.elapsed_time():.0f} s", end="; ")
+    print(f"{peer.sim.agent_count()} left; ratio {ratio([theirs] * len(whole), whole)}")
 
 
 def seeds():
@@ -160,7 +154,8 @@ def row_of(policy):
     )
     failed = ", ".join(name for name in judged if not outcomes[name].passed) or "none"
     gate, wide, *corridors = (outcomes[name] for name in RECORDINGS)
-    return f"| {policy} | {failed} | {gate.found} | {wide.found} | {sum(each.passed for each in corridors)} |"
+    matched = sum(each.passed for each in corridors)
+    return f"| `{policy}` | {failed} | {gate.found} | {wide.found} | {matched} |"
 
 
 def policies():

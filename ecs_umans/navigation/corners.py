@@ -23,7 +23,7 @@ WAYPOINT = record_type(
 
 _MARGINS = 0.1, 0.03, 0.001  # metres beyond the clearance, as far as there is room
 _WIDEST_TURNS = math.pi / 2, math.pi / 4, math.pi / 8, math.pi / 16
-_WIDEST_STREAM = 4.0  # metres
+_WIDEST_STREAM = 20.0  # metres
 _SMOOTH = 1e-4  # metres; a smaller bump is no corner
 
 

@@ -31,6 +31,7 @@ UNSEARCHED = -3
 _LOOK_EVERY, _LOOKS_PER_SEARCH = 0.4, 10  # seconds, and a count
 _NEARLY_THERE = 0.15  # metres from the aim after a step, within which an agent looks in every step
 _ON_TOP = 0.05  # metres
+_DOOR_WIDTH = 3.0  # metres; within this, pushing alone spreads a stream after a turn
 _CROWDED = 0.6  # people per m², at which a stream takes the full width
 
 
@@ -109,7 +110,15 @@ def _look(roads: Roads, route: Route, sense: Any, searches: bool) -> None:
             _by_way_of(roads, destination, waypoint, x, y),
             _by_way_of(roads, destination, successor, x, y),
         )
-        if onward <= distance + _ON_TOP or (
+        aside_x, aside_y, swings_wide = _lane(here, sense)
+        lane = Way(x, y, here.x + aside_x - x, here.y + aside_y - y)
+        if (
+            swings_wide
+            and distance < CLOSED_DOOR
+            and blocker(roads.around, lane, NO_EDGE) == NO_EDGE
+        ):
+            searches = False
+        elif onward <= distance + _ON_TOP or (
             length(here.x - x, here.y - y) < _ON_TOP and distance < math.inf
         ):
             waypoint, distance = successor, min(onward, distance)
@@ -150,21 +159,33 @@ def _by_way_of(roads: Roads, destination: int, waypoint: int, x: float, y: float
 
 
 @helper
-def _aim_beside(roads: Roads, route: Route, sense: Any) -> None:
+def _lane(at: Any, sense: Any) -> tuple[float, float, bool]:
     """Alone, an agent cuts the corner. In a crowd it keeps its own distance from the wall, or a
-    whole stream would squeeze through one spot."""
-    at = roads.waypoints[route.waypoint]
-    first = dot(sense.x - at.x, sense.y - at.y, at.first_x, at.first_y)
-    second = dot(sense.x - at.x, sense.y - at.y, at.second_x, at.second_y)
-    out_x, out_y = (at.first_x, at.first_y) if first > second else (at.second_x, at.second_y)
+    whole stream would squeeze through one spot.
+
+    Returns its aim's offset from the waypoint, and whether it is to swing wide before it turns.
+    """
+    near_x, near_y, far_x, far_y = at.first_x, at.first_y, at.second_x, at.second_y
+    dx, dy = sense.x - at.x, sense.y - at.y
+    if dot(dx, dy, far_x, far_y) >= dot(dx, dy, near_x, near_y):
+        near_x, near_y, far_x, far_y = far_x, far_y, near_x, near_y
     crowding = min(1.0, sense.neighbour_count / (math.pi * max(sense.range, 1.0) ** 2 * _CROWDED))
-    aside = crowding * clamp(max(first, second), 0.0, at.width)
-    way = Way(sense.x, sense.y, at.x + aside * out_x - sense.x, at.y + aside * out_y - sense.y)
-    if aside and (
+    aside = crowding * clamp(dot(dx, dy, near_x, near_y), 0.0, at.width)
+    beyond = max(0.0, aside - _DOOR_WIDTH) * (1 - dot(near_x, near_y, far_x, far_y))
+    swings_wide = beyond > 0 and dot(dx, dy, far_x, far_y) < beyond - 1
+    return aside * near_x + beyond * far_x, aside * near_y + beyond * far_y, swings_wide
+
+
+@helper
+def _aim_beside(roads: Roads, route: Route, sense: Any) -> None:
+    at = roads.waypoints[route.waypoint]
+    aside_x, aside_y, _ = _lane(at, sense)
+    way = Way(sense.x, sense.y, at.x + aside_x - sense.x, at.y + aside_y - sense.y)
+    if (aside_x or aside_y) and (
         length(way.dx, way.dy) < _ON_TOP or blocker(roads.around, way, NO_EDGE) != NO_EDGE
     ):
-        aside = 0.0
-    route.aim_x, route.aim_y = at.x + aside * out_x, at.y + aside * out_y
+        aside_x = aside_y = 0.0
+    route.aim_x, route.aim_y = at.x + aside_x, at.y + aside_y
     route.beyond = roads.distances[route.destination, route.waypoint] % CLOSED_DOOR
 
 

@@ -104,10 +104,9 @@ def test_a_closed_room_stays_empty_with_a_warning():
     scenario = scene(
         sources=[source(count=9, goal=(-9, 0))], obstacles=[closet], navigation=Navigation()
     )
-with pytest.warns(SimulationWarning, match=r"leaves out [45]\d% of its area"):
+    with pytest.warns(SimulationWarning, match=r"leaves out [45]\d% of its area"):
         sim = Simulation(scenario)
-    with sim:
-        sim.step()
-        assert (len(sim.agents), sim.agents.positions[:, 0].max() < 2) == (9, True)
+    sim.step()
+    assert (len(sim.agents), sim.agents.positions[:, 0].max() < 2) == (9, True)
     with pytest.raises(InputError, match="source 0 has no room"):
         Simulation(scene(sources=[source(count=1)], obstacles=[box(-1, -1, 5, 5)]))

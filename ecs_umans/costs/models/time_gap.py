@@ -143,7 +143,7 @@ def _gap_ahead(model: TimeGap, nearby: Nearby, ex: float, ey: float) -> float:
 
 @helper
 def _density_ahead(model: TimeGap, nearby: Nearby, ex: float, ey: float) -> float:
-    """The weights fall to 0 at the sides and at `look_ahead`, and add up to a third of its square."""
+    """The weights fall to 0 at the sides and at `look_ahead`. They add up to look_ahead²/3."""
     total = ZERO
     for j in range(len(nearby.dx)):
         distance = length(nearby.dx[j], nearby.dy[j])
@@ -155,7 +155,7 @@ def _density_ahead(model: TimeGap, nearby: Nearby, ex: float, ey: float) -> floa
             * (ONE + model.oncoming * against)
         )
     floor = max(_floor_ahead(nearby, ex * model.look_ahead, ey * model.look_ahead), _LEAST_FLOOR)
-    return total * f32(3) / (square(model.look_ahead) * floor**model.confinement)
+    return f32(total * f32(3) / (square(model.look_ahead) * floor**model.confinement))
 
 
 @helper
