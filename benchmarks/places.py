@@ -95,21 +95,21 @@ class JuPedSim:
 
 
 def empty_the_office(seed):
-    """The seconds that it takes, setting up included; and the share of them that routing takes."""
+    """The seconds that it takes, setting up included; and the shares of finding the way."""
     scenario, start = load_scenario("office"), perf_counter()
     with Simulation(scenario, seed=seed, threads=1) as sim:
         setting_up, times = perf_counter() - start, sim.profile()
         while sim.arrived < 1000 and sim.steps < scenario.steps:
             sim.step()
         whole = perf_counter() - start
-        return whole, (setting_up + times["Routing"] + times["Journeys"]) / whole, sim.time
+        return whole, times["Routing"] / whole, (setting_up + times["Journeys"]) / whole, sim.time
 
 
 def office():
     empty_the_office(0)
-    whole, routing, simulated = zip(*map(empty_the_office, range(5)), strict=True)
+    whole, routing, planning, simulated = zip(*map(empty_the_office, range(5)), strict=True)
     print(f"ecs_umans: {median(whole):.2f} s for {median(simulated):.0f} s", end="; ")
-    print(f"routing takes {median(routing):.0%}", flush=True)
+    print(f"Routing takes {median(routing):.0%}, set-up and Journeys {median(planning):.0%}")
     (peer := JuPedSim(load_scenario("office"), radius=0.12)).add_those_due()
     start = perf_counter()
     while not peer.is_over and peer.sim.elapsed_time() < 300:
@@ -149,9 +149,8 @@ def jupedsim():
 
 def row_of(policy):
     judged = [name for name in RIMEA if name not in ("4", "11", "16")]
-    outcomes = dict(
-        validate(policy, tests=[*judged, *RECORDINGS], seeds=5 if policy == "pedestrian" else 1)
-    )
+    settings = {} if policy == "pedestrian" else {"seeds": 1, "radius": 0.2}
+    outcomes = dict(validate(policy, tests=[*judged, *RECORDINGS], **settings))
     failed = ", ".join(name for name in judged if not outcomes[name].passed) or "none"
     gate, wide, *corridors = (outcomes[name] for name in RECORDINGS)
     matched = sum(each.passed for each in corridors)

@@ -23,7 +23,7 @@ WAYPOINT = record_type(
 
 _MARGINS = 0.1, 0.03, 0.001  # metres beyond the clearance, as far as there is room
 _WIDEST_TURNS = math.pi / 2, math.pi / 4, math.pi / 8, math.pi / 16
-_WIDEST_STREAM = 20.0  # metres
+_WIDEST_STREAM, DOOR_WIDTH, _PAST_ITS_WALL = 20.0, 4.0, 0.5  # metres
 _SMOOTH = 1e-4  # metres; a smaller bump is no corner
 
 
@@ -49,6 +49,10 @@ def waypoints_around(
 
     points, first, second = np.concatenate(found).T
     widths = np.minimum(*(_free_length(outline, points, each) for each in (first, second)))
+    for normal in first, second:  # a waypoint stands before its door, so its rays miss the far jamb
+        across = _segments(points + _PAST_ITS_WALL * normal, points + DOOR_WIDTH * normal)
+        is_in_a_door = shapely.dwithin(solid, across, clearance + 1.5 * _MARGINS[0])
+        widths[is_in_a_door] = np.minimum(widths[is_in_a_door], DOOR_WIDTH)
     fields = [part for each in (points, first, second) for part in (each.real, each.imag)]
     return np.rec.fromarrays([*fields, np.maximum(widths - clearance, 0)], WAYPOINT).view(
         np.ndarray
@@ -69,7 +73,12 @@ def _sides_of(solid: Any) -> Any:
     sides = np.concatenate(
         [np.empty((0, 2)), *(np.column_stack([r[:-1], r[1:]]) for r in _rings_of(solid))]
     )
-    return shapely.linestrings(np.stack([sides.real, sides.imag], axis=2))
+    return _segments(*sides.T)
+
+
+def _segments(starts: Any, ends: Any) -> Any:
+    both = np.column_stack([starts, ends])
+    return shapely.linestrings(np.stack([both.real, both.imag], axis=2))
 
 
 def _corners_of(solid: Any) -> Any:
@@ -97,8 +106,7 @@ def _fans(corners: Any, distance: float, widest_turn: float) -> tuple[Any, Any, 
 
 
 def _free_length(outline: Any, points: Any, directions: Any) -> Doubles:
-    ends = np.column_stack([points, points + _WIDEST_STREAM * directions])
-    rays = shapely.linestrings(np.stack([ends.real, ends.imag], axis=2))
+    rays = _segments(points, points + _WIDEST_STREAM * directions)
     ray, side = outline.query(rays, "intersects")
     hits = shapely.intersection(rays[ray], outline.geometries[side])
     lengths = np.full(len(points), _WIDEST_STREAM)

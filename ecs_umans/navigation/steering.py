@@ -15,6 +15,7 @@ from ecs_umans.compiled.workers import Block
 from ecs_umans.components import Goal, Heading, Identity, Kinematics
 from ecs_umans.ecs import Columns
 from ecs_umans.geometry.vectors import dot, length, unit
+from ecs_umans.navigation.corners import DOOR_WIDTH
 from ecs_umans.navigation.road_map import (
     NO_WAY,
     STRAIGHT,
@@ -31,7 +32,6 @@ UNSEARCHED = -3
 _LOOK_EVERY, _LOOKS_PER_SEARCH = 0.4, 10  # seconds, and a count
 _NEARLY_THERE = 0.15  # metres from the aim after a step, within which an agent looks in every step
 _ON_TOP = 0.05  # metres
-_DOOR_WIDTH = 3.0  # metres; within this, pushing alone spreads a stream after a turn
 _CROWDED = 0.6  # people per m², at which a stream takes the full width
 
 
@@ -171,7 +171,7 @@ def _lane(at: Any, sense: Any) -> tuple[float, float, bool]:
         near_x, near_y, far_x, far_y = far_x, far_y, near_x, near_y
     crowding = min(1.0, sense.neighbour_count / (math.pi * max(sense.range, 1.0) ** 2 * _CROWDED))
     aside = crowding * clamp(dot(dx, dy, near_x, near_y), 0.0, at.width)
-    beyond = max(0.0, aside - _DOOR_WIDTH) * (1 - dot(near_x, near_y, far_x, far_y))
+    beyond = max(0.0, aside - DOOR_WIDTH) * (1 - dot(near_x, near_y, far_x, far_y))
     swings_wide = beyond > 0 and dot(dx, dy, far_x, far_y) < beyond - 1
     return aside * near_x + beyond * far_x, aside * near_y + beyond * far_y, swings_wide
 
