@@ -43,8 +43,8 @@ _KINDS = {
     "goal in a wall": ("got stuck with a goal inside a wall", "Move the goal out of the obstacle"),
     "jam": (
         "got stuck",
-        "Check that goals are not shared or taken (remove_at_goal frees them), and that gaps are "
-        "wide enough; or try another --policy, or --system Perturbation",
+        "Check that goals are not shared or taken (remove_at_goal frees them), that doors open, "
+        "and that gaps are wide enough; or try another --policy, or --system Perturbation",
     ),
 }
 

@@ -12,7 +12,6 @@ from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.components.trip import Trip
 from ecs_umans.ecs import Clock, Component, Phase, System
 from ecs_umans.errors import RunError
-from ecs_umans.geometry.places import Area
 from ecs_umans.navigation.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.navigation.routing import Atlas
 from ecs_umans.scenario.navigation import Navigation, journey_fault
@@ -181,8 +180,6 @@ class Journeys(System):
     def _spots(self, rows: Integers, place: int) -> Doubles:
         """A spot of its own in the place for each agent, where it goes if it is to stay."""
         world, destination = self.world, self.world.resource(Atlas).places[place]
-        if not isinstance(destination, Area):
-            return np.tile(destination, (len(rows), 1))
         spots = np.tile(
             shapely.get_coordinates(destination.polygon.point_on_surface()), (len(rows), 1)
         )

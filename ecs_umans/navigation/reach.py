@@ -10,7 +10,7 @@ from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.ecs import World
 from ecs_umans.errors import counted
 from ecs_umans.navigation.road_map import Destination
-from ecs_umans.navigation.routing import Atlas, destination_of
+from ecs_umans.navigation.routing import Atlas
 from ecs_umans.scenario import Scenario
 from ecs_umans.scenario.source import Source
 
@@ -29,7 +29,7 @@ def stops_of(
     if not isinstance(wish, str):
         yield [("its goal ({:g}, {:g})".format(*wish), wish)], True
     elif scenario.navigation:
-        places = {place.id: destination_of(place) for place in scenario.navigation.places}
+        places = {place.id: place.region for place in scenario.navigation.places}
         for leg in scenario.navigation.all_journeys[wish]:
             used = [
                 name

@@ -14,20 +14,16 @@ from ecs_umans.navigation.doors import door_wall
 from ecs_umans.navigation.road_map import Destination, RoadMap
 from ecs_umans.navigation.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.navigation.steering import clearance_for, find_unplanned, steer
-from ecs_umans.scenario.navigation import Navigation, Place
+from ecs_umans.scenario.navigation import Navigation
 
 _SPARE_DESTINATIONS = 1000
-
-
-def destination_of(place: Place) -> Destination:
-    return place.area or (place.point.x, place.point.y)  # type: ignore[union-attr]
 
 
 class Atlas:
     """A resource: a `RoadMap` for each size of agent, kept in step with the walls and doors."""
 
     def __init__(self, walls: Walls, navigation: Navigation) -> None:
-        self.places = [destination_of(place) for place in navigation.places]
+        self.places = [place.region for place in navigation.places]
         self.maps: dict[float, RoadMap] = {}
         self.edition = 0
         """Rises whenever the destinations' numbers are void."""

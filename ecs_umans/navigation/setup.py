@@ -1,25 +1,29 @@
 """Give a simulation the systems that its scenario's navigation and sources call for."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+import shapely
 
 from ecs_umans.compiled.random import Seed
 from ecs_umans.ecs import System, World
 from ecs_umans.errors import InputError
+from ecs_umans.geometry.space import solid_of
 from ecs_umans.geometry.walls import Walls
 from ecs_umans.navigation.doors import Doors
 from ecs_umans.navigation.journeys import Journeys
-from ecs_umans.navigation.reach import out_of_reach, stranded_agents, wish_of
+from ecs_umans.navigation.reach import out_of_reach, stops_of, stranded_agents, wish_of
 from ecs_umans.navigation.routing import Atlas, Routing
 from ecs_umans.navigation.sources import Sources, Tap
 from ecs_umans.scenario import Scenario
+from ecs_umans.scenario.navigation import Door
 
+_LOOSE = 0.1  # metres
 _PROBES = 200
 _NOTABLE_SHARE = 0.03
 _MOST_FAULTS = 5
-_CURE = "Check that neither end is in a wall, and that the gaps between them are wide enough"
+_CURE = "Check that both ends are on the floor, and that the gaps between them are wide enough"
 
 
 def bare_world(scenario: Scenario) -> World:
@@ -37,6 +41,8 @@ def navigation_systems(
     systems: list[System] = []
     faults: list[Iterator[str]] = []
     if navigation := scenario.navigation:
+        for doubt in _loose_doors(scenario, navigation.doors):
+            warn(doubt)
         if navigation.doors:
             systems.append(Doors(navigation.doors, world.resource(Walls)))
         world.set_resource(Atlas(world.resource(Walls), navigation))
@@ -52,6 +58,17 @@ def navigation_systems(
     return systems
 
 
+def _loose_doors(scenario: Scenario, doors: Sequence[Door]) -> Iterator[str]:
+    walls = [solid_of(np.array(each)) for each in scenario.obstacles] if doors else []
+    for door in doors:
+        others = [shapely.LineString(each.line.points) for each in doors if each is not door]
+        for x, y in door.line.points:
+            if not shapely.dwithin(
+                np.array([*walls, *others], object), shapely.Point(x, y), _LOOSE
+            ).any():
+                yield f"door {door.id} touches no wall at ({x:g}, {y:g}), so people may get past it"
+
+
 def _source_faults(
     tap: Tap, scenario: Scenario, world: World, warn: Callable[[str], None]
 ) -> Iterator[str]:
@@ -63,6 +80,14 @@ def _source_faults(
         yield f"source {tap.name} has no room between the walls for a radius of {radius:g} m"
     elif scenario.navigation:
         radii = np.full(len(points), radius)
+        for places, needs_all in stops_of(scenario, wish_of(tap.source)):
+            lost = [
+                name
+                for name, to in places
+                if np.isinf(world.resource(Atlas).distances(points, radii, to)).all()
+            ]
+            if 0 < len(lost) < len(places) and not needs_all:
+                warn(f"nobody from source {tap.name} can reach {lost[0]}, so all go elsewhere")
         for stop, is_cut_off in out_of_reach(world, scenario, wish_of(tap.source), points, radii):
             near = "({:.1f}, {:.1f})".format(*points[is_cut_off.argmax()])
             if is_cut_off.all():

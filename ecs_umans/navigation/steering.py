@@ -93,7 +93,7 @@ def steer(
             distance = length(route.aim_x - sense.x, route.aim_y - sense.y)
             if route.place != NO_PLACE:
                 reach = max(_ON_TOP, length(body.vx, body.vy) * delta_time)
-                route.is_there = _is_there(roads, route, sense, reach, body.radius)
+                route.is_there = _is_there(roads, route, sense, reach)
         speed = 0.0 if route.waypoint == NO_WAY else body.preferred_speed
         ahead_x, ahead_y = unit(route.aim_x - sense.x, route.aim_y - sense.y)
         heading.preferred_vx, heading.preferred_vy = speed * ahead_x, speed * ahead_y
@@ -190,8 +190,8 @@ def _aim_beside(roads: Roads, route: Route, sense: Any) -> None:
 
 
 @helper
-def _is_there(roads: Roads, route: Route, sense: Any, reach: float, radius: float) -> bool:
-    """Within the outline, or about to cross it. A point is there when it is under the agent."""
+def _is_there(roads: Roads, route: Route, sense: Any, reach: float) -> bool:
+    """Within the outline, or about to cross it."""
     x, y, sides, is_inside = (
         sense.x,
         sense.y,
@@ -202,7 +202,7 @@ def _is_there(roads: Roads, route: Route, sense: Any, reach: float, radius: floa
         if (side.y > y) != (side.y + side.dy > y):
             is_inside ^= x < side.x + (y - side.y) / side.dy * side.dx
     distance = length(route.aim_x - x, route.aim_y - y)
-    is_near = distance <= (max(radius, reach) if len(sides) == 1 else reach)
+    is_near = distance <= reach
     return is_inside or (
         is_near
         and route.waypoint == STRAIGHT

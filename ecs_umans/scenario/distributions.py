@@ -26,6 +26,8 @@ class Distribution(Value):
             return value
         call = _CALL.fullmatch(str(value))
         name, parts = (call[1].lower(), call[2].split(",")) if call else ("", [str(value)])
+        if call and ", " in call[2] and re.search(r"\d,\d", call[2]):
+            raise InputError("seems to have a decimal comma; write a decimal point")
         if len(parts) not in _COUNTS.get(name, ()):
             raise InputError(f"is no distribution; {_FORMS}, with decimal points")
         distribution = cls(name, tuple(map(_NUMBER.parse, parts)))

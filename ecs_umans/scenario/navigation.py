@@ -1,8 +1,11 @@
 """Where agents go: a <Navigation> element, as Python."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
+
+import shapely
 
 from ecs_umans.attributes import Attribute, Declared, Value, attribute
 from ecs_umans.errors import InputError, suggest
@@ -48,6 +51,7 @@ class Place(Declared):
         None, "`xmin,ymin,xmax,ymax` or WKT; it is reached on entering", unit="m"
     )
     point: Point | None = attribute(None, "`x,y`, in place of an area", unit="m")
+    radius: float = attribute(0.5, "how near to the point is near enough", unit="m", above=0)
     capacity: float = attribute(
         2.0, "how many it lets through, for a choice by queue", unit="1/s", above=0
     )
@@ -57,6 +61,14 @@ class Place(Declared):
         require_shape(f"place {self.id}", "area", self.area)
         if (self.area is None) == (self.point is None):
             raise InputError(f"place {self.id} needs either an area or a point")
+
+    @property
+    def region(self) -> Area:
+        """Its area; or that around its point, since a crowd cannot all step on one spot."""
+        if self.point is None:
+            return cast(Area, self.area)
+        disc = shapely.Point(self.point.x, self.point.y).buffer(self.radius, quad_segs=3)
+        return Area(disc.exterior.coords[:-1])
 
 
 class Door(Declared):
@@ -71,6 +83,10 @@ class Door(Declared):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_shape(f"door {self.id}", "line", self.line)
+        opens_first = min(self.open_at, default=math.inf) < min(self.close_at, default=math.inf)
+        if (self.open_at or self.close_at) and opens_first == self.open:
+            verb, cure = ("opens", "false") if self.open else ("closes", "true")
+            raise InputError(f'door {self.id} first {verb}, but starts so; write open="{cure}"')
         if both := set(self.open_at) & set(self.close_at):
             raise InputError(f"door {self.id} both opens and closes at {min(both):g} s; keep one")
 

@@ -4,6 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import shapely
+
 from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.ecs import Component
 from ecs_umans.geometry.edges import Polygon
@@ -23,6 +26,8 @@ from ecs_umans.scenario.navigation import (
 )
 from ecs_umans.scenario.source import Source
 
+_USUAL_SIZES = 2.0, 2000.0  # metres
+
 
 class NavigationReader:
     def __init__(self, checker: Checker, files: Files) -> None:
@@ -32,6 +37,7 @@ class NavigationReader:
         self._elements: dict[int, Element] = {}
         """Where each item came from, by its identity."""
         self._is_whole = True
+        self._plan: Any = None
 
     def read_navigation(self, element: Element) -> None:
         checker, faults = self._checker, len(self._checker.errors)
@@ -70,7 +76,8 @@ class NavigationReader:
         with self._checker.blaming(element):
             if plan and plan.file is not None:
                 plan = replace(plan, file=str(self._files.other_file(plan.file)))
-            return list(plan.obstacles()) if plan else []
+            if plan:
+                return self._with_its_size_checked(plan.obstacles(), element)
         return []
 
     def check(
@@ -79,11 +86,24 @@ class NavigationReader:
         uses = list(journey_uses.items())
         for source in self.sources:
             uses.append((source.journey or "", element := self._elements[id(source)]))
+            if self._plan and not self._plan.intersects(source.area.polygon.centroid):
+                span = "({:g}, {:g}) to ({:g}, {:g})".format(*self._plan.bounds)
+                self._checker.warn(
+                    element, f"the source is outside the plan, {span}; check the unit"
+                )
             if policy_ids is not None and source.policy not in policy_ids:
                 self._checker.error(element, no_such_policy(source.policy, policy_ids))
         for name, element in uses:
             if name and self._is_whole and (fault := journey_fault(name, self.navigation)):
                 self._checker.error(element, fault)
+
+    def _with_its_size_checked(self, obstacles: list[Polygon], element: Element) -> list[Polygon]:
+        """A wrong unit leaves people in the open, where they would walk off quite happily."""
+        width, height = np.ptp(np.concatenate(obstacles), axis=0)
+        if not _USUAL_SIZES[0] < max(width, height) < _USUAL_SIZES[1]:
+            self._checker.warn(element, f"the plan is {width:.3g} × {height:.3g} m; check its unit")
+        self._plan = shapely.multipoints(np.concatenate(obstacles)).envelope
+        return obstacles
 
     def _leaf(self, element: Element, kind: Any) -> Any:
         item = self._checker.build(element, kind)

@@ -1,5 +1,6 @@
 """Where agents come from: a <Source> element, as Python."""
 
+import math
 from collections.abc import Sequence
 
 from ecs_umans.attributes import Declared, attribute
@@ -71,6 +72,11 @@ class Source(Declared):
             "takes an end_time only with a rate": self.end_time is not None and not self.rate,
             "needs an end_time after its start_time": self.end_time is not None
             and self.end_time <= self.start_time,
+            "has no time for its count at that rate; raise one, or drop end_time": bool(
+                self.rate
+                and self.end_time
+                and (self.count or 0) > math.ceil(self.rate * (self.end_time - self.start_time))
+            ),
             "needs a journey for a reaction_time": self.journey is None
             and self.reaction_time.limits[1] > 0,
             "must not draw a rad of 0 or less; give limits": self.radius.limits[0] <= 0,

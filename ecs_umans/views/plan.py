@@ -31,14 +31,10 @@ def draw_plan(scenario: Scenario, output: str | PathLike[str] | None = None) -> 
     places, doors = (navigation.places, navigation.doors) if navigation else ((), ())
     Doors(doors, world.resource(Walls))
     starts = np.column_stack([rows["x"], rows["y"]])
-    named: list[tuple[Any, Any, str]] = [
-        (each.id, each.area or each.point, _PLACE) for each in places
-    ]
+    named: list[tuple[Any, Any, str]] = [(each.id, each.region, _PLACE) for each in places]
     named += [(each.id, each.area, _SOURCE) for each in scenario.sources]
     named += [(each.id, each.line, _DOOR) for each in doors]
-    outlines = [
-        np.array(getattr(shape, "points", None) or [(shape.x, shape.y)]) for _, shape, _ in named
-    ]
+    outlines = [np.array(shape.points) for _, shape, _ in named]
     space = space_of(scenario.world, scenario.obstacles)
     axes = floor_plan(
         space,

@@ -46,9 +46,11 @@ def test_it_runs_is_saved_and_is_drawn(cli, file):
         ('Journey id="exit"', 'Journey id="out"', ":10: there is no journey"),
         ('shares="1 3"', 'shares="0,25 0,75"', ":7: .*comma"),
         ('shares="1 3"', 'shares="1"', ":7: give 2 shares"),
-        ("0.15, 0.01", "0,15, 0,01", ":9: .*limits|:9: .*low ≤ high|:9: .*sd > 0"),
+        ("0.15, 0.01", "0,15, 0,01", ":9: .*decimal comma"),
         ("0.15, 0.01", "0.15, 0.1", ":9: .*rad of 0 or less"),
         ('count="8"', 'cont="8"', ":9: .*did you mean 'count'"),
+        ('open="false" ', "", ":6: .*write open="),
+        ('count="8"', 'count="8" rate="1" end_time="2"', ":9: .*no time for its count"),
         ('count="8"', "", ":9: .*needs a count"),
         ('area="9,0,10,6"', 'area="hall"', ":5: .*must be coordinates"),
         ('id="desk"', 'id="exit"', ":5: .*used only once"),
@@ -62,8 +64,13 @@ def test_faults_have_their_line(file, right, wrong, message):
         load_scenario(file)
 
 
+def test_a_wrong_unit_is_doubted(file):
+    file.write_text(SCENE.replace('unit="cm"', 'unit="mm"'), "utf-8")
+    assert ["unit" in each for each in load_scenario(file).warnings] == [True, True]
+
+
 def test_check_reports_what_cannot_be_reached(cli, file):
-    file.write_text(SCENE.replace('point="1,5"', 'point="5,2"'), "utf-8")
+    file.write_text(SCENE.replace('point="1,5"', 'point="15,2"'), "utf-8")
     status, _, errors = cli("check", file)
     assert (status, "cannot reach the place desk" in errors) == (2, True)
 

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from ecs_umans import InputError, Simulation
+from ecs_umans import InputError, Simulation, SimulationWarning
 from ecs_umans.navigation import (
     Door,
     Doors,
@@ -62,7 +62,9 @@ def exits_taken(sim, seconds=300):
 def test_reaction_time_waypoint_and_wait():
     legs = Go(to="desk", wait=4), Go(to="east")
     scenario = hall(
-        *legs, agents=[traveller((3, 1), reaction_time=2)], places=[Place(id="desk", point=(3, 8))]
+        *legs,
+        agents=[traveller((3, 1), reaction_time=2)],
+        places=[Place(id="desk", point=(3, 8), radius=0.1)],
     )
     with Simulation(scenario) as sim:
         sim.run(until=2)
@@ -139,6 +141,22 @@ def test_those_who_stay_spread_over_the_area_and_can_be_sent_on():
         sim.world.resource(Journeys).send(3, "west")
         sim.run(until=70)
         assert sim.agents.positions[3, 0] < -1.8
+
+
+def test_a_crowd_gets_past_a_point():
+    legs, desk = (Go(to="desk"), Go(to="east")), Place(id="desk", point=(10, 8))
+    assert exits_taken(Simulation(hall(*legs, sources=crowd(30), places=[desk])), 120)[0] == {
+        "east": 30
+    }
+
+
+def test_a_loose_door_and_a_lost_exit_are_doubted():
+    with pytest.warns(SimulationWarning, match=r"door w touches no wall at \(0, 4.5\)"):
+        Simulation(hall(Go(to="west"), sources=crowd(1), doors=[Door(id="w", line=(0, 4, 0, 4.5))]))
+    with pytest.warns(SimulationWarning, match="nobody from source 0 can reach the place far"):
+        Simulation(
+            hall(Go(to="west far"), sources=crowd(1), places=[Place(id="far", point=(99, 0))])
+        )
 
 
 def test_an_unreachable_place_is_reported_with_the_agent():
