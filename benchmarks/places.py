@@ -59,7 +59,7 @@ class JuPedSim:
     def add_those_due(self):
         for tap in self._taps:
             tap.count_due(self.sim.elapsed_time())
-            for _ in range(30 * tap.backlog):
+            for _ in range(30 * (min(tap.backlog, 1) if tap.source.rate else tap.backlog)):
                 if tap.backlog:
                     tap.placed += self._add(tap)
 

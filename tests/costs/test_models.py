@@ -189,6 +189,7 @@ def test_a_very_far_goal_is_as_good_as_a_near_one():
 
 @pytest.mark.parametrize("method", ["gradient", "sampling", "global"])
 @pytest.mark.parametrize("name", cost_functions())
+@pytest.mark.filterwarnings("ignore:.*samples a force")
 def test_every_cost_function_stays_finite_with_every_optimiser(name, method):
     awkward = [
         *[walker((0, 0), (5, 0), velocity=(1, 0))] * 2,
@@ -213,4 +214,5 @@ def test_each_agent_of_a_mixed_crowd_decides_as_in_a_crowd_of_its_own_policy():
     moved = tracks(mixed, 1)[1]
     for index, spec in enumerate(policies):
         own = slice(index, None, len(POLICIES))
-        assert (tracks(mixed.with_policy(spec), 1)[1][own] == moved[own]).all()
+        alone = tracks(mixed.with_policy(spec), 1)[1]  # a shorter range may sum in another order
+        np.testing.assert_allclose(alone[own], moved[own], rtol=0, atol=1e-6)

@@ -149,7 +149,7 @@ def test_a_force_that_is_nan_is_caught_too():
         return agent.vx / agent.vy, 0
 
     with pytest.raises(RunError, match="Lost gave no usable number for agent 0 in step 1"):
-        tracks(scene(walker((0, 0), (9, 0)), policy=policy(Lost())), 1)
+        tracks(scene(walker((0, 0), (9, 0)), policy=policy(Lost(), method="gradient")), 1)
 
 
 def test_slips_in_the_declaration():

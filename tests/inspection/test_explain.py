@@ -29,7 +29,9 @@ def test_it_gives_the_velocity_that_the_run_took_and_changes_nothing(policy):
 @pytest.mark.parametrize("policy", POLICIES)
 def test_its_numbers_hold_in_real_runs_without_each_neighbour(policy):
     """With no limit on acceleration and no contact, the velocities all follow from the choice."""
-    spec = replace(load_policy(policy), relaxation_time=0)
+    spec = load_policy(policy)
+    functions = [replace(each, range=5) for each in spec.cost_functions]
+    spec = replace(spec, relaxation_time=0, cost_functions=functions)
     me = walker((0, 0), (9, 0.4), velocity=(1.2, 0), max_acceleration=1e3, id=0)
     others = [walker((2.5, 0.2), (-9, 0), velocity=(-1, 0), id=1), walker((-4, 0), id=2)]
 

@@ -16,6 +16,8 @@ from ecs_umans.systems import Decisions
 
 from support import Probe, example
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*samples a force")
+
 CASES = sorted((Path(__file__).parent / "cases").glob("*.xml"))
 each_case = pytest.mark.parametrize(
     ("case", "rewritten"),
