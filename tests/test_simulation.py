@@ -236,7 +236,7 @@ def test_closing_or_dropping_a_simulation_releases_its_esper_world():
 def test_everyone_arrives_in_the_shipped_scenarios(name):
     with Simulation.from_file(name) as sim:
         sim.run()
-        assert sim.arrived == sim.agents.total > 0 > 20
+        assert sim.arrived == sim.agents.total > 20
 
 
 def test_the_toric_flow_keeps_flowing():
