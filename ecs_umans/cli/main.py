@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from ecs_umans.cli import (
     check,
@@ -75,8 +76,13 @@ def build_parser() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, command in _COMMANDS.items():
         subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
-        command.configure(subparser)
-        subparser.set_defaults(execute=command.execute)
+        _configured(subparser, command)
+    return parser
+
+
+def _configured(parser: argparse.ArgumentParser, command: Any) -> argparse.ArgumentParser:
+    command.configure(parser)
+    parser.set_defaults(execute=command.execute)
     return parser
 
 
@@ -88,9 +94,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         cure = cure or f"to run a scenario, type: ecs-umans run {arguments[0]}"
         raise InputError(f"there is no command {arguments[0]!r}; {cure}")
     if arguments and arguments[0] in _COMMANDS:  # so that options may stand between the arguments
-        name = arguments[0]
-        parser = argparse.ArgumentParser(f"ecs-umans {name}", description=_COMMANDS[name].__doc__)
-        _COMMANDS[name].configure(parser)
-        parser.set_defaults(execute=_COMMANDS[name].execute)
-        return parser.parse_intermixed_args(arguments[1:])
+        command = _COMMANDS[arguments[0]]
+        parser = argparse.ArgumentParser(f"ecs-umans {arguments[0]}", description=command.__doc__)
+        return _configured(parser, command).parse_intermixed_args(arguments[1:])
     return build_parser().parse_args(arguments or ["--help"])

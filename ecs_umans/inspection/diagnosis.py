@@ -138,15 +138,11 @@ class Diagnosis(System):
     def _mark_headway(self, now: float) -> None:
         positions, marks = self.world.columns(Position), self.world.columns(_Headway)
         moved = np.hypot(positions["x"] - marks["x"], positions["y"] - marks["y"])
-        enough = np.minimum(_HEADWAY, self.world.columns(Kinematics)["preferred_speed"])
-        self._mark(np.flatnonzero((moved >= enough) | ~self._is_under_way()), now)
+        speeds, is_idle = self.world.columns(Kinematics)["preferred_speed"], ~self._is_under_way()
+        self._mark(np.flatnonzero((moved >= np.minimum(_HEADWAY, speeds)) | is_idle), now)
         is_far = self.world.columns(Heading)["way_left"] > _NEAR_GOAL
-        is_far |= (
-            self.world.columns(Kinematics)["preferred_speed"] * _PATIENCE_NEAR_GOAL < 2 * _NEAR_GOAL
-        )
-        marks["last_far_from_goal"][
-            is_far | ~self._is_under_way() | self.world.columns(Goal)["arrived"]
-        ] = now
+        is_far |= speeds * _PATIENCE_NEAR_GOAL < 2 * _NEAR_GOAL
+        marks["last_far_from_goal"][is_far | is_idle | self.world.columns(Goal)["arrived"]] = now
 
     def _is_under_way(self) -> Any:
         """One that has arrived, and been nudged off its goal, is not."""

@@ -40,11 +40,8 @@ class Atlas:
 
     def distances(self, points: Doubles, radii: Doubles, destination: Destination) -> Doubles:
         """How far each would have to walk; infinite if there is no way."""
-        found, (sizes, size_of) = (
-            np.empty(len(points)),
-            np.unique(np.floor(radii * 50 + 1e-9), return_inverse=True),
-        )
-        for members in (size_of == size for size in range(len(sizes))):
+        found, clearances = np.empty(len(points)), np.array([*map(clearance_for, radii.tolist())])
+        for members in (clearances == each for each in np.unique(clearances)):
             found[members] = self.map_for(radii[members][0]).distances(points[members], destination)
         return found
 

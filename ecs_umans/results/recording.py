@@ -16,10 +16,10 @@ from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.errors import FileError, InputError, Problem
 from ecs_umans.geometry.places import read_wkt
+from ecs_umans.input_files import read_bytes
 from ecs_umans.results.rows import AGENT, STEP, Rows
 
 UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
-LARGEST_FILE = 2**30
 
 _LONGEST_REMARK = 500  # characters of a header line that are searched
 _MOST_FAULTS = 10  # a fault in a recording is usually on every line
@@ -101,12 +101,7 @@ _FRAME_RATE = _HeaderFact(
 
 
 def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"{path} is over the limit of 1 GiB; split it")
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    data = read_bytes(path, "split it")
     return data.decode(json.detect_encoding(data), "replace")
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ecs_umans.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem, suggest
+from ecs_umans.input_files import read_bytes
 from ecs_umans.scenario.catalogue import shipped_policies
 from ecs_umans.scenario.checking import Checker, Form, text_of
 from ecs_umans.scenario.elements import Element, Shortcut, top_level_elements
 
-LARGEST_FILE = 2**30
 DEEPEST_INCLUDE = 16
 
 FILE = Attribute(name="file", xml="file", kind=str, default=None)
@@ -103,12 +103,7 @@ class Files:
                 self._checker.warn(element, f"<{element.tag}> is ignored outside <{tags[0]}>")
 
     def _read(self, file: Path) -> bytes:
-        try:
-            if file.stat().st_size > LARGEST_FILE:
-                raise InputError(f"{file} is over the limit of 1 GiB; split it with file=")
-            data = file.read_bytes()
-        except OSError as error:
-            raise InputError(f"cannot read {file}: {error.strerror}") from None
+        data = read_bytes(file, "split it with file=")
         self.digests[file] = hashlib.sha256(data).hexdigest()
         return data
 
