@@ -1,7 +1,7 @@
 """The recipe for one agent's components: an <Agent> element, as Python."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -78,12 +78,12 @@ class AgentSpec(Declared):
             self._settle("components", as_components(self.components))
 
 
+@dataclass
 class AgentNumbering:
     """UMANS's rule for ids: an agent without one gets 1 + the highest so far."""
 
-    def __init__(self) -> None:
-        self._taken: set[int] = set()
-        self._next = 0
+    _taken: set[int] = field(default_factory=set)
+    _next: int = 0
 
     def claim(self, wanted: int | None) -> int:
         agent_id = self._next if wanted is None else wanted

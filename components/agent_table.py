@@ -53,6 +53,12 @@ class AgentTable(Sequence[AgentSpec]):
             },
         )
 
+    def save_state(self) -> dict[str, Any]:
+        return {"rows": self.rows, "extras": self.extras}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(AgentTable(**state)))
+
     def where(self, selection: NDArray[Any] | slice) -> Self:
         return type(self)(self.rows[selection], self.extras)
 

@@ -16,6 +16,8 @@ Handler = Callable[[int], Any]
 class Events:
     """A resource. Unlike esper's own events it keeps its handlers alive, so a lambda will do."""
 
+    transient = ("handlers",)
+
     def __init__(self, clock: Clock) -> None:
         self.handlers: dict[str, list[Handler]] = {event: [] for event in EVENTS}
         self.newcomers: list[Integers] = []
@@ -29,6 +31,9 @@ class Events:
             raise InputError(f"{handler!r} is no function; pass one that takes an agent's id")
         self.handlers[event].append(handler)
 
+    def handler_names(self) -> dict[str, list[str]]:
+        return {event: list(map(_name_of, handlers)) for event, handlers in self.handlers.items()}
+
     def announce(self, event: str, agent_ids: Integers) -> None:
         """By ascending id, since the order of the rows must change no result."""
         for handler in self.handlers[event]:
@@ -36,6 +41,10 @@ class Events:
                 try:
                     handler(agent_id)
                 except Exception as error:
-                    who = f"the {event} handler {getattr(handler, '__qualname__', handler)}"
+                    who = f"the {event} handler {_name_of(handler)}"
                     when = f"for agent {agent_id} in step {self._clock.step}"
                     raise failure(who, when, error) from error
+
+
+def _name_of(handler: Handler) -> str:
+    return str(getattr(handler, "__qualname__", handler))

@@ -2,7 +2,7 @@
 
 Components are in `ecs_umans.components`, systems in `ecs_umans.systems`, cost functions in
 `ecs_umans.costs`, measurements in `ecs_umans.processors`, questions to a run in
-`ecs_umans.inspection` and pictures in `ecs_umans.views`.
+`ecs_umans.inspection`, pictures in `ecs_umans.views` and many runs in `ecs_umans.studies`.
 """
 
 import importlib
@@ -29,7 +29,9 @@ if TYPE_CHECKING:
         load_policies,
         load_policy,
         load_scenario,
+        save_policies,
         save_scenario,
+        with_settings,
     )
     from ecs_umans.simulation import Simulation
 
@@ -58,7 +60,9 @@ __all__ = [
     "load_results",
     "load_scenario",
     "measure",
+    "save_policies",
     "save_scenario",
+    "with_settings",
 ]
 
 _HOMES = (

@@ -1,5 +1,6 @@
 """Read a user's file whole."""
 
+import json
 from pathlib import Path
 
 from ecs_umans.errors import InputError
@@ -14,3 +15,8 @@ def read_bytes(file: Path, cure_for_size: str) -> bytes:
         return file.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
+
+
+def read_text(file: Path) -> str:
+    data = read_bytes(file, "split it")
+    return data.decode(json.detect_encoding(data), "replace")

@@ -13,9 +13,10 @@ from ecs_umans.components.agent_spec import AgentSpec
 from ecs_umans.ecs import Schedule, World
 from ecs_umans.errors import InputError, warn_once
 from ecs_umans.processors import OutputProcessor, Outputs
-from ecs_umans.processors.manager import ProcessorManager
-from ecs_umans.processors.sources import recorded_run, stored_run
+from ecs_umans.processors.manager import ProcessorManager, Setting
+from ecs_umans.processors.sources import recorded_run, stored_run, umans_run
 from ecs_umans.processors.stored import Stored
+from ecs_umans.results.formats.umans import files_in
 from ecs_umans.results.names import MANIFEST
 from ecs_umans.results.tables import Results
 from ecs_umans.scenario import shipped_scenarios
@@ -51,7 +52,10 @@ def measure(
     outputs, own = (processors, ()) if isinstance(processors, Outputs) else (Outputs(), processors)
     states = stored.states()
     describe = partial(_describe, stored, path, outputs, warnings)
-    manager = ProcessorManager(outputs, own, next(states), folder, formats, describe, warn)
+    setting = Setting(stored.delta_time, stored.space, partial(next, states), describe)
+    manager = ProcessorManager(outputs, own, setting, folder, formats, warn)
+    manager.start()
+    manager.open_files()
     world = World()
     try:
         manager.install(schedule := Schedule(world, warn))
@@ -88,6 +92,10 @@ def open_source(
         )
     if not path.is_dir():
         return recorded_run(path, unit, frame_rate, geometry, body, warn)
+    if not (path / MANIFEST).exists() and files_in(path):
+        if unit or frame_rate or geometry is not None:
+            raise InputError(f"of the options for recordings, {path} takes only a radius")
+        return umans_run(path, body)
     if any(option is not None for option in (unit, frame_rate, geometry, radius)):
         raise InputError(
             f"{path} knows its own unit, frame rate, geometry and radii; leave those out"

@@ -8,10 +8,12 @@ import importlib.metadata
 import importlib.util
 import sys
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from ecs_umans.blame import users_frame
+from ecs_umans.blame import failure, users_frame
 from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
 
 ENTRY_POINT_GROUP = "ecs_umans.plugins"
@@ -34,6 +36,15 @@ def load_plugin(path: Path) -> ModuleType:
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         raise FileError([Problem(file, line, cause)]) from error
     return module
+
+
+def call_setups(plugins: Iterable[ModuleType], sim: Any) -> None:
+    """Each plug-in's function `setup(sim)`, if it has one."""
+    for setup in filter(None, (getattr(plugin, "setup", None) for plugin in plugins)):
+        try:
+            setup(sim)
+        except Exception as error:
+            raise InputError(str(failure("setup", "before the first step", error))) from error
 
 
 def load_installed_plugins() -> None:

@@ -18,7 +18,7 @@ def describe_run(
     world: World, scenario: Scenario, warnings: Sequence[str], steps: int
 ) -> dict[str, Any]:
     """`steps` counts the whole steps that were written."""
-    roster, files = world.resource(Roster), scenario.origin.files
+    roster = world.resource(Roster)
     return {
         "complete": steps >= (scenario.steps or 0),
         "is_simulation": True,
@@ -29,7 +29,8 @@ def describe_run(
         "backlog": _backlog(world, scenario),
         "warnings": list(warnings),
         "scenario": scenario.name,
-        "sources": {str(file.absolute()): digest for file, digest in files.items()},
+        "sources": scenario.origin.digests,
+        "settings": scenario.origin.settings,
         "changed_in_python": not scenario.is_as_in_its_files,
         "end_time": scenario.end_time,
         "policies": [policy_xml(policy) for policy in world.resource(Policies).specs],

@@ -1,6 +1,7 @@
-"""Put a scenario, a world and a schedule together."""
+"""One run of a scenario: what users hold. `assembly.py` shows what it is made of."""
 
 import importlib
+import warnings
 import weakref
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,42 +14,37 @@ from typing import TYPE_CHECKING, Any, Self
 import esper
 
 from ecs_umans.agents import Agents
+from ecs_umans.assembly import new_schedule, new_world, observed, release
 from ecs_umans.attributes import Attribute, checked
-from ecs_umans.blame import is_built_in
-from ecs_umans.compiled.arrays import Integers
-from ecs_umans.compiled.random import Seed
 from ecs_umans.compiled.workers import Workers, available_cores
-from ecs_umans.components import Identity
 from ecs_umans.components.events import Events
 from ecs_umans.components.roster import Roster
 from ecs_umans.costs.policies import Policies
 from ecs_umans.costs.policy_spec import PolicySpec
-from ecs_umans.ecs import Clock, Schedule, World
+from ecs_umans.ecs import Clock, World
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.profile import Profile
 from ecs_umans.ecs.schedule import Names, ScheduledSystem
-from ecs_umans.errors import InputError, RunError, warn_once
+from ecs_umans.errors import InputError, RunError, SimulationWarning, warn_once
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.walls import Walls
-from ecs_umans.guard import guarded
 from ecs_umans.processors import OutputProcessor
-from ecs_umans.processors.agents_by_id import AgentsById
-from ecs_umans.processors.observation import EntryObservation, Observation, snapshot
-from ecs_umans.processors.tracker import Tracker
-from ecs_umans.run_description import describe_run
 from ecs_umans.scenario import Scenario, load_scenario
 from ecs_umans.scenario.scenario import check_policy
-from ecs_umans.scenario.worlds import as_obstacle, space_of
-from ecs_umans.systems import standard_systems
+from ecs_umans.scenario.worlds import as_obstacle
 from ecs_umans.systems.spawning import spawn
 
 if TYPE_CHECKING:
+    from ecs_umans.checkpoints.checkpoint import Checkpoint, Machinery
     from ecs_umans.processors.manager import ProcessorManager
     from ecs_umans.results.tables import Results
 
-_SEED = Attribute(name="seed", xml="", kind=int, at_least=0, at_most=2**63 - 1)
+Setup = Callable[["Simulation"], Any]
+
+SEED = Attribute(name="seed", xml="", kind=int, at_least=0, at_most=2**63 - 1)
 _THREADS = Attribute(name="threads", xml="", kind=int, at_least=1, at_most=1024)
 _STEPS = Attribute(name="steps", xml="", kind=int, at_least=0)
+_CHECKPOINT_EVERY = Attribute(name="checkpoint_every", xml="", kind=float, default=None, above=0)
 _UNTIL = Attribute(name="until", xml="", kind=float, at_least=0)
 
 
@@ -64,66 +60,22 @@ class Simulation:
         output: str | PathLike[str] | None = None,
         formats: Sequence[str] = ("table",),
         processors: Sequence[OutputProcessor] = (),
+        checkpoint_every: float | None = None,
         uncompiled: bool = False,
     ) -> None:
         """`threads` defaults to all cores, and never changes a result. `processors` are measured
-        besides the scenario's own. `uncompiled` runs your cost functions as plain Python."""
-        if not isinstance(scenario, Scenario):
-            raise InputError(f"{scenario!r} is no Scenario; for a file, use Simulation.from_file")
-        self.scenario = scenario
-        self.seed: int = checked(_SEED, seed, "Simulation")
-        self.threads: int = checked(
-            _THREADS, available_cores() if threads is None else threads, "Simulation"
-        )
-        self.warnings: list[str] = []
-        for warning in scenario.warnings:
-            warn_once(self.warnings, warning)
-
-        self._clock = Clock(scenario.delta_time)
-        self._roster = Roster(scenario.delta_time)
-        self.world = World(
-            self._clock,
-            self._roster,
-            Seed(self.seed),
-            Workers(self.threads, uncompiled=uncompiled),
-            Events(self._clock),
-            Policies(scenario.policies),
-            Walls(scenario.obstacles, scenario.world.torus),
-        )
-        self.world.set_resource(AgentsById(self.world))
-        self.agents = Agents(self.world)
-        self.world.set_resource(self.agents)
-        self.world.before_removal.append(partial(_announce_removal, self.world))
-        self._schedule = Schedule(self.world, partial(warn_once, self.warnings))
-        self._schedule.wrap(partial(guarded, self.world))
-        for system in standard_systems():
-            self._schedule.add(system)
-        if scenario.navigation or scenario.sources:
-            from ecs_umans.navigation.setup import navigation_systems
-
-            for system in navigation_systems(
-                scenario, self.world, partial(warn_once, self.warnings)
-            ):
-                self._schedule.add(system)
-        for place, spec in enumerate(scenario.systems):
-            twins = sum(each.name == spec.name for each in scenario.systems[:place])
-            self.add_system(
-                spec.build(), name=f"{spec.name}-{twins + 1}" if twins else None, every=spec.every
+        besides the scenario's own. `checkpoint_every` is in simulated seconds. `uncompiled` runs
+        your cost functions as plain Python."""
+        if checked(_CHECKPOINT_EVERY, checkpoint_every, "Simulation") and output is None:
+            raise InputError(
+                "checkpoints go into the result folder; give one, with -o DIR or output="
             )
-
-        spawn(self.world, self._roster.enrol_first(scenario.agent_table))
-
-        # Neither of the two may refer to self, or a dropped simulation would never be collected.
-        self._release = weakref.finalize(self, _release, self.world)
-        self._manager: ProcessorManager | None = None
-        if (
-            output is not None
-            or processors
-            or scenario.outputs.processors
-            or scenario.outputs.files
-        ):
-            self._manager = self._start_measuring(processors, output, formats)
-            weakref.finalize(self, self._manager.finish)
+        self._assemble(scenario, seed, threads, uncompiled)
+        self._plan_checkpoints(checkpoint_every, output)
+        if manager := self._add_measuring(processors, output, formats):
+            manager.start()
+            manager.open_files()
+            weakref.finalize(self, manager.finish)
 
     @classmethod
     def from_file(
@@ -135,10 +87,42 @@ class Simulation:
         **options: Any,
     ) -> Self:
         """Load a file or a shipped scenario. `policy` and `end_time` replace the scenario's own."""
-        scenario = load_scenario(source, policy=policy)
-        return cls(
-            scenario if end_time is None else replace(scenario, end_time=end_time), **options
-        )
+        return cls(_ending_at(end_time, load_scenario(source, policy=policy)), **options)
+
+    @classmethod
+    def load(
+        cls,
+        checkpoint: str | PathLike[str],
+        *,
+        output: str | PathLike[str] | None = None,
+        threads: int | None = None,
+        end_time: float | None = None,
+        setup: Setup | None = None,
+    ) -> Self:
+        """Go on from a file that `save` wrote, or from the checkpoint in a result folder.
+
+        `setup(sim)` is for what a checkpoint cannot hold, such as event handlers. It is called
+        before the saved state is put back.
+        """
+        from ecs_umans.checkpoints.files import opened
+
+        with opened(Path(checkpoint)) as saved:
+            return cls._restored(saved, output, threads, end_time, setup)
+
+    def save(self, checkpoint: str | PathLike[str]) -> None:
+        """Write all that it takes to go on from here. An older file is replaced in one go."""
+        from ecs_umans.checkpoints.files import save
+
+        save(Path(checkpoint), *self._to_save())
+
+    def fork(
+        self, *, output: str | PathLike[str] | None = None, setup: Setup | None = None
+    ) -> Self:
+        """A second simulation in the same state, which shares nothing with this one."""
+        from ecs_umans.checkpoints.files import copied
+
+        with copied(*self._to_save()) as saved:
+            return self._restored(saved, output, self.threads, None, setup)
 
     @property
     def steps(self) -> int:
@@ -152,7 +136,7 @@ class Simulation:
     @property
     def arrived(self) -> int:
         """How many agents have reached a goal, whether they left or stayed."""
-        return self._roster.arrivals
+        return self.world.resource(Roster).arrivals
 
     @property
     def obstacles(self) -> Sequence[Polygon]:
@@ -242,12 +226,14 @@ class Simulation:
         if isinstance(system, OutputProcessor):
             raise InputError("an output processor goes into Simulation(…, processors=[…])")
         self._schedule.add(system, name=name, phase=phase, before=before, after=after, every=every)
-        self._schedule.follows_esper |= not is_built_in(type(system))
+
+    def system(self, name: str) -> esper.Processor:
+        """The instance that runs under a name, such as a loaded or forked simulation's own."""
+        return self._schedule.entry(name).system
 
     def replace_system(self, name: str, system: esper.Processor) -> None:
         """The new system takes the old one's name and place."""
         self._schedule.replace(name, system)
-        self._schedule.follows_esper |= not is_built_in(type(system))
 
     def remove_system(self, name: str) -> None:
         self._schedule.change(name, is_removed=True)
@@ -308,13 +294,109 @@ class Simulation:
         picture: bytes = importlib.import_module("ecs_umans.views.snapshot").png_of(self)
         return picture
 
+    def _assemble(
+        self, scenario: Scenario, seed: int, threads: int | None, uncompiled: bool
+    ) -> None:
+        if not isinstance(scenario, Scenario):
+            raise InputError(f"{scenario!r} is no Scenario; for a file, use Simulation.from_file")
+        self.scenario = scenario
+        self.seed: int = checked(SEED, seed, "Simulation")
+        self.threads: int = checked(
+            _THREADS, available_cores() if threads is None else threads, "Simulation"
+        )
+        self.warnings: list[str] = []
+        self._warn = partial(warn_once, self.warnings)
+        for warning in scenario.warnings:
+            self._warn(warning)
+        self.world = new_world(scenario, self.seed, Workers(self.threads, uncompiled=uncompiled))
+        # A finalizer must not refer to self, or a dropped simulation would never be collected.
+        self._release = weakref.finalize(self, release, self.world)
+        self.agents = self.world.resource(Agents)
+        self._clock = self.world.resource(Clock)
+        self._schedule = new_schedule(scenario, self.world, self._warn)
+        self._manager: ProcessorManager | None = None
+        self._broke_off = False
+        spawn(self.world, self.world.resource(Roster).enrol_first(scenario.agent_table))
+
+    def _add_measuring(
+        self,
+        processors: Sequence[OutputProcessor],
+        output: str | PathLike[str] | None,
+        formats: Sequence[str],
+    ) -> "ProcessorManager | None":
+        outputs, self._formats = self.scenario.outputs, formats
+        if output is not None or processors or outputs.processors or outputs.files:
+            from ecs_umans.processors.manager import ProcessorManager  # which loads pyarrow
+
+            setting = observed(self.scenario, self.world, self._schedule, self.warnings)
+            folder = None if output is None else Path(output)
+            self._manager = ProcessorManager(
+                outputs, processors, setting, folder, formats, self._warn
+            )
+            self._manager.install(self._schedule, after=["Observation"])
+        return self._manager
+
+    def _plan_checkpoints(self, every: float | None, output: str | PathLike[str] | None) -> None:
+        self.checkpoint_every = every if output is not None else None
+        self._folder, self._next_checkpoint = Path(output or ""), 0
+
+    def _to_save(self) -> tuple["Machinery", dict[str, Any]]:
+        self._refuse_unless_able_to_step()
+        if self._broke_off:
+            raise RunError("a step broke off halfway, so this state cannot be saved")
+        settings = {
+            "scenario": self.scenario,
+            "seed": self.seed,
+            "steps": self.steps,
+            "uncompiled": self.world.resource(Workers).uncompiled,
+            "formats": self._formats,
+            "checkpoint_every": self.checkpoint_every,
+            "warnings": self.warnings,
+        }
+        return self._machinery(), settings
+
+    @classmethod
+    def _restored(
+        cls,
+        saved: "Checkpoint",
+        output: str | PathLike[str] | None,
+        threads: int | None,
+        end_time: float | None,
+        setup: Setup | None,
+    ) -> Self:
+        sim, recipe = cls.__new__(cls), saved.recipe
+        scenario = _ending_at(end_time, recipe["scenario"])
+        if end_time is not None and (scenario.steps or 0) < recipe["steps"]:
+            time = recipe["steps"] * scenario.delta_time
+            raise InputError(f"it is at {time:g} s already; choose a later end time")
+        with warnings.catch_warnings(action="ignore", category=SimulationWarning):  # told before
+            sim._assemble(scenario, recipe["seed"], threads, recipe["uncompiled"])
+            sim.warnings[:] = recipe["warnings"]
+        sim._plan_checkpoints(recipe["checkpoint_every"], output)
+        manager = sim._add_measuring(saved.own_processors(), output, recipe["formats"])
+        if setup:
+            setup(sim)
+        saved.restore(sim._machinery())
+        if manager:
+            weakref.finalize(sim, manager.finish)
+        return sim
+
+    def _machinery(self) -> "Machinery":
+        from ecs_umans.checkpoints.checkpoint import Machinery
+
+        return Machinery(self, self.world, self._schedule, self._manager)
+
     def _begin_step(self) -> None:
         self._schedule.prepare()
+        if self.checkpoint_every and self.steps >= self._next_checkpoint:
+            self.save(self._folder)
+            interval = steps_to_reach(self.checkpoint_every, self._clock.delta_time)
+            self._next_checkpoint = (self.steps // interval + 1) * interval
         self._clock.step += 1
         self._clock.is_stepping = True
 
     def _break_off(self, error: BaseException) -> None:
-        self._clock.is_stepping = False
+        self._clock.is_stepping, self._broke_off = False, True
         if self._manager:
             self._manager.fail(error)
 
@@ -323,47 +405,14 @@ class Simulation:
         if self._manager:
             self._manager.refuse_if_over()
 
-    def _start_measuring(
-        self,
-        processors: Sequence[OutputProcessor],
-        output: str | PathLike[str] | None,
-        formats: Sequence[str],
-    ) -> "ProcessorManager":
-        from ecs_umans.processors.manager import ProcessorManager  # which loads pyarrow
-
-        scenario, world = self.scenario, self.world
-        tracker = Tracker(
-            scenario.name, scenario.delta_time, space_of(scenario.world, self.obstacles)
-        )
-        tracker.component = self.agents.component
-        manager = ProcessorManager(
-            scenario.outputs,
-            processors,
-            tracker.before_the_start(0, snapshot(world, self.agents.rows)),
-            None if output is None else Path(output),
-            formats,
-            partial(describe_run, world, scenario, self.warnings),
-            partial(warn_once, self.warnings),
-        )
-        self._schedule.add(entries := EntryObservation())
-        self._schedule.add(Observation(world, tracker, entries))
-        manager.install(self._schedule, after=["Observation"])
-        return manager
-
     def _refuse_unless_between_steps(self) -> None:
         if not self._release.alive:
             raise RunError("the simulation is closed; make a new one")
         if self._clock.is_stepping:
             raise RunError(
-                "a system cannot step or close the simulation, since a step is under way"
+                "a system cannot step, save or close the simulation, since a step is under way"
             )
 
 
-def _announce_removal(world: World, rows: Integers) -> None:
-    with world:
-        world.resource(Events).announce("removal", world.columns(Identity)["id"][rows])
-
-
-def _release(world: World) -> None:
-    world.resource(Workers).close()
-    world.close()
+def _ending_at(end_time: float | None, scenario: Scenario) -> Scenario:
+    return scenario if end_time is None else replace(scenario, end_time=end_time)

@@ -7,6 +7,7 @@ from ecs_umans.systems.chance import random_numbers
 from ecs_umans.systems.contact_forces import ContactForces
 from ecs_umans.systems.cost_evaluation import CostEvaluation, Decisions
 from ecs_umans.systems.goal_removal import GoalRemoval
+from ecs_umans.systems.jitter import Jitter
 from ecs_umans.systems.movement import Movement
 from ecs_umans.systems.neighbour_search import NeighbourSearch
 from ecs_umans.systems.optimisation import Optimisation
@@ -21,6 +22,7 @@ __all__ = [
     "CostEvaluation",
     "Decisions",
     "GoalRemoval",
+    "Jitter",
     "Movement",
     "NeighbourSearch",
     "Optimisation",

@@ -36,6 +36,7 @@ class CostEvaluation(System):
     phase = Phase.DECIDE
     reads = (Identity, Heading, Kinematics, Neighbourhood)
     writes = (Decisions,)
+    transient = ("_optimisers", "_rows", "_bounds", "_scratch")
 
     def __init__(self) -> None:
         self._optimisers: dict[int, Optimiser[Any]] = {}

@@ -19,6 +19,7 @@ class GoalRemoval(System):
     phase = Phase.REMOVE
     reads = (Position, Kinematics)
     writes = (Goal, Roster)
+    transient = ("_arriving", "_leaving")
 
     def __init__(self) -> None:
         self._arriving, self._leaving = Buffer(np.uint32), Buffer(np.uint32)

@@ -28,6 +28,7 @@ class Movement(System):
     after = "AccelerationClamping"
     reads = (Goal, Walls)
     writes = (Position, Kinematics, Heading)
+    transient = ("_near_edges",)
 
     def __init__(self) -> None:
         self._near_edges = Buffer(np.uint32)

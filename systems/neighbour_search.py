@@ -46,6 +46,7 @@ class NeighbourSearch(System):
     phase = Phase.SENSE
     reads = (Identity, Position, Kinematics, Policy, Walls)
     writes = (Neighbourhood,)
+    transient = ("_sorter", "_senses", "_bodies", "_images", "_patches", "_edges", "_room")
 
     def __init__(self) -> None:
         self._sorter = CellSorter()

@@ -24,6 +24,7 @@ class SpatialOrdering(System):
     phase = Phase.SPAWN
     after = "Spawning"
     reads = (Position,)
+    transient = ("_keys",)
 
     def __init__(self) -> None:
         self._keys = Buffer(np.int64)

@@ -1,5 +1,7 @@
 """What several test files need."""
 
+import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -116,3 +118,21 @@ def measured(scenario, *processors, **options):
     with Simulation(scenario, processors=processors, **options) as sim:
         sim.run()
         return sim.results
+
+
+def command(*arguments):
+    """The command line that runs ecs-umans in a process of its own."""
+    return [sys.executable, "-m", "ecs_umans", *map(str, arguments)]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+
+
+def tables_in(folder):
+    """The bytes of each result file."""
+    skipped = ("run.json", "checkpoint.zip")
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name not in skipped}

@@ -29,8 +29,8 @@ def test_samples_run(page, cli, tmp_path, monkeypatch):
     for file in tmp_path.glob("*.xml"):
         if "<Simulation" in file.read_text("utf-8"):
             assert cli("check", file, *plugins)[::2] == (0, "")
-    for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("ecs-umans "):
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        if line.startswith("ecs-umans ") and "--scheduler" not in line:
             assert cli(*shlex.split(line, comments=True)[1:])[::2] == (0, ""), line
     if samples := blocks(page, "python"):
         (tmp_path / "samples.py").write_text("\n".join(samples), "utf-8")

@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ecs_umans.cli.options import (
     add_plugin_option,
@@ -10,14 +11,20 @@ from ecs_umans.cli.options import (
     chosen_scenario,
     outline,
 )
-from ecs_umans.cli.terminal import Status, complain, say
+from ecs_umans.cli.terminal import Status, complain, say, show_table
 from ecs_umans.errors import counted
+
+if TYPE_CHECKING:
+    from ecs_umans.scenario import Scenario
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scenario_argument(parser, "scenario")
     add_scenario_changes(parser)
     add_plugin_option(parser)
+    parser.add_argument(
+        "--parameters", action="store_true", help="list the paths that --set, --vary and --fit take"
+    )
     parser.add_argument(
         "--draw",
         metavar="FILE",
@@ -40,8 +47,20 @@ def execute(options: argparse.Namespace) -> Status:
         from ecs_umans.navigation.setup import bare_world, navigation_systems
 
         navigation_systems(scenario, bare_world(scenario), warnings.append)
+    if options.parameters:
+        _show_parameters(scenario)
     for warning in warnings:
         complain("warning", warning)
     say(outline(scenario))
     say(f"No errors, {counted(len(warnings), 'warning')}.", "green")
     return Status.DONE
+
+
+def _show_parameters(scenario: "Scenario") -> None:
+    from ecs_umans.scenario.parameters import parameters_of
+
+    rows = []
+    for path, slots in parameters_of(scenario).items():
+        texts = {"-" if value is None else declared.format(value) for _, declared, value in slots}
+        rows.append((path, texts.pop() if len(texts) == 1 else "-", slots[0].declared.unit))
+    show_table("Parameters (- is none, or several)", rows, ["path", "value", "unit"])

@@ -3,10 +3,10 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from ecs_umans.blame import failure
 from ecs_umans.cli.options import chosen_scenario
 from ecs_umans.cli.terminal import complain, is_live
 from ecs_umans.errors import InputError
+from ecs_umans.plugins import call_setups
 
 if TYPE_CHECKING:
     from ecs_umans.scenario import Scenario
@@ -25,17 +25,16 @@ def launch(scenario: "Scenario", options: argparse.Namespace, **outputs: Any) ->
         uncompiled=options.uncompiled,
         **outputs,
     )
+    try:
+        call_setups(options.plugins, sim)
+    except InputError:
+        sim.close()
+        raise
     for file, plugin in zip(options.plugin, options.plugins, strict=True):
         own = [
             name for name, kind in optional_systems().items() if kind.__module__ == plugin.__name__
         ]
-        if setup := getattr(plugin, "setup", None):
-            try:
-                setup(sim)
-            except Exception as error:
-                sim.close()
-                raise InputError(str(failure("setup", "before the first step", error))) from error
-        elif own and set(own).isdisjoint(sim.systems):
+        if own and set(own).isdisjoint(sim.systems) and not hasattr(plugin, "setup"):
             complain(
                 "warning",
                 f"no system of {file} is in use; add --system {' or '.join(own)}",

@@ -7,14 +7,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecs_umans.cli import (
+    calibrate,
     check,
+    compare,
+    diff,
     explain,
     listing,
     measure,
     plot,
     replay,
+    resume,
     run,
     schedule,
+    sweep,
     umans_console,
     validate,
 )
@@ -25,11 +30,16 @@ from ecs_umans.version import __version__
 
 _COMMANDS = {
     "run": run,
+    "resume": resume,
     "measure": measure,
     "plot": plot,
     "replay": replay,
     "explain": explain,
     "schedule": schedule,
+    "compare": compare,
+    "sweep": sweep,
+    "calibrate": calibrate,
+    "diff": diff,
     "validate": validate,
     "check": check,
     "list": listing,

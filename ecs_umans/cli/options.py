@@ -31,17 +31,42 @@ def add_scenario_argument(parser: argparse.ArgumentParser, *flags: str, **settin
     parser.add_argument(*flags, metavar="SCENARIO", help=help_text, **settings)
 
 
-def add_scenario_changes(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--policy",
-        metavar="NAME|FILE",
-        help="a shipped policy or a <Policies> file, in place of the scenario's own",
-    )
+def add_end_time_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--end-time",
         metavar="S",
         type=number(float, above=0, unit="seconds"),
         help="seconds to simulate, in place of the scenario's end_time",
+    )
+
+
+def add_threads_option(
+    parser: argparse.ArgumentParser, flags: Sequence[str] = ("-t", "--threads")
+) -> None:
+    parser.add_argument(
+        *flags, metavar="N", type=number(int, at_least=1), help="(default: all cores)"
+    )
+
+
+def add_seed_option(parser: argparse.ArgumentParser, meaning: str) -> None:
+    seed = number(int, at_least=0, at_most=2**63 - 1)
+    parser.add_argument("--seed", metavar="N", type=seed, default=0, help=f"{meaning} (default: 0)")
+
+
+def add_scenario_changes(parser: argparse.ArgumentParser, *, policy: bool = True) -> None:
+    if policy:
+        parser.add_argument(
+            "--policy",
+            metavar="NAME|FILE",
+            help="a shipped policy or a <Policies> file, in place of the scenario's own",
+        )
+    add_end_time_option(parser)
+    parser.add_argument(
+        "--set",
+        metavar="PATH=VALUE",
+        action="append",
+        default=[],
+        help="change a parameter (see: ecs-umans check SCENARIO --parameters); may be repeated",
     )
     parser.add_argument("--route", action="store_true", help="lead agents around obstacles")
     parser.add_argument(
@@ -56,16 +81,8 @@ def add_scenario_changes(parser: argparse.ArgumentParser) -> None:
 def add_simulation_options(
     parser: argparse.ArgumentParser, threads: Sequence[str] = ("-t", "--threads")
 ) -> None:
-    parser.add_argument(
-        *threads, metavar="N", type=number(int, at_least=1), help="(default: all cores)"
-    )
-    parser.add_argument(
-        "--seed",
-        metavar="N",
-        type=number(int, at_least=0, at_most=2**63 - 1),
-        default=0,
-        help="for random sampling and noise (default: 0)",
-    )
+    add_threads_option(parser, threads)
+    add_seed_option(parser, "for all that is random")
     add_scenario_changes(parser)
     add_plugin_option(parser)
     parser.add_argument(
@@ -103,16 +120,30 @@ def add_quiet_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
 
 
+def assignments(texts: Sequence[str], option: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals):
+            raise InputError(f"{option} {text!r} needs a name and a value; write {option} NAME=…")
+        if name.lower() in map(str.lower, found):
+            raise InputError(f"{option} has {name} twice; give it once")
+        found[name] = value
+    return found
+
+
 def chosen_scenario(options: argparse.Namespace) -> "Scenario":
-    from ecs_umans.scenario import load_scenario
+    from ecs_umans.scenario import load_scenario, with_settings
     from ecs_umans.scenario.navigation import Navigation
 
-    scenario = load_scenario(options.scenario, policy=options.policy)
+    scenario = load_scenario(options.scenario, policy=getattr(options, "policy", None))
     if options.route and not scenario.navigation:
         scenario = replace(scenario, navigation=Navigation())
     if options.system:
         scenario = replace(scenario, systems=[*scenario.systems, *map(_system, options.system)])
-    return scenario if options.end_time is None else replace(scenario, end_time=options.end_time)
+    if options.end_time is not None:
+        scenario = replace(scenario, end_time=options.end_time)
+    return with_settings(scenario, assignments(options.set, "--set"))
 
 
 def _system(text: str) -> "SystemSpec":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ecs_umans.cli.options import number
 from ecs_umans.cli.settings import class_and_settings
-from ecs_umans.cli.terminal import Status, complain, say
+from ecs_umans.cli.terminal import Status, as_text, complain, say
 from ecs_umans.errors import InputError
 from ecs_umans.results.names import FORMATS
 
@@ -84,7 +84,7 @@ def report(results: "Results | None", options: argparse.Namespace) -> Status:
     """Print the values that describe the whole run, and any assertion that failed."""
     if not options.quiet:
         for name, value in results.summary.items() if results else ():
-            say(f"{name}: {_as_text(value)}")
+            say(f"{name}: {as_text(value)}")
         if results and options.output:
             say(
                 f"Results are in {options.output}: "
@@ -96,12 +96,6 @@ def report(results: "Results | None", options: argparse.Namespace) -> Status:
     for failure in failures:
         complain("failed", failure)
     return Status.FAILED if failures else Status.DONE
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "NA" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def _named(text: str, option: str) -> tuple[str, Any]:

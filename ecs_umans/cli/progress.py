@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Group
 from rich.live import Live
@@ -14,7 +14,11 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 
 from ecs_umans.cli.terminal import is_live, literal, out, say
+from ecs_umans.errors import counted
 from ecs_umans.simulation import Simulation
+
+if TYPE_CHECKING:
+    from ecs_umans.studies.runner import RunCount
 
 _COMPILING = "Compiling for this machine; later runs start at once"
 _BAR_WIDTH = 72
@@ -88,8 +92,9 @@ class _Bar(Display):
         self._live.update(Spinner("dots", _COMPILING))
 
     def show(self, reading: Reading) -> None:
-        bar = ProgressBar(total=1, completed=reading.fraction, width=min(out.width, _BAR_WIDTH))
-        self._live.update(Group(literal(reading.pace), literal(reading.crowd), bar))
+        self._live.update(
+            Group(literal(reading.pace), literal(reading.crowd), _bar(reading.fraction))
+        )
 
 
 @contextlib.contextmanager
@@ -115,6 +120,52 @@ def frame_progress(quiet: bool) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=out, transient=True, disable=quiet or not is_live()) as progress:
         task = progress.add_task("Measuring", total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
+
+
+@contextlib.contextmanager
+def study_progress(quiet: bool) -> Iterator[Callable[["RunCount"], None]]:
+    """A bar on a terminal, and a line every few seconds in a pipe."""
+    started = said = time.perf_counter()
+    latest: list[RunCount] = []
+
+    def show(count: "RunCount") -> None:
+        nonlocal said
+        latest[:], now = [count], time.perf_counter()
+        line = literal(_study_line(count, now - started))
+        live.update(Group(line, _bar(count.done / max(count.total, 1))))
+        if not (quiet or is_live()) and now - said >= _Lines.interval:
+            said = now
+            out.print(line)
+
+    live = Live(Spinner("dots", "Preparing"), console=out, transient=True, refresh_per_second=4)
+    with live if is_live() and not quiet else contextlib.nullcontext():
+        yield show
+    if latest and not quiet:
+        (count,) = latest
+        seconds = time.perf_counter() - started
+        say(f"Did {counted(count.done, 'run')} in {seconds:.1f} s{_asides(count)}.")
+
+
+def _study_line(count: "RunCount", seconds: float) -> str:
+    line = f"{count.done:,} of {counted(count.total, 'run')}{_asides(count)}"
+    if count.workers == 0:
+        return f"{line}; waiting for the cluster's first worker"
+    if fresh := count.done - count.reused:
+        line += (
+            f", {timedelta(seconds=math.ceil(seconds / fresh * (count.total - count.done)))} left"
+        )
+    return f"{line}; {counted(count.workers or 0, 'worker')}"
+
+
+def _asides(count: "RunCount") -> str:
+    notes = [f"{count.reused:,} reused"] * bool(count.reused) + [f"{count.failed:,} failed"] * bool(
+        count.failed
+    )
+    return f" ({', '.join(notes)})" if notes else ""
+
+
+def _bar(fraction: float) -> ProgressBar:
+    return ProgressBar(total=1, completed=fraction, width=min(out.width, _BAR_WIDTH))
 
 
 def reading_of(sim: Simulation, steps: int, steps_per_second: float | None) -> Reading:

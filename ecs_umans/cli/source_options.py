@@ -13,18 +13,22 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         help="a result folder, or a file in PedPy's text format",
     )
     group = parser.add_argument_group("for a recording")
-    group.add_argument(
-        "--unit", type=str.lower, choices=["m", "cm", "mm"], help="(default: from its header)"
-    )
-    group.add_argument(
-        "--frame-rate", metavar="N", type=number(float, above=0), help="(default: from its header)"
-    )
+    add_header_options(group)
     group.add_argument("--geometry", metavar="WKT|FILE", help="the walkable area, in metres")
     group.add_argument(
         "--radius",
         metavar="M",
         type=number(float, above=0, unit="m"),
         help="of a person (default: 0.24)",
+    )
+
+
+def add_header_options(group: Any) -> None:
+    group.add_argument(
+        "--unit", type=str.lower, choices=["m", "cm", "mm"], help="(default: from its header)"
+    )
+    group.add_argument(
+        "--frame-rate", metavar="N", type=number(float, above=0), help="(default: from its header)"
     )
 
 

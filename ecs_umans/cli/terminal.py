@@ -44,6 +44,12 @@ def literal(text: str, style: str = "") -> Text:
     return Text(printable.translate(_VISIBLE_CONTROLS), style)
 
 
+def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "NA" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
 def say(text: str, style: str = "") -> None:
     out.print(literal(text, style))
 

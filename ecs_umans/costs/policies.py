@@ -23,6 +23,12 @@ class Policies:
         if policy_id not in self.ids:
             raise InputError(no_such_policy(policy_id, self.ids.tolist()))
 
+    def save_state(self) -> list[PolicySpec]:
+        return self.specs
+
+    def load_state(self, specs: list[PolicySpec]) -> None:
+        self._index(specs)
+
     def _index(self, specs: Iterable[PolicySpec]) -> None:
         self.specs = sorted(specs, key=lambda spec: spec.id)
         self.ids = np.array([spec.id for spec in self.specs], np.int64)

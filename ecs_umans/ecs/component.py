@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_tr
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_umans.attributes import Attribute
 from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import record_type
 from ecs_umans.errors import InputError
@@ -111,6 +112,12 @@ class Component(metaclass=_WithoutDict):
 
 def values_of(component: Component) -> dict[str, Any]:
     return {field: getattr(component, field) for field in component.defaults}
+
+
+def field_attributes(kind: type[Component]) -> dict[str, Attribute]:
+    """How each field is read from text."""
+    fields = kind.defaults.items()
+    return {name: Attribute(name=name, xml=name, kind=type(v), default=v) for name, v in fields}
 
 
 def own_components() -> dict[str, type[Component]]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import esper
 
 from ecs_umans.attributes import Attribute, checked
+from ecs_umans.blame import is_built_in
 from ecs_umans.ecs.clock import Clock
 from ecs_umans.ecs.ordering import (
     Entry,
@@ -69,17 +70,34 @@ class Schedule:
         name = name or type(system).__name__
         if name in self._entries and not self._entries[name].is_removed:
             raise InputError(f"there is a system called {name} already; give this one a name=")
-        entry = Entry(
+        own = self.entry_for(system, name)
+        self.put_last(
+            replace(
+                own,
+                phase=_as_phase(phase, name) or own.phase,
+                before=_as_names(before) + own.before,
+                after=_as_names(after) + own.after,
+                every=own.every if every == 1 else checked(EVERY, every, name),
+            )
+        )
+
+    @staticmethod
+    def entry_for(system: esper.Processor, name: str) -> Entry:
+        """With the place that the system itself declares."""
+        return Entry(
             name=name,
             system=system,
-            phase=_as_phase(phase or getattr(system, "phase", None), name),
-            before=_as_names(before) + _as_names(getattr(system, "before", ())),
-            after=_as_names(after) + _as_names(getattr(system, "after", ())),
+            phase=_as_phase(getattr(system, "phase", None), name),
+            before=_as_names(getattr(system, "before", ())),
+            after=_as_names(getattr(system, "after", ())),
             reads=_declared_types(system, "reads"),
             writes=_declared_types(system, "writes"),
-            every=checked(EVERY, getattr(system, "every", 1) if every == 1 else every, name),
+            every=checked(EVERY, getattr(system, "every", 1), name),
         )
-        self._entries.pop(name, None)
+
+    def put_last(self, entry: Entry) -> None:
+        """As if it were the latest to be added, in place of any other of its name."""
+        self._entries.pop(entry.name, None)
         self._put(entry)
 
     def replace(self, name: str, system: esper.Processor) -> None:
@@ -88,15 +106,19 @@ class Schedule:
         reads, writes = (_declared_types(system, access) for access in ("reads", "writes"))
         self.change(name, system=system, reads=reads, writes=writes)
 
-    def change(self, name: Any, **changes: Any) -> None:
+    def entry(self, name: Any) -> Entry:
+        """By its name, its class or its instance."""
         present = {each.name: each for each in self._entries.values() if not each.is_removed}
         given = (each.name for each in present.values() if each.system is name)
         name = next(given, getattr(name, "__name__", name))
         if name not in present:
             raise InputError(f"there is no system {name!r}; {suggest(str(name), present)}")
-        if getattr(present[name].system, "is_measuring", False):
-            raise InputError(f"{name} is part of the measuring, which has to see every step")
-        self._put(replace(present[name], **changes))
+        return present[name]
+
+    def change(self, name: Any, **changes: Any) -> None:
+        if _is_measuring((entry := self.entry(name)).system):
+            raise InputError(f"{entry.name} is part of the measuring, which has to see every step")
+        self._put(replace(entry, **changes))
 
     def wrap(self, wrapper: Wrapper) -> None:
         """Put something around every system, such as a stopwatch."""
@@ -104,12 +126,17 @@ class Schedule:
         self._changed = True
 
     @property
+    def entries(self) -> list[Entry]:
+        """In the order in which they were added."""
+        return list(self._entries.values())
+
+    @property
     def names(self) -> list[str]:
         return [each.name for each in self.describe()]
 
     def describe(self) -> list[ScheduledSystem]:
         """The systems in the order in which they run."""
-        ordered = [each for each in in_order([*self._entries.values()]) if not each.is_removed]
+        ordered = [each for each in in_order(self.entries) if not each.is_removed]
         return [
             ScheduledSystem(
                 entry.name,
@@ -128,7 +155,7 @@ class Schedule:
         """Hand esper the systems with their priorities, if they have changed."""
         if not self._changed:
             return
-        ordered = in_order([*self._entries.values()])
+        ordered = in_order(self.entries)
         refuse_stale_reads(ordered)
         for doubt in (*ambiguities(ordered), *lost_writes(ordered)):
             self._warn(doubt)
@@ -150,11 +177,12 @@ class Schedule:
             if (
                 (home := vars(entry.system).get("world", self._world)) is not self._world
                 and home.is_open
-                and not hasattr(entry.system, "is_measuring")
+                and not _is_measuring(entry.system)
             ):
                 raise InputError(f"{entry.name} is in another open simulation; make a second one")
             entry.system.world = self._world
         self._entries[entry.name], self._changed = entry, True
+        self.follows_esper |= not (is_built_in(type(entry.system)) or _is_measuring(entry.system))
 
     def _processor_for(self, entry: Entry) -> esper.Processor:
         process: Process = entry.system.process
@@ -171,6 +199,10 @@ class Schedule:
         if self.follows_esper:
             self._world.catch_up_with_esper()
         self._world.apply_removals()
+
+
+def _is_measuring(system: esper.Processor) -> bool:
+    return hasattr(system, "is_measuring")
 
 
 def _now_and_then(process: Process, every: int, clock: Clock) -> Process:

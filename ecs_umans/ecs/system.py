@@ -43,6 +43,9 @@ class System(HasAttributes, esper.Processor):
     is_optional: ClassVar[bool] = False
     """Whether a built-in system may be named in a scenario. A user's always may."""
 
+    transient: ClassVar[str | tuple[str, ...]] = "world"
+    """The attributes that a checkpoint leaves out, besides those of the base classes."""
+
     world: World
     """Set when the system joins a schedule."""
 

@@ -20,6 +20,7 @@ class Table:
         self.count = 0
         self.version = 0
         """Rises whenever rows come, go or move."""
+        self.highest_entity = 0
         self.columns = _ColumnsInUse(self)
         self._entities: Integers = np.empty(0, np.int64)
         self._row_of: NDArray[np.int32] = np.empty(0, np.int32)
@@ -30,6 +31,10 @@ class Table:
     def entities(self) -> Integers:
         """The entity in each row."""
         return self._entities[: self.count]
+
+    @property
+    def kinds(self) -> list[type[Component]]:
+        return list(self._stores)
 
     def store(self, kind: type[Component]) -> "ComponentStore":
         if kind not in self._stores:
@@ -43,7 +48,8 @@ class Table:
         """Give each entity a row of default values."""
         rows = slice(self.count, self.count + len(entities))
         self._entities = _with_room(self._entities, rows.stop, fill=0)
-        self._row_of = _with_room(self._row_of, int(entities.max()) + 1, fill=NO_ROW)
+        self.highest_entity = max(self.highest_entity, int(entities.max()))
+        self._row_of = _with_room(self._row_of, self.highest_entity + 1, fill=NO_ROW)
         self._entities[rows] = entities
         self._row_of[entities] = np.arange(rows.start, rows.stop)
         for store in self._stores.values():
@@ -104,6 +110,11 @@ class ComponentStore:
         for field in self.kind.defaults:
             self.write(entity, field, getattr(component, field))
         component._entity, component._storage = entity, self
+
+    def view(self, entity: int) -> Component:
+        view = object.__new__(self.kind)
+        view._entity, view._storage = entity, self
+        return view
 
     def holds(self, entity: int, component: Component) -> bool:
         return component._storage is self and component._entity == entity

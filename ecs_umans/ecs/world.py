@@ -76,6 +76,10 @@ class World:
         def columns(self, kind: type[C], /) -> Columns[C]:
             """Every entity's values of a component. Ask each step: rows come, go and move."""
 
+    @property
+    def resources(self) -> list[Any]:
+        return list(self._resources.values())
+
     def set_resource(self, resource: object) -> None:
         self._resources[type(resource)] = resource
 

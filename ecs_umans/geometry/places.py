@@ -48,6 +48,8 @@ class Point(Value):
 class Place(Value):
     points: tuple[Vector, ...]
 
+    transient = ("bounds", "polygon", "size")
+
     def __init__(self, points: Iterable[Any]) -> None:
         corners = (Point.coerce(point) for point in points)
         object.__setattr__(self, "points", tuple((corner.x, corner.y) for corner in corners))

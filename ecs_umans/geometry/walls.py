@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,14 @@ class Walls:
         """In place of those that were closed before."""
         self.polygons = (*self.fixed, *closed_doors)
         self._tree = None
+
+    def save_state(self) -> dict[str, Any]:
+        doors = self.polygons[len(self.fixed) :]
+        return {"fixed": self.fixed, "closed_doors": doors, "margin": self._margin}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self.fixed, self._margin = state["fixed"], state["margin"]
+        self.put_up(state["closed_doors"])
 
     def tree(self, reach: float) -> EdgeTree:
         """A tree for searches of up to `reach`. A toric world repeats its edges that far out."""

@@ -85,6 +85,7 @@ class Diagnosis(System):
     phase = Phase.ACT
     after, before = "ContactForces", "Movement"
     reads = (Position, Goal, Heading, Kinematics, Contact, Walls)
+    transient = ("_looked_at", "_solids")
 
     def __init__(self) -> None:
         self._cases: dict[str, list[tuple[Integers, Doubles, Doubles]]] = {}

@@ -35,7 +35,7 @@ class Spots:
         self._triangles = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
         self._weights = shapely.area(triangles) / (self.size or 1)
         self._largest_radius, self._is_usable = largest_radius, is_usable
-        self._ready: list[list[float]] = []
+        self.ready: list[list[float]] = []
 
     def sample(self, generator: np.random.Generator, count: int) -> tuple[Doubles, Doubles]:
         """Points, and how far each is from a wall."""
@@ -50,12 +50,12 @@ class Spots:
 
     def next(self, generator: np.random.Generator) -> tuple[float, float, float]:
         """A point, with no room at all if it is of no use."""
-        if not self._ready:
+        if not self.ready:
             points, room = self.sample(generator, _BATCH)
-            self._ready = np.column_stack(
+            self.ready = np.column_stack(
                 [points, np.where(self._is_usable(points), room, 0)]
             ).tolist()
-        x, y, room_there = self._ready.pop()
+        x, y, room_there = self.ready.pop()
         return x, y, room_there
 
 

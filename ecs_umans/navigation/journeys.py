@@ -40,6 +40,7 @@ class Journeys(System):
     after = "SpatialOrdering"
     reads = (Trip, Position, Kinematics, Heading)
     writes = (Itinerary, Route, Goal)
+    transient = ("_navigation", "_legs", "_spans", "_options", "_by_queue", "_looked_at")
 
     def __init__(self, navigation: Navigation) -> None:
         self._navigation, journeys = navigation, navigation.all_journeys

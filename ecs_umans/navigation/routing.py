@@ -1,6 +1,7 @@
 """The system that leads agents around obstacles."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -52,6 +53,21 @@ class Atlas:
             self._fixed, self._standing = self._walls.fixed, self._walls.polygons
             self.start_afresh()
 
+    def save_state(self) -> dict[str, Any]:
+        """Agents know their destinations by number, so it is enough to keep those in order."""
+        self.catch_up()
+        destinations = {clearance: list(each.numbers) for clearance, each in self.maps.items()}
+        return {"edition": self.edition, "destinations": destinations}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self.maps.clear()
+        self.catch_up()
+        for clearance, destinations in state["destinations"].items():
+            road_map = self.map_for(clearance)
+            for destination in destinations:
+                road_map.number_of(destination)
+        self.edition = state["edition"]
+
     def start_afresh(self) -> None:
         self.edition += 1
         for road_map in self.maps.values():
@@ -65,6 +81,7 @@ class Routing(System):
     after = "PreferredVelocity"
     reads = (Identity, Position, Goal, Kinematics, Neighbourhood, Walls)
     writes = (Heading, Route)
+    transient = ("_rows",)
 
     def __init__(self) -> None:
         self._rows, self._edition = Buffer(np.int64), 0

@@ -11,7 +11,6 @@ from ecs_umans.agents import Agents
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.compiled.random import Seed
 from ecs_umans.components import Kinematics, Position
-from ecs_umans.components.agent_spec import AgentSpec
 from ecs_umans.components.roster import Roster
 from ecs_umans.ecs import Clock, Phase, System, World
 from ecs_umans.geometry.space import Space, widened
@@ -22,6 +21,7 @@ from ecs_umans.scenario import Scenario
 from ecs_umans.scenario.source import Source
 
 _TRIES_TO_FILL, _TRIES_LATER = 2000, 30  # failures in a row, after which the rest wait a step
+_PROGRESS = ("placed", "due", "longest_backlog", "_for_spots", "_for_bodies", "_next_body")
 
 
 class Tap:
@@ -54,6 +54,16 @@ class Tap:
             )
         return self._spots
 
+    def save_state(self) -> dict[str, Any]:
+        are_valid = self._polygons is self._world.resource(Walls).polygons
+        progress = {name.strip("_"): getattr(self, name) for name in _PROGRESS}
+        return progress | {"spots": self._spots.ready if are_valid else []}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        for name in _PROGRESS:
+            setattr(self, name, state[name.strip("_")])
+        self.spots.ready = state["spots"]
+
     def is_usable(self, points: Doubles) -> NDArray[np.bool_]:
         """Nobody is put into a closed room or a hollow pillar."""
         return can_set_out(self._world, self._scenario, self.source, points)
@@ -72,39 +82,16 @@ class Tap:
         )
         spots, source = self.spots, self.source
         while self.backlog and failures < patience and spots.size:
-            if (
-                not self._next_body
-            ):  # it keeps its body while it waits, or the small would come first
-                drawn = source.radius, source.preferred_speed, source.reaction_time
-                self._next_body = [each.quantile(self._for_bodies.random()) for each in drawn]
+            # It keeps its body while it waits, or the small would come first.
+            self._next_body = self._next_body or source.draw(self._for_bodies.random)
             (x, y, room), radius = spots.next(self._for_spots), self._next_body[0]
             if room >= radius and all(occupied.has_room(u, v, radius) for u, v in images_of(x, y)):
                 occupied.add(x, y, radius)
-                self._world.resource(Agents).add(self._agent_at(x, y, *self._next_body))
+                self._world.resource(Agents).add(source.agent_at((x, y), *self._next_body))
                 self.placed, self._next_body, failures = self.placed + 1, [], 0
             else:
                 failures += 1
         self.longest_backlog = max(self.longest_backlog, self.backlog)
-
-    def _agent_at(
-        self, x: float, y: float, radius: float, speed: float, reaction_time: float
-    ) -> AgentSpec:
-        source = self.source
-        return AgentSpec(
-            position=(x, y),
-            goal=(source.goal.x, source.goal.y) if source.goal else None,
-            journey=source.journey,
-            reaction_time=reaction_time,
-            velocity=(source.velocity.x, source.velocity.y),
-            policy=source.policy,
-            radius=radius,
-            preferred_speed=speed,
-            max_speed=max(source.max_speed, speed),
-            max_acceleration=source.max_acceleration,
-            mass=source.mass,
-            remove_at_goal=source.remove_at_goal,
-            components=source.components,
-        )
 
 
 class Sources(System):
@@ -132,6 +119,13 @@ class Sources(System):
             occupied = self._occupied_near(busy)
             for tap in busy:
                 tap.place(occupied, self._images_of)
+
+    def save_state(self) -> list[dict[str, Any]]:
+        return [tap.save_state() for tap in self.taps]
+
+    def load_state(self, states: list[dict[str, Any]]) -> None:
+        for tap, state in zip(self.taps, states, strict=True):
+            tap.load_state(state)
 
     def _occupied_near(self, taps: Sequence[Tap]) -> Occupied:
         """By those who are there, and those who appear in this step."""

@@ -22,7 +22,7 @@ class FileFeed:
         self._batch_rows = _UMANS_BATCH_ROWS if plan.format == "umans" else _BATCH_ROWS
         self._steps: list[tuple[int, list[Rows]]] = []
         self._row_count = 0
-        self.was_ever_due = False
+        self._was_due = False
         self.first_lost_step: int | None = None
 
     def collect(self, step: int) -> None:
@@ -31,13 +31,17 @@ class FileFeed:
             and self._first_step <= step <= self._last_step
             and not step % self.file.every
         ):
-            parts, self.was_ever_due = self._current_rows(), True
+            parts, self._was_due = self._current_rows(), True
             self._steps.append((step, parts))
             self._row_count += _ROWS_PER_STEP + max(map(row_count, parts))
 
     @property
     def is_full(self) -> bool:
         return self._row_count >= self._batch_rows
+
+    @property
+    def was_never_due(self) -> bool:
+        return self._plan.thinning.thins and not (self._was_due or self.file.rows)
 
     def flush(self) -> None:
         if not self._steps:

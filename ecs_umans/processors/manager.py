@@ -3,18 +3,19 @@
 import contextlib
 import copy
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.ecs import Phase, Schedule, System
 from ecs_umans.errors import InputError, RunError
+from ecs_umans.geometry.space import Space
 from ecs_umans.processors.library.assertions import Assertion
 from ecs_umans.processors.output_processor import OutputProcessor
 from ecs_umans.processors.outputs import Outputs, as_processors
 from ecs_umans.processors.plan import plan_files
-from ecs_umans.processors.run_files import RunFiles
+from ecs_umans.processors.run_files import EarlierRows, RunFiles
 from ecs_umans.processors.state import State
 from ecs_umans.processors.wiring import Wiring
 from ecs_umans.results.names import FORMATS
@@ -22,6 +23,16 @@ from ecs_umans.results.tables import Results
 
 _FORMAT = Attribute(name="format", xml="", kind=str, choices=FORMATS)
 _IN_USE: "weakref.WeakValueDictionary[int, ProcessorManager]" = weakref.WeakValueDictionary()
+
+
+class Setting(NamedTuple):
+    """What is measured: a simulation, or stored positions."""
+
+    delta_time: float
+    space: Space
+    first_state: Callable[[], State]
+    describe: Callable[[int], dict[str, Any]]
+    """run.json's facts after n steps."""
 
 
 class ProcessorManager(System):
@@ -34,40 +45,40 @@ class ProcessorManager(System):
         self,
         outputs: Outputs,
         own_processors: Sequence[OutputProcessor],
-        state: State,
+        setting: Setting,
         folder: Path | None,
         formats: Sequence[str],
-        describe: Callable[[int], dict[str, Any]],
         warn: Callable[[str], None],
     ) -> None:
-        """`state` is that before the first step. `describe` gives run.json's facts after n steps.
-
-        The processors of `outputs` are copied, since a scenario may be run many times.
-        """
+        """The processors of `outputs` are copied, since a scenario may be run many times."""
         self.is_finished = False
-        self._state, self._describe, self._warn = state, describe, warn
-        self._steps = state.step
+        self.own_processors = as_processors(own_processors)
+        self._setting, self._warn = setting, warn
         self._error: str | None = None
-        self._own = as_processors(own_processors)
-        if any(id(processor) in _IN_USE for processor in self._own):
+        self._named: dict[str, OutputProcessor] = {}
+        if any(id(processor) in _IN_USE for processor in self.own_processors):
             raise InputError(
                 "a processor serves one simulation at a time; close that one, or make another"
             )
-
-        listed = [*copy.deepcopy(outputs.processors), *self._own]
+        listed = [*copy.deepcopy(outputs.processors), *self.own_processors]
         formats = [formats] if isinstance(formats, str) else formats
         chosen = list(dict.fromkeys(checked(_FORMAT, each, "formats") for each in formats))
-        self._wiring = wiring = Wiring(listed, outputs, state.space, warn)
-        try:
-            plans = plan_files(wiring, listed, outputs, chosen if folder else [])
-            for processor in wiring.ordered:
-                processor._call(processor.start, state)
-            self._files = RunFiles(plans, folder, state.delta_time)
-            self._files.create(state.space, self._facts)
-        except BaseException:
-            wiring.release()
-            raise
-        _IN_USE.update({id(processor): self for processor in self._own})
+        self._wiring = Wiring(listed, outputs, setting.space, warn)
+        with self._releasing_on_failure():
+            plans = plan_files(self._wiring, listed, outputs, chosen if folder else [])
+            self.files = RunFiles(plans, folder, setting.delta_time)
+
+    def start(self) -> None:
+        self._state = self._setting.first_state()
+        self._steps = self._state.step
+        with self._releasing_on_failure():
+            for processor in self._wiring.ordered:
+                processor._call(processor.start, self._state)
+
+    def open_files(self, earlier: EarlierRows | None = None) -> None:
+        with self._releasing_on_failure():
+            self.files.open(self._state.space, self._facts, earlier)
+        _IN_USE.update({id(processor): self for processor in self.own_processors})
 
     def install(self, schedule: Schedule, after: Sequence[str] = ()) -> None:
         """Make each processor a system, ordered after those that it depends on."""
@@ -78,14 +89,14 @@ class ProcessorManager(System):
                 name += f"-PID{self._wiring.label(processor)}"
             needed = [names[id(getattr(processor, each))] for each in processor.dependencies]
             schedule.add(processor, name=name, after=[*after, *needed])
-            names[id(processor)] = name
+            names[id(processor)], self._named[name] = name, processor
         schedule.add(self, name="ResultWriting", after=[*after, *names.values()])
 
     def process(self) -> None:
         self._state = self.world.resource(State)
-        self._files.collect(self._state.step)
+        self.files.collect(self._state.step)
         self._steps = self._state.step
-        self._files.write_full_batches()
+        self.files.write_full_batches()
         self._raise_new_failure()
 
     def fail(self, error: BaseException) -> None:
@@ -101,7 +112,7 @@ class ProcessorManager(System):
     def results(self) -> Results:
         if not self.is_finished:
             self._save(final=False)
-        return self._files.results(self._facts)
+        return self.files.results(self._facts)
 
     def finish(self) -> None:
         """Finish the processors and give the files their names. It saves all that it can."""
@@ -112,30 +123,47 @@ class ProcessorManager(System):
             if self._error is None:
                 for processor in self._wiring.ordered:
                     processor._call(processor.finish, self._state)
-                for name in self._files.never_due():
+                for name in self.files.never_due():
                     self._warn(f"no step fell to {name}; check its time window and its every")
         except RunError as error:
             self.fail(error)
             raise
         finally:
             self._wiring.release()
-            for processor in self._own:
+            for processor in self.own_processors:
                 del _IN_USE[id(processor)]
-            with contextlib.closing(self._files):
+            with contextlib.closing(self.files):
                 self._save(final=True)
 
+    def save_state(self) -> dict[str, Any]:
+        stores = {name: processor._store.save_state() for name, processor in self._named.items()}
+        return {"state": self._state, "stores": stores}
+
+    def load_state(self, saved: dict[str, Any]) -> None:
+        self._state = saved["state"]
+        for name in self._named.keys() & saved["stores"].keys():
+            self._named[name]._store.load_state(saved["stores"][name])
+
+    @contextlib.contextmanager
+    def _releasing_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self._wiring.release()
+            raise
+
     def _save(self, *, final: bool) -> None:
-        self._files.save(self._state.space, self._facts, final=final)
+        self.files.save(self._state.space, self._facts, final=final)
         self._raise_new_failure()
 
     def _raise_new_failure(self) -> None:
-        if self._files.failure and self._error is None:
-            self.fail(self._files.failure)
-            raise self._files.failure
+        if self.files.failure and self._error is None:
+            self.fail(self.files.failure)
+            raise self.files.failure
 
     def _facts(self) -> dict[str, Any]:
-        facts = self._describe(self._files.whole_steps(self._steps))
-        error = self._error or (self._files.failure and str(self._files.failure))
+        facts = self._setting.describe(self.files.whole_steps(self._steps))
+        error = self._error or (self.files.failure and str(self.files.failure))
         assertions = [each for each in self._wiring.ordered if isinstance(each, Assertion)]
         return facts | {
             "complete": facts["complete"] and self.is_finished and error is None,

@@ -1,6 +1,7 @@
 """The two systems that turn a running world into the `State` that processors see."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class EntryObservation(System):
     phase = Phase.SENSE
     is_measuring = True
     reads = (Identity, Position)
+    transient = ("entered", "_looked_at")
 
     def __init__(self) -> None:
         self.entered = NOBODY
@@ -57,6 +59,17 @@ class Observation(System):
             tracker.advance(step, agents, entered, step - 1, self._departed, self._gone_ids)
         )
         self._departed, self._gone_ids = NOBODY, NO_IDS
+
+    def state_now(self) -> State:
+        """For the processors to start from."""
+        agents = snapshot(self.world, self.world.resource(AgentsById).rows, in_order=True)
+        return self._tracker.before_the_start(self.world.resource(Clock).step, agents)
+
+    def save_state(self) -> dict[str, Any]:
+        return {"last_seen": self._tracker.last_seen, "gone_ids": self._gone_ids}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self._tracker.last_seen, self._gone_ids = state["last_seen"], state["gone_ids"]
 
     def _note_removal(self, rows: Integers) -> None:
         was_seen = self.world.table.entities[rows] <= self._entries.newest_entity

@@ -62,6 +62,7 @@ class OutputProcessor(_Declaring, System):
     phase = Phase.OUTPUT
     is_measuring = True
     reads = (State,)
+    transient: ClassVar[str | tuple[str, ...]] = ("_store", "_warn")
 
     id: str | None = attribute(None, "its name for files and dependents; by default a number")
 

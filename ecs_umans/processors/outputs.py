@@ -10,7 +10,7 @@ from ecs_umans.attributes import Declared, Value, attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.places import Area, Line
 from ecs_umans.processors.output_processor import OutputProcessor
-from ecs_umans.results.names import MANIFEST, ROSTER, Format
+from ecs_umans.results.names import CHECKPOINT, MANIFEST, ROSTER, Format
 
 _PLAIN_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|]{1,200}')
 _FORMAT_OF_SUFFIX: dict[str, Format] = {".csv": "csv", ".parquet": "parquet", ".sqlite": "sqlite"}
@@ -64,7 +64,9 @@ class OutputFile(Thinning):
         super().__post_init__()
         if not _PLAIN_NAME.fullmatch(self.name) or self.name.endswith((".", ".part")):
             raise InputError(f"{self.name!r} is no plain file name; give one without a folder")
-        if self.name.lower() in (MANIFEST, ROSTER) or re.fullmatch(r"output_\d+\.csv", self.name):
+        if self.name.lower() in (MANIFEST, ROSTER, CHECKPOINT) or re.fullmatch(
+            r"output_\d+\.csv", self.name
+        ):
             raise InputError(f"the name {self.name} is kept for the run's own file; choose another")
         if self.format == "umans":
             raise InputError("the umans format is many files; ask for it with --format umans")

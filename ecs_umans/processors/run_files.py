@@ -8,19 +8,29 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from ecs_umans.errors import InputError, RunError
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.file_feed import FileFeed
 from ecs_umans.processors.plan import FilePlan
 from ecs_umans.results.folder import ResultFolder
-from ecs_umans.results.formats import FILE_CLASSES, ParquetFile
+from ecs_umans.results.formats import FILE_CLASSES, ParquetFile, ResultFile
 from ecs_umans.results.names import MANIFEST
 from ecs_umans.results.tables import Results
 
 Facts = Callable[[], dict[str, Any]]
 """Gives what run.json should say now."""
+
+
+class EarlierRows(Protocol):
+    """Those from before a checkpoint."""
+
+    def lie_in(self, folder: Path) -> bool: ...
+
+    def rewind(self, file: ResultFile) -> None: ...
+
+    def copy_into(self, file: ResultFile) -> bool: ...
 
 
 class RunFiles:
@@ -33,7 +43,7 @@ class RunFiles:
         if folder is None:
             self._temporary = _TemporaryFolder()
             folder = self._temporary.path
-        self._path = folder
+        self.path = folder
         self._feeds = []
         for plan in plans:
             kind = ParquetFile if self._temporary else FILE_CLASSES[plan.format]
@@ -41,19 +51,24 @@ class RunFiles:
             file = kind(folder / plan.name, plan.layout, delta_time, every, is_thinned)
             self._feeds.append(FileFeed(plan, file))
 
-    def create(self, space: Space, facts: Facts) -> None:
+    def open(self, space: Space, facts: Facts, earlier: EarlierRows | None) -> None:
+        files = [feed.file for feed in self._feeds]
+        goes_on = earlier is not None and earlier.lie_in(self.path)
         try:
-            self._folder = ResultFolder(self._path, [feed.file for feed in self._feeds])
+            self._folder = ResultFolder(self.path, files, goes_on=goes_on)
             with contextlib.ExitStack() as on_failure:
                 on_failure.callback(self._folder.close)
-                self._folder.describe(facts(), final=False)
-                for feed in self._feeds:
-                    feed.file.create(space)
+                if not goes_on:  # first, so that no file is ever there without being listed
+                    self._folder.describe(facts(), final=False)
+                for file in files:
+                    _begin(file, space, earlier, goes_on)
+                if earlier:
+                    self._folder.describe(facts(), final=False)
                 on_failure.pop_all()
         except OSError as error:
             cause = error.strerror
             raise InputError(
-                f"cannot write to {self._path}: {cause}; choose another folder"
+                f"cannot write to {self.path}: {cause}; choose another folder"
             ) from None
 
     def collect(self, step: int) -> None:
@@ -66,9 +81,20 @@ class RunFiles:
                 with _uninterrupted(), self._noting_failure(feed.file.path):
                     feed.flush()
 
+    def flushed(self) -> list[ResultFile]:
+        """The files that grow with the steps, with every row so far in them."""
+        timed = [feed for feed in self._feeds if feed.file.layout.key.is_timed]
+        with _uninterrupted():
+            for feed in timed:
+                with self._noting_failure(feed.file.path):
+                    feed.flush()
+        if self.failure:
+            raise self.failure
+        return [feed.file for feed in timed]
+
     def never_due(self) -> list[str]:
         """The files whose thinning has left out every step."""
-        return [f.file.path.name for f in self._feeds if f.file.is_thinned and not f.was_ever_due]
+        return [feed.file.path.name for feed in self._feeds if feed.was_never_due]
 
     def whole_steps(self, collected: int) -> int:
         """How many of the collected steps every file has, or will have."""
@@ -88,7 +114,7 @@ class RunFiles:
                 if final and not self._temporary:
                     with self._noting_failure(feed.file.path):
                         feed.file.finish(space)
-            with self._noting_failure(self._path / MANIFEST):
+            with self._noting_failure(self.path / MANIFEST):
                 self._folder.describe(facts(), final=final)
 
     def results(self, facts: Facts) -> Results:
@@ -107,6 +133,17 @@ class RunFiles:
                 f"cannot write {path}: {error.strerror or error}; the rows so far are kept, "
                 "so make room and run again"
             )
+
+
+def _begin(file: ResultFile, space: Space, earlier: EarlierRows | None, goes_on: bool) -> None:
+    if earlier is None or not file.layout.key.is_timed:
+        file.create(space)
+    elif goes_on:
+        earlier.rewind(file)
+    else:
+        file.create(space)
+        if not earlier.copy_into(file):
+            file.is_thinned = True  # it lacks the steps up to the checkpoint
 
 
 class _TemporaryFolder:

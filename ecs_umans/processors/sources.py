@@ -1,4 +1,4 @@
-"""The two things that can be measured afterwards: a result folder, and a recording."""
+"""What can be measured afterwards: a result folder, one of UMANS's, and a recording."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -12,6 +12,7 @@ from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.stored import Cast, Stored, cast_seen_in
 from ecs_umans.results.formats import FILE_CLASSES, ResultFile
+from ecs_umans.results.formats.umans import UmansFiles, read_umans_folder
 from ecs_umans.results.names import ROSTER
 from ecs_umans.results.recording import read_floor, read_recording
 from ecs_umans.results.rows import AGENT, STEP, Key, Rows
@@ -59,7 +60,23 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
     if file.is_thinned:
         warn(f"{file.path} holds only some of the steps, and the measurements see only those")
     return Stored(
-        run["scenario"], run["delta_time"], Space.from_json(run["space"]), cast, steps, rows
+        run["scenario"],
+        run["delta_time"],
+        Space.from_json(run["space"]),
+        cast,
+        steps,
+        rows,
+        file.is_thinned,
+        file.rounding,
+    )
+
+
+def umans_run(folder: Path, radius: float) -> Stored:
+    """A folder of nothing but UMANS's CSV files."""
+    delta_time, rows = read_umans_folder(folder)
+    cast, steps = cast_seen_in([rows], radius)
+    return Stored(
+        folder.name, delta_time, Space(), cast, steps, lambda: [rows], False, UmansFiles.rounding
     )
 
 

@@ -1,6 +1,6 @@
 """What an output processor sees of one step. It is the same for a simulation and a recording."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Doubles, Integers, Records
 from ecs_umans.ecs import Component
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.places import Area
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.processors.agents_by_id import AgentsById
 
 
 class _Arrays:
@@ -117,8 +119,15 @@ class State:
     left: Sightings
     """Those who will not be seen again, as they were last seen."""
     _before_and_after: tuple[Sightings, Sightings]
-    component: Callable[[type[Component]], Records]
-    """`component(Kind)["field"]` has a value for each of `agents`. Only a simulation has these."""
+    _live: AgentsById | None
+
+    def component(self, kind: type[Component]) -> Records:
+        """`component(Kind)["field"]` has a value for each of `agents`, in a simulation."""
+        if self._live is None:
+            raise InputError(
+                f"stored positions have no {kind.__name__}; measure it while the run goes"
+            )
+        return self._live.component(kind)
 
     @cached_property
     def moves(self) -> Moves:

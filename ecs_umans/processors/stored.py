@@ -45,6 +45,9 @@ class Stored:
     steps: range
     batches: Callable[[], Iterable[Rows]]
     """Step, id, x and y, sorted in that order. Each call reads them anew from the disk."""
+    is_thinned: bool = False
+    rounding: tuple[float, float] = (0.0, 0.0)
+    """How far its text may have moved a coordinate: in metres, and as a share of the value."""
 
     def __post_init__(self) -> None:
         if len(self.steps) > MOST_FRAMES:
@@ -58,7 +61,7 @@ class Stored:
         tracker, cast = Tracker(self.name, self.delta_time, self.space, self.steps.step), self.cast
         yield tracker.before_the_start(self.steps.start - (cast.spawn_positions is not None))
         entering, leaving = _by_step(cast.first_steps), _by_step(cast.last_steps)
-        frames = _frames(self.batches())
+        frames = frames_in(self.batches())
         frame = next(frames, None)
         for step in self.steps:
             agents = entered = departed = NOBODY
@@ -111,7 +114,7 @@ def _by_step(steps: Doubles | Integers) -> dict[float, Integers]:
     return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
 
 
-def _frames(batches: Iterable[Rows]) -> Iterator[tuple[int, Integers, Doubles]]:
+def frames_in(batches: Iterable[Rows]) -> Iterator[tuple[int, Integers, Doubles]]:
     """One step at a time, although a step may be spread over several batches."""
     steps, ids, positions = NO_IDS, NO_IDS, NOBODY.positions
     for rows in batches:

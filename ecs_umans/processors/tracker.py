@@ -1,16 +1,14 @@
 """From one sighting of the agents to the next: who moved how, who came and who left."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Doubles, Integers, Records
+from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.ecs import Component
-from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import unit
+from ecs_umans.processors.agents_by_id import AgentsById
 from ecs_umans.processors.state import Sightings, Snapshot, State
 
 NOBODY = Snapshot.empty()
@@ -20,10 +18,11 @@ NO_IDS = NOBODY.ids
 class Tracker:
     def __init__(self, name: str, delta_time: float, space: Space, stride: int = 1) -> None:
         self.space = space
-        self.component: Callable[[type[Component]], Records] = _no_component
+        self.live: AgentsById | None = None
+        """The simulation's agents, if there is one."""
         self._name, self._delta_time, self._stride = name, delta_time, stride
         self._nobody = _sighted(NOBODY, 0)
-        self._last_seen = self._nobody
+        self.last_seen = self._nobody
         """Everyone who has entered and not left. A recording may lose sight of them for a while."""
 
     def before_the_start(self, step: int, agents: Snapshot = NOBODY) -> State:
@@ -43,7 +42,7 @@ class Tracker:
     ) -> State:
         """`departed` made a last move in this step and are not among `agents`. `gone_ids` are
         theirs, and those of anyone else who will not be seen again."""
-        known = self._last_seen
+        known = self.last_seen
         if len(entered):
             known = known.merged(_sighted(entered, entry_step))
         movers = agents.merged(departed)
@@ -59,7 +58,7 @@ class Tracker:
                 known.where(np.searchsorted(known.ids, gone_ids)),
                 _without(known, gone_ids),
             )
-        self._last_seen = known
+        self.last_seen = known
 
         moves = before, after
         if len(departed):
@@ -95,7 +94,7 @@ class Tracker:
     ) -> State:
         clock = self._name, step, self._delta_time, self._stride
         changes = entered, entry_step, left, moves
-        return State(*clock, self.space, agents, seen.unwrapped, *changes, self.component)
+        return State(*clock, self.space, agents, seen.unwrapped, *changes, self.live)
 
 
 @kernel
@@ -113,10 +112,6 @@ def _derive_motion(
         vx, vy = (ends[k, 0] - starts[k, 0]) / seconds, (ends[k, 1] - starts[k, 1]) / seconds
         velocities[k, 0], velocities[k, 1] = vx, vy
         views[k, 0], views[k, 1] = unit(vx, vy)
-
-
-def _no_component(kind: type[Component]) -> Records:
-    raise InputError(f"stored positions have no {kind.__name__}; measure it while the run goes")
 
 
 def _sighted(agents: Snapshot, step: int) -> Sightings:

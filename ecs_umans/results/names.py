@@ -17,3 +17,5 @@ TRAJECTORY_FILES: dict[Format, str] = {
 
 MANIFEST = "run.json"
 ROSTER = "roster.txt"
+CHECKPOINT = "checkpoint.zip"
+STUDY = "study.json"

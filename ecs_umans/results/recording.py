@@ -1,10 +1,8 @@
 """Recordings of real crowds, in PedPy's text format: lines of `id frame x y`."""
 
-import contextlib
 import itertools
-import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,16 +11,15 @@ import numpy as np
 import shapely
 
 from ecs_umans.attributes import Attribute, checked
-from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.errors import FileError, InputError, Problem
 from ecs_umans.geometry.places import read_wkt
-from ecs_umans.input_files import read_bytes
+from ecs_umans.input_files import read_text
+from ecs_umans.results.number_lines import data_lines, read_lines, read_numbers
 from ecs_umans.results.rows import AGENT, STEP, Rows
 
 UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
 
 _LONGEST_REMARK = 500  # characters of a header line that are searched
-_MOST_FAULTS = 10  # a fault in a recording is usually on every line
 _ID_FIRST = re.compile(r"\W*\w*id\s+fr\w*\s+x", re.I)
 _FRAME_FIRST = re.compile(r"\W*(fr(ame)?|timestep)\s+\w*id\b", re.I)
 _COLUMNS = [
@@ -100,11 +97,6 @@ _FRAME_RATE = _HeaderFact(
 )
 
 
-def read_text(path: Path) -> str:
-    data = read_bytes(path, "split it")
-    return data.decode(json.detect_encoding(data), "replace")
-
-
 def read_floor(geometry: Any) -> Any:
     """From a shapely shape, WKT text, or a file of WKT."""
     shape, what = geometry, "the geometry"
@@ -126,7 +118,7 @@ def read_recording(
     path: Path, unit: str | None, frame_rate: float | None, warn: Callable[[str], None]
 ) -> Recording:
     """`unit` and `frame_rate` stand in for what the header does not say."""
-    lines = re.split(r"\r\n?|\n", read_text(path))
+    lines = read_lines(path)
     header = list(itertools.takewhile(_is_header, lines))
     lines[: len(header)] = [""] * len(header)
     for number, line in enumerate([*header, *lines[len(header) :][:1]], 1):
@@ -134,7 +126,8 @@ def read_recording(
             cure = "put the id first; for a run of ecs_umans, name its folder"
             raise FileError([Problem(path, number, f"the columns must be id frame x y; {cure}")])
 
-    table = _numbers(path, lines)
+    if not len(table := read_numbers(path, lines, _COLUMNS)):
+        raise FileError([Problem(path, None, "there are no rows; each should be: id frame x y")])
     faults: list[Problem] = []
     unit = _UNIT.settle(path, header, unit, faults, warn)
     frame_rate = _FRAME_RATE.settle(path, header, frame_rate, faults, warn)
@@ -144,7 +137,7 @@ def read_recording(
     order = np.lexsort((table[:, 0], table[:, 1]))
     ids, frames, x, y = table[order].T
     if (twice := np.flatnonzero((np.diff(ids) == 0) & (np.diff(frames) == 0))).size:
-        number = list(_data_lines(lines))[order[twice[0] + 1]][0]
+        number = list(data_lines(lines))[order[twice[0] + 1]][0]
         message = f"person {ids[twice[0]]:.0f} is in frame {frames[twice[0]]:.0f} twice; keep one"
         raise FileError([Problem(path, number, message)])
     rows: Rows = {STEP: frames.astype(np.int64), AGENT: ids.astype(np.int64)}
@@ -154,37 +147,3 @@ def read_recording(
 
 def _is_header(line: str) -> bool:
     return not line.strip() or line.lstrip().startswith("#") or bool(_ID_FIRST.match(line))
-
-
-def _data_lines(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(lines, 1):
-        if cells := line.partition("#")[0].split():
-            yield number, cells
-
-
-def _numbers(path: Path, lines: list[str]) -> Doubles:
-    """numpy reads fast but does not say what is wrong, so a bad file is then read slowly."""
-    if next(_data_lines(lines), None) is None:
-        raise FileError([Problem(path, None, "there are no rows; each should be: id frame x y")])
-    with contextlib.suppress(ValueError):
-        table = np.loadtxt(lines, usecols=range(4), ndmin=2)
-        in_range = abs(table) <= [column.at_most for column in _COLUMNS]
-        if in_range.all() and not (table[:, :2] % 1).any():
-            return table
-    problems = (Problem(path, *fault) for fault in _faults(lines))
-    shown = list(itertools.islice(problems, _MOST_FAULTS))
-    raise FileError(shown or [Problem(path, None, "it has odd characters; save it as plain text")])
-
-
-def _faults(lines: list[str]) -> Iterator[tuple[int, str]]:
-    for number, cells in _data_lines(lines):
-        if len(cells) < len(_COLUMNS):
-            text = " ".join(cells)[:60]
-            yield number, f"{text!r} is not id frame x y, with spaces or tabs between them"
-            continue
-        for column, cell in zip(_COLUMNS, cells, strict=False):
-            try:
-                column.parse(cell)
-            except InputError as error:
-                yield number, f"{column.name} {cell[:40]!r} {error}"
-                break

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.results.arrow import ArrowTable, schema_of
-from ecs_umans.results.folder import read_manifest, stored_files
+from ecs_umans.results.folder import read_manifest, stored_file
 from ecs_umans.results.formats import ResultFile
 from ecs_umans.results.names import MANIFEST
 from ecs_umans.results.rows import Key
@@ -103,7 +103,11 @@ def load_results(folder: str | PathLike[str]) -> Results:
     """The results in a folder, even those of a run that was stopped or is still going."""
     manifest = read_manifest(Path(folder))
     try:
-        return Results(stored_files(Path(folder), manifest), manifest)
+        entries, delta_time = manifest["files"].items(), manifest["delta_time"]
+        return Results(
+            [stored_file(Path(folder), name, entry, delta_time) for name, entry in entries],
+            manifest,
+        )
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{Path(folder, MANIFEST)} is damaged (at {error}); run again") from None
 

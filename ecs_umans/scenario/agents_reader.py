@@ -25,7 +25,7 @@ from ecs_umans.components.agent_spec import (
 )
 from ecs_umans.components.agent_table import DEFAULTS, GROUPS, AgentTable
 from ecs_umans.costs.policies import no_such_policy
-from ecs_umans.ecs.component import Component, own_components
+from ecs_umans.ecs.component import Component, field_attributes, own_components
 from ecs_umans.errors import InputError, Problem
 from ecs_umans.scenario.checking import NAME, POINT, Checker, Form, form_of
 from ecs_umans.scenario.elements import Element
@@ -131,8 +131,7 @@ def with_component(
 
 @functools.cache
 def _component_form(kind: Any) -> Form:
-    fields = kind.defaults.items()
-    return Form([NAME, *(Attribute(name=f, xml=f, kind=type(v), default=v) for f, v in fields)])
+    return Form([NAME, *field_attributes(kind).values()])
 
 
 def _flawless_rows(run: etree._Element) -> Records | None:

@@ -11,6 +11,7 @@ from ecs_umans.errors import InputError
 _NUMBER = Attribute(name="", xml="", kind=float)
 _CALL = re.compile(r"\s*(\w+)\s*\((.*)\)\s*")
 _COUNTS = {"": (1,), "uniform": (2,), "normal": (2, 4)}
+_NAMES = {"uniform": ("low", "high"), "normal": ("mean", "sd", "low", "high")}
 _FORMS = "write a number, uniform(low, high), normal(mean, sd) or normal(mean, sd, low, high)"
 _USUAL_CUT = 3  # standard deviations
 
@@ -30,16 +31,20 @@ class Distribution(Value):
             raise InputError("seems to have a decimal comma; write a decimal point")
         if len(parts) not in _COUNTS.get(name, ()):
             raise InputError(f"is no distribution; {_FORMS}, with decimal points")
-        distribution = cls(name, tuple(map(_NUMBER.parse, parts)))
-        low, high = distribution.limits
+        return cls(name, tuple(map(_NUMBER.parse, parts)))
+
+    def __post_init__(self) -> None:
+        (low, high), is_normal = self.limits, self.name == "normal"
         if low > high or (
-            name == "normal"
-            and not (distribution.numbers[1] > 0 and low <= distribution.numbers[0] <= high)
+            is_normal and not (self.numbers[1] > 0 and low <= self.numbers[0] <= high)
         ):
             raise InputError(
                 "needs low ≤ high; a normal one also sd > 0, and its mean between them"
             )
-        return distribution
+
+    @property
+    def named_numbers(self) -> dict[str, float]:
+        return dict(zip(_NAMES.get(self.name, ()), self.numbers, strict=False))
 
     @property
     def limits(self) -> tuple[float, float]:

@@ -41,10 +41,11 @@ def load_scenario(source: Source, *, policy: Source | PolicySpec | None = None) 
     `policy` is a shipped policy's name or a <Policies> file. One policy replaces every agent's;
     several replace those with the same ids.
     """
-    file = locate(source, shipped_scenarios(), "scenario")
-    scenario = _Reader().scenario(file)
-    if policy is None:
-        return scenario
+    scenario = _Reader().scenario(locate(source, shipped_scenarios(), "scenario"))
+    return scenario if policy is None else with_policies(scenario, policy)
+
+
+def with_policies(scenario: Scenario, policy: Source | PolicySpec) -> Scenario:
     if isinstance(policy, PolicySpec):
         return scenario.with_policy(policy)
     reader = _Reader()

@@ -33,6 +33,12 @@ class Origin:
     warnings: list[str] = field(default_factory=list)
     scene: object = None
     """The world, obstacles and agents in them, to tell whether Python has changed any since."""
+    settings: dict[str, str] = field(default_factory=dict)
+    """What has been set by its path since."""
+
+    @property
+    def digests(self) -> dict[str, str]:
+        return {str(file.absolute()): digest for file, digest in self.files.items()}
 
 
 class Scenario(Declared):
@@ -105,13 +111,26 @@ class Scenario(Declared):
         return None if self.end_time is None else steps_to_reach(self.end_time, self.delta_time)
 
     @property
+    def named_systems(self) -> dict[str, SystemSpec]:
+        """By their names in the schedule: a second Wind is Wind-2."""
+        named = {}
+        for place, spec in enumerate(self.systems):
+            twins = sum(each.name == spec.name for each in self.systems[:place])
+            named[f"{spec.name}-{twins + 1}" if twins else spec.name] = spec
+        return named
+
+    @property
     def warnings(self) -> list[str]:
         """What is allowed, but probably not meant."""
         return [*self.origin.warnings, *self._doubts()]
 
     @property
+    def scene(self) -> object:
+        return self.world, self.obstacles, self.agents
+
+    @property
     def is_as_in_its_files(self) -> bool:
-        return self.origin.scene == (self.world, self.obstacles, self.agents)
+        return self.origin.scene == self.scene
 
     def with_policy(self, policy: PolicySpec) -> Self:
         """The same scenario with every agent following `policy`."""

@@ -1,13 +1,14 @@
 """Where agents come from: a <Source> element, as Python."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ecs_umans.attributes import Declared, attribute
 from ecs_umans.components.agent_spec import AgentSpec, as_components
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.places import Area, Point
+from ecs_umans.geometry.vectors import Vector
 from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.navigation import require_shape
 
@@ -88,3 +89,27 @@ class Source(Declared):
         }
         for fault in (fault for fault, applies in faults.items() if applies):
             raise InputError(f"a source {fault}")
+
+    def draw(self, uniform: Callable[[], float]) -> list[float]:
+        """A radius, a preferred speed and a reaction time, from numbers between 0 and 1."""
+        drawn = self.radius, self.preferred_speed, self.reaction_time
+        return [each.quantile(uniform()) for each in drawn]
+
+    def agent_at(
+        self, position: Vector, radius: float, speed: float, reaction_time: float
+    ) -> AgentSpec:
+        return AgentSpec(
+            position=position,
+            goal=(self.goal.x, self.goal.y) if self.goal else None,
+            journey=self.journey,
+            reaction_time=reaction_time,
+            velocity=(self.velocity.x, self.velocity.y),
+            policy=self.policy,
+            radius=radius,
+            preferred_speed=speed,
+            max_speed=max(self.max_speed, speed),
+            max_acceleration=self.max_acceleration,
+            mass=self.mass,
+            remove_at_goal=self.remove_at_goal,
+            components=self.components,
+        )

@@ -41,9 +41,18 @@ def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
         etree.SubElement(root, "Systems").extend(map(_system, scenario.systems))
     if scenario.outputs != Outputs():
         root.append(_outputs(scenario.outputs))
-    Path(path).write_bytes(
-        etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
-    )
+    _save(root, path)
+
+
+def save_policies(policies: Iterable[PolicySpec], path: str | PathLike[str]) -> None:
+    """Write a <Policies> file."""
+    (root := etree.Element("Policies")).extend(map(_policy, policies))
+    _save(root, path)
+
+
+def _save(root: etree._Element, path: str | PathLike[str]) -> None:
+    text = etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
+    Path(path).write_bytes(text)
 
 
 def policy_xml(policy: PolicySpec) -> str:

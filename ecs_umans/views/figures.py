@@ -26,6 +26,12 @@ def floor_plan(space: Space, bounds: Bounds, title: str) -> Any:
     """Axes in metres, with the walls on them, in a figure of a fitting shape."""
     xmin, ymin, xmax, ymax = bounds
     axes = new_figure(float(np.clip(7 * (ymax - ymin) / (xmax - xmin), 1.5, 6.5)) + 1).subplots()
+    draw_floor(axes, space, bounds, title)
+    return axes
+
+
+def draw_floor(axes: Any, space: Space, bounds: Bounds, title: str) -> None:
+    xmin, ymin, xmax, ymax = bounds
     fills = [
         SOLID_COLOUR if i < len(space.obstacles) else "none" for i in range(len(outlines_of(space)))
     ]
@@ -34,11 +40,14 @@ def floor_plan(space: Space, bounds: Bounds, title: str) -> Any:
     )
     axes.set(xlim=(xmin, xmax), ylim=(ymin, ymax), xlabel="x (m)", ylabel="y (m)", aspect="equal")
     set_title(axes, title)
-    return axes
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else ascii(text)
 
 
 def set_title(axes: Any, title: str) -> None:
-    axes.set_title(title if title.isprintable() else ascii(title), parse_math=False, fontsize=11)
+    axes.set_title(printable(title), parse_math=False, fontsize=11)
 
 
 def draw_discs(axes: Any, centres: Doubles, radii: Doubles, colours: Any) -> Any:

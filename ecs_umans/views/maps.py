@@ -9,9 +9,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from PIL import Image
 
+from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.errors import InputError, counted
+from ecs_umans.geometry.space import Space
 from ecs_umans.views.figures import draw_discs, floor_plan
 from ecs_umans.views.files import writing
+from ecs_umans.views.framing import direction_colours
 from ecs_umans.views.tracks import Tracks
 
 _MOST_CELLS = 4_000_000
@@ -19,20 +22,29 @@ _MOST_FRAMES, _SHORTEST_FRAME, _GIF_DPI = 200, 0.1, 80
 
 
 def trajectories(tracks: Tracks) -> Any:
-    stored, order = tracks.stored, tracks.members.argsort(kind="stable")
-    members, points = tracks.members[order], tracks.positions[order]
-    is_last = np.append(np.diff(members) != 0, True)
-    crosses_seam = stored.space.whole_periods(np.diff(points, axis=0)).any(axis=1)
-    cuts = np.flatnonzero(is_last[:-1] | crosses_seam) + 1
-
-    title = (
-        f"{stored.name}: {counted(is_last.sum(), 'trajectory', 'trajectories')}, {_span(tracks)}"
+    count = counted(len(np.unique(tracks.members)), "trajectory", "trajectories")
+    axes = floor_plan(
+        tracks.stored.space, tracks.bounds, f"{tracks.stored.name}: {count}, {_span(tracks)}"
     )
-    axes = floor_plan(stored.space, tracks.bounds, title)
-    colours, width = tracks.colours[members[np.append(0, cuts)]], 1.0 if len(cuts) < 300 else 0.4
-    axes.add_collection(LineCollection(np.split(points, cuts), colors=colours, lw=width, alpha=0.7))
-    axes.scatter(*points[is_last].T, s=12 * width**2, c=tracks.colours[members[is_last]], zorder=3)
+    draw_paths(axes, tracks.members, tracks.positions, tracks.stored.space)
     return axes.figure
+
+
+def draw_paths(axes: Any, members: Integers, positions: Doubles, space: Space) -> None:
+    """`members` says whose each position is. They are in the order of time."""
+    order = members.argsort(kind="stable")
+    members, points = members[order], positions[order]
+    is_last = np.append(np.diff(members) != 0, True)
+    laps = space.whole_periods(moves := np.diff(points, axis=0))
+    went = [np.bincount(members, np.append(axis, 0) * ~is_last) for axis in (moves - laps).T]
+    colours = direction_colours(np.column_stack(went))
+    cuts = np.flatnonzero(is_last[:-1] | laps.any(axis=1)) + 1
+    width = 1.0 if len(cuts) < 300 else 0.4
+    lines = LineCollection(
+        np.split(points, cuts), colors=colours[members[np.append(0, cuts)]], lw=width, alpha=0.7
+    )
+    axes.add_collection(lines)
+    axes.scatter(*points[is_last].T, s=12 * width**2, c=colours[members[is_last]], zorder=3)
 
 
 def density(tracks: Tracks, cell: float | None) -> Any:

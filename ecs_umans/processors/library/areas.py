@@ -70,6 +70,8 @@ class AreaSpeed(InArea):
 class WithCells(InArea):
     """Gives its subclasses the Voronoi cells, cut off at walls and at the box."""
 
+    transient = ("_space", "_cells", "_site_bounds")
+
     box: Area | None = attribute(
         None,
         "bounds the cells; needed unless the world is toric or has a plan or a viewing box",

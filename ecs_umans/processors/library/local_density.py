@@ -54,6 +54,8 @@ class PedestrianDensityGaussian(PedestrianDensity):
 
     key = Key.STEP_AND_AGENT
 
+    transient = ("_walls",)
+
     scale: float = attribute(10.0, "of the obstacles' raster", unit="cells/m", above=0)
     standard_deviation: float = attribute(
         0.7, "σ", unit="m", xml="standardDeviation", above=0, at_most=20

@@ -1,7 +1,7 @@
 """What the position table leaves out, so that a stored run can be measured like a live one."""
 
 from ecs_umans.processors.output_processor import OutputProcessor
-from ecs_umans.processors.state import State
+from ecs_umans.processors.state import Snapshot, State
 from ecs_umans.results.rows import NA, Key
 
 _ON_ENTRY = ("radius", "goalX", "goalY", "startStep", "startX", "startY")
@@ -13,13 +13,18 @@ class _Roster(OutputProcessor):
     key = Key.AGENT
     columns = (*_ON_ENTRY, "endStep", "endX", "endY")
 
+    def start(self, state: State) -> None:
+        if state.step:  # a branch that is the first to write a folder
+            self._enter(state.agents, state.step)
+
     def update(self, state: State) -> None:
         new, left = state.entered, state.left
         if len(new):
-            self.write(
-                new.ids, new.radii, *new.goals.T, state.entry_step, *new.positions.T, NA, NA, NA
-            )
+            self._enter(new, state.entry_step)
             self._store.commit(state.step, state.stride)  # some of them may be leaving already
         if len(left):
             on_entry = (self.lookup(column, left.ids) for column in _ON_ENTRY)
             self.write(left.ids, *on_entry, left.steps, *left.positions.T)
+
+    def _enter(self, new: Snapshot, step: int) -> None:
+        self.write(new.ids, new.radii, *new.goals.T, step, *new.positions.T, NA, NA, NA)

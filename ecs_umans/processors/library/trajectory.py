@@ -54,6 +54,15 @@ class _Spool:
         data = b"".join(blob for (blob,) in self._database.execute(query, [agent_id]))
         return np.frombuffer(data).reshape(-1, 6)
 
+    def save_state(self) -> list[tuple[int, Doubles]]:
+        self._store()
+        ids = self._database.execute("SELECT DISTINCT id FROM stretches").fetchall()
+        return [(agent_id, self.moves_of(agent_id)) for (agent_id,) in ids]
+
+    def load_state(self, paths: list[tuple[int, Doubles]]) -> None:
+        self._recent = [(np.full(len(moves), agent_id), moves) for agent_id, moves in paths]
+        self._store()
+
     def _store(self) -> None:
         if not self._recent:
             return

@@ -1,16 +1,19 @@
 """What all result files have in common."""
 
 import os
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, ClassVar
 
 from ecs_umans.geometry.space import Space
+from ecs_umans.output_files import UNFINISHED
 from ecs_umans.results.arrow import ArrowTable
 from ecs_umans.results.rows import Layout
 
-UNFINISHED = ".part"
+_TAIL = 4096  # bytes before a mark, by which a file is recognised
 
 
 @dataclass
@@ -20,6 +23,9 @@ class ResultFile(ABC):
     An `append` that raises OSError adds nothing, and what was written before is still readable.
     """
 
+    rounding: ClassVar[tuple[float, float]] = 0.0, 0.0
+    """How far writing may move a coordinate: in metres, and as a share of the value."""
+
     path: Path
     layout: Layout
     delta_time: float
@@ -27,6 +33,8 @@ class ResultFile(ABC):
     """The steps from one frame to the next."""
     is_thinned: bool = False
     """Whether steps are left out, by `every` or by a time window."""
+
+    rows: int = 0
 
     @property
     def part(self) -> Path:
@@ -40,8 +48,12 @@ class ResultFile(ABC):
     @abstractmethod
     def create(self, space: Space) -> None: ...
 
+    def append(self, table: ArrowTable) -> None:
+        self._append(table)
+        self.rows += len(table)
+
     @abstractmethod
-    def append(self, table: ArrowTable) -> None: ...
+    def _append(self, table: ArrowTable) -> None: ...
 
     def finish(self, space: Space) -> None:
         self.part.replace(self.path)
@@ -49,6 +61,34 @@ class ResultFile(ABC):
     @abstractmethod
     def batches(self) -> Iterator[ArrowTable]:
         """Read the rows back, in the order in which they were written."""
+
+    def mark(self) -> Any:
+        """How far the file has got, as JSON, for a checkpoint."""
+        with self.part.open("ab") as file:
+            os.fsync(file.fileno())
+        return mark_of(self.part)
+
+    def reaches(self, mark: Any) -> bool:
+        """Whether it still has what it had at the mark."""
+        return self.current.exists() and mark_of(self.current, mark[0]) == mark
+
+    def rewind(self, mark: Any) -> None:
+        """Go back to a mark, even if the file was finished since. It is safe to repeat."""
+        cut_back(self.path, mark)
+
+
+def mark_of(path: Path, size: int | None = None) -> list[int]:
+    """A size, and a checksum of the bytes just before it."""
+    size = path.stat().st_size if size is None else size
+    with path.open("rb") as file:
+        file.seek(max(0, size - _TAIL))
+        return [size, zlib.crc32(file.read(min(size, _TAIL)))]
+
+
+def cut_back(path: Path, mark: list[int]) -> None:
+    if not (part := path.with_name(path.name + UNFINISHED)).exists():
+        path.replace(part)
+    os.truncate(part, mark[0])
 
 
 def append_all_or_nothing(additions: Mapping[Path, bytes]) -> None:

@@ -30,13 +30,14 @@ _READ_ROWS = 65_536
 
 class JuPedSimFile(ResultFile):
     def create(self, space: Space) -> None:
+        self.part.touch()
         with self._database() as database:
             database.executescript(_SCHEMA)
             facts = [("version", "2"), ("fps", repr(1 / (self.delta_time * self.every)))]
             database.executemany("INSERT INTO metadata VALUES (?, ?)", facts)
             _store_geometry(database, space)
 
-    def append(self, table: ArrowTable) -> None:
+    def _append(self, table: ArrowTable) -> None:
         frames = (table[STEP].to_numpy() // self.every).tolist()
         columns = [table[name].to_numpy().tolist() for name in (AGENT, "x", "y", "viewX", "viewY")]
         with self._database() as database:
@@ -49,11 +50,37 @@ class JuPedSimFile(ResultFile):
             database.executemany("INSERT INTO frame_data VALUES (?, 1)", new_frames)
 
     def finish(self, space: Space) -> None:
+        """A compacted copy, whose bytes do not depend on when the rows were flushed."""
         try:
             with self._database() as database:
                 _store_geometry(database, space)
-        finally:
+                database.commit()
+                self.path.unlink(missing_ok=True)
+                database.execute("VACUUM INTO ?", [str(self.path)])
+        except BaseException:
             super().finish(space)
+            raise
+        self.part.unlink()
+
+    def mark(self) -> int:
+        super().mark()
+        return self.rows
+
+    def reaches(self, mark: int) -> bool:
+        if not self.current.exists():
+            return False
+        with self._database() as database:
+            return bool(
+                database.execute("SELECT count(*) FROM trajectory_data").fetchone()[0] >= mark
+            )
+
+    def rewind(self, mark: int) -> None:
+        self.current.replace(self.part)
+        self.path.unlink(missing_ok=True)
+        with self._database() as database:
+            database.execute("DELETE FROM trajectory_data WHERE rowid > ?", [mark])
+            last = "SELECT coalesce(max(frame), 0) FROM trajectory_data"
+            database.execute(f"DELETE FROM frame_data WHERE frame > ({last})")
 
     def batches(self) -> Iterator[ArrowTable]:
         with self._database() as database:
@@ -65,9 +92,8 @@ class JuPedSimFile(ResultFile):
     @contextlib.contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         """One transaction. SQLite's errors are the disk's, as far as a user can act on them."""
-        path = self.path if self.path.exists() else self.part
         try:
-            with contextlib.closing(sqlite3.connect(path)) as database, database:
+            with contextlib.closing(sqlite3.connect(self.current)) as database, database:
                 database.execute("PRAGMA synchronous = OFF")
                 yield database
         except sqlite3.DatabaseError as error:
@@ -77,9 +103,10 @@ class JuPedSimFile(ResultFile):
 def _store_geometry(database: sqlite3.Connection, space: Space) -> None:
     walkable = _walkable_area(database, space)
     wkt = shapely.to_wkt(walkable, rounding_precision=-1)
-    database.execute("INSERT OR REPLACE INTO geometry VALUES (1, ?)", [wkt])
+    database.execute("INSERT OR REPLACE INTO geometry (rowid, hash, wkt) VALUES (1, 1, ?)", [wkt])
     bounds = zip(("xmin", "ymin", "xmax", "ymax"), map(repr, walkable.bounds), strict=True)
-    database.executemany("INSERT OR REPLACE INTO metadata VALUES (?, ?)", bounds)
+    in_place = "ON CONFLICT DO UPDATE SET value = excluded.value"
+    database.executemany(f"INSERT INTO metadata VALUES (?, ?) {in_place}", bounds)
 
 
 def _walkable_area(database: sqlite3.Connection, space: Space) -> Any:

@@ -24,6 +24,7 @@ _JAVA_SPELLINGS = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
 class TableFile(ResultFile):
     """One header line, then a line for each row."""
 
+    rounding = 5e-7, 0.0
     separator: ClassVar[str] = " "
     needs_quotes: ClassVar[str] = r'\s|^"|^$|^NA$'
 
@@ -36,7 +37,7 @@ class TableFile(ResultFile):
     def create(self, space: Space) -> None:
         self.part.write_bytes(self.header().encode())
 
-    def append(self, table: ArrowTable) -> None:
+    def _append(self, table: ArrowTable) -> None:
         cells = [self._as_text(table[name].combine_chunks(), name) for name in self.column_order()]
         join = self._join_any if str in self.layout.types.values() else self._join_numbers
         append_all_or_nothing({self.part: join(cells)})
@@ -102,6 +103,8 @@ class CsvFile(TableFile):
 
 class PedPyFile(TableFile):
     """Positions with every digit. Step n is frame n."""
+
+    rounding = 0.0, 0.0
 
     def header(self) -> str:
         return f"# framerate: {1 / self.delta_time!r}\n# id frame x/m y/m\n"

@@ -1,5 +1,6 @@
 """UMANS's own output: one output_<id>.csv for each agent, with rows of t,x,y,view_x,view_y."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,23 +8,37 @@ from pathlib import Path
 import numpy as np
 import pyarrow
 
+from ecs_umans.attributes import Attribute
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.errors import FileError, InputError, Problem
 from ecs_umans.geometry.space import Space
+from ecs_umans.output_files import UNFINISHED
 from ecs_umans.results.arrow import ArrowTable, schema_of
-from ecs_umans.results.formats.result_file import UNFINISHED, ResultFile, append_all_or_nothing
-from ecs_umans.results.rows import AGENT, STEP
+from ecs_umans.results.formats.result_file import (
+    ResultFile,
+    append_all_or_nothing,
+    cut_back,
+    mark_of,
+)
+from ecs_umans.results.number_lines import read_lines, read_numbers
+from ecs_umans.results.rows import AGENT, STEP, Rows
 
 FILE_NAME = re.compile(rf"output_(\d+)\.csv({re.escape(UNFINISHED)})?")
 
 _VALUES = ("x", "y", "viewX", "viewY")
+_COLUMNS = [
+    Attribute(name=name, xml="", kind=float) for name in ("t", "x", "y", "view_x", "view_y")
+]
 _LARGEST_WITH_MILLIMETRES = 1000  # with six significant digits
 
 
 class UmansFiles(ResultFile):
+    rounding = 0.0, 5e-6
+
     def create(self, space: Space) -> None:
         """An agent's file appears with its first row."""
 
-    def append(self, table: ArrowTable) -> None:
+    def _append(self, table: ArrowTable) -> None:
         table = table.sort_by(AGENT)
         ids, starts = np.unique(table[AGENT].to_numpy(), return_index=True)
         values = np.column_stack(
@@ -42,18 +57,76 @@ class UmansFiles(ResultFile):
 
     def batches(self) -> Iterator[ArrowTable]:
         tables = []
-        for agent_id, file in self._files().items():
-            if file.stat().st_size:
-                times, *values = np.loadtxt(file, delimiter=",", ndmin=2).T
-                steps = np.rint(times / self.delta_time).astype(np.int64)
-                columns = [steps, np.full(len(steps), agent_id), *values]
-                tables.append(pyarrow.table(columns, schema=schema_of(self.layout)))
+        for agent_id, track in read_tracks(self.path.parent).items():
+            steps = np.rint(track[:, 0] / self.delta_time).astype(np.int64)
+            columns = [steps, np.full(len(steps), agent_id), *track[:, 1:].T]
+            tables.append(pyarrow.table(columns, schema=schema_of(self.layout)))
         if tables:
             yield pyarrow.concat_tables(tables).sort_by([(STEP, "ascending"), (AGENT, "ascending")])
 
+    def mark(self) -> dict[str, list[int]]:
+        return {str(agent_id): mark_of(file) for agent_id, file in self._files().items()}
+
+    def reaches(self, mark: dict[str, list[int]]) -> bool:
+        files = self._files()
+        return all(
+            int(agent_id) in files and mark_of(files[int(agent_id)], own[0]) == own
+            for agent_id, own in mark.items()
+        )
+
+    def rewind(self, mark: dict[str, list[int]]) -> None:
+        for agent_id, file in self._files().items():
+            if str(agent_id) in mark:
+                cut_back(file.with_name(file.name.removesuffix(UNFINISHED)), mark[str(agent_id)])
+            else:
+                file.unlink()
+
     def _files(self) -> dict[int, Path]:
-        matches = ((FILE_NAME.fullmatch(file.name), file) for file in self.path.parent.iterdir())
-        return {int(match[1]): file for match, file in matches if match}
+        return files_in(self.path.parent)
+
+
+def files_in(folder: Path) -> dict[int, Path]:
+    matches = ((FILE_NAME.fullmatch(file.name), file) for file in folder.iterdir())
+    return {int(match[1]): file for match, file in matches if match}
+
+
+def read_tracks(folder: Path) -> dict[int, Doubles]:
+    """Each agent's rows, whether UMANS wrote them or we did."""
+    tracks = {}
+    for agent_id, file in files_in(folder).items():
+        lines = read_lines(file)
+        if file.name.endswith(UNFINISHED):
+            del lines[-1]  # a process that was killed may have left half a line
+        if len(track := read_numbers(file, lines, _COLUMNS, separator=",")):
+            tracks[agent_id] = track
+    return tracks
+
+
+def read_umans_folder(folder: Path) -> tuple[float, Rows]:
+    """The length of a step, which only the times tell, and the positions by step and id."""
+    if not (tracks := read_tracks(folder)):
+        raise InputError(f"the files in {folder} have no rows; run again")
+    gaps = {agent_id: np.diff(track[:, 0]) for agent_id, track in tracks.items()}
+    for agent_id, own in gaps.items():
+        if (own <= 0).any():
+            message = "the time goes back: UMANS appends to old files; delete them and run again"
+            raise FileError(
+                [Problem(files_in(folder)[agent_id], int((own <= 0).argmax()) + 2, message)]
+            )
+    # UMANS sums its time in float32 and prints six digits, so the earliest gap is the most exact.
+    earliest = min(tracks.values(), key=lambda track: (len(track) < 2, track[0, 0]))[:21, 0]
+    delta_time = float(f"{np.ptp(earliest) / max(len(earliest) - 1, 1) or earliest[0] or 1:.4g}")
+    if math.isclose(earliest[0], delta_time, rel_tol=1e-3):
+        delta_time = float(earliest[0])
+    steps = np.concatenate(
+        [
+            np.rint(np.append(track[0, 0], gaps[k]) / delta_time).cumsum()
+            for k, track in tracks.items()
+        ]
+    ).astype(np.int64)
+    ids = np.repeat(list(tracks), list(map(len, tracks.values())))
+    order, (_, x, y, *_) = np.lexsort((ids, steps)), np.concatenate(list(tracks.values())).T
+    return delta_time, {STEP: steps[order], AGENT: ids[order], "x": x[order], "y": y[order]}
 
 
 def _lines(track: Doubles) -> bytes:

@@ -1,0 +1,199 @@
+"""Write a simulation into a checkpoint, and pour one back.
+
+A checkpoint has two documents. The *recipe* says how to put the simulation together again. The
+*state* is what each of its *parts*, the systems and resources, has come to hold since.
+"""
+
+import json
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from ecs_umans.blame import is_built_in
+from ecs_umans.checkpoints.archive import read_document, write_document
+from ecs_umans.checkpoints.encoding import Decoder, Encoder, StateOf
+from ecs_umans.checkpoints.entities import capture_entities, restore_entities
+from ecs_umans.checkpoints.objects import (
+    arguments_of,
+    blank,
+    can_be_saved,
+    find_classes,
+    restore,
+    state_of,
+)
+from ecs_umans.checkpoints.tables import SavedTables, write_tables
+from ecs_umans.compiled.random import Seed
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.components.events import Events
+from ecs_umans.ecs import Phase, Schedule, World
+from ecs_umans.errors import InputError
+from ecs_umans.processors.agents_by_id import AgentsById
+from ecs_umans.processors.manager import ProcessorManager
+from ecs_umans.processors.state import State
+from ecs_umans.results.versions import stamp
+
+FORMAT_VERSION = 1
+_ABOUT = "checkpoint.json"
+_STATELESS = (Seed, Workers, AgentsById)
+_PLACEMENT = ("before", "after", "every", "is_paused", "is_removed")
+
+
+class Machinery(NamedTuple):
+    """The insides of a simulation."""
+
+    simulation: object
+    world: World
+    schedule: Schedule
+    manager: ProcessorManager | None
+
+    def parts(self) -> dict[str, Any]:
+        """What a saved value may refer to, by names that hold in any process."""
+        resources = (each for each in self.world.resources if not _lasts_one_step(each))
+        return {
+            **{f"system {entry.name}": entry.system for entry in self.schedule.entries},
+            **{f"resource {type(each).__name__}": each for each in resources if _is_part(each)},
+            "World": self.world,
+            "Simulation": self.simulation,
+        }
+
+    def holders(self) -> dict[str, Any]:
+        """The parts that have a state, each once, the resources first."""
+        named = {id(part): (name, part) for name, part in self.parts().items() if " " in name}
+        stateful = (each for each in named.values() if not isinstance(each[1], _STATELESS))
+        return dict(sorted(stateful, key=lambda each: hasattr(each[1], "process")))
+
+
+def write_checkpoint(
+    file: IO[bytes], machinery: Machinery, settings: Mapping[str, Any], *, beside_tables: bool
+) -> list[type]:
+    """Returns the classes in it. Beside the run's own tables, it only notes how long they are."""
+    world, manager = machinery.world, machinery.manager
+    own_resources = [each for each in world.resources if not is_built_in(type(each))]
+    recipe = {
+        **settings,
+        "processors": [_blueprint(each) for each in manager.own_processors] if manager else [],
+        "systems": [
+            {
+                **_blueprint(entry.system),
+                **{name: getattr(entry, name) for name in ("name", *_PLACEMENT)},
+                "phase": entry.phase and str(entry.phase),
+                "is_measuring": hasattr(entry.system, "is_measuring"),
+            }
+            for entry in machinery.schedule.entries
+        ],
+        "resources": [_blueprint(each) for each in own_resources if _is_part(each)],
+        "handlers": world.resource(Events).handler_names(),
+    }
+    state = {
+        "entities": capture_entities(world),
+        "resources": [StateOf(each, [each]) for each in own_resources if not _is_part(each)],
+        "parts": {
+            name: StateOf(part, state_of(part)) for name, part in machinery.holders().items()
+        },
+    }
+    encoders = Encoder(), Encoder(machinery.parts())
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_ABOUT, json.dumps(stamp(FORMAT_VERSION)))
+        write_document(archive, "state", encoders[1].document(state))
+        write_document(archive, "recipe", encoders[0].document(recipe))
+        write_tables(archive, manager.files if manager else None, beside_tables=beside_tables)
+    return [kind for encoder in encoders for kind in encoder.classes]
+
+
+class Checkpoint:
+    """An open one. `folder` is where it lies, and `classes` spare it the search for those."""
+
+    def __init__(
+        self, archive: zipfile.ZipFile, folder: Path, classes: Sequence[type] = ()
+    ) -> None:
+        if json.loads(archive.read(_ABOUT))["format_version"] > FORMAT_VERSION:
+            raise InputError("it is from a later version of ecs_umans; upgrade to read it")
+        recipe, self._state = (read_document(archive, name) for name in ("recipe", "state"))
+        found = list(classes) or find_classes(recipe.classes + self._state.classes)
+        recipe_classes, self._classes = found[: len(recipe.classes)], found[len(recipe.classes) :]
+        self.recipe: dict[str, Any] = Decoder(recipe, recipe_classes).value()
+        self._tables = SavedTables(archive, folder)
+
+    def own_processors(self) -> list[Any]:
+        return list(map(_made, self.recipe["processors"]))
+
+    def restore(self, machinery: Machinery) -> None:
+        """No result file is touched until all else has gone well."""
+        world, manager = machinery.world, machinery.manager
+        self._require_handlers(world.resource(Events))
+        self._restore_schedule(machinery.schedule)
+        for blueprint in self.recipe["resources"]:
+            if not any(type(each) is blueprint["class"] for each in world.resources):
+                systems = (entry.system for entry in machinery.schedule.entries)
+                system = next((each for each in systems if type(each) is blueprint["class"]), None)
+                world.set_resource(system or _made(blueprint))
+
+        state = Decoder(self._state, self._classes, _Parts(machinery.parts())).value()
+        restore_entities(world, state["entities"])
+        for (resource,) in state["resources"]:
+            world.set_resource(resource)
+        saved = [
+            (part, state["parts"][name])
+            for name, part in machinery.holders().items()
+            if name in state["parts"]
+        ]
+        for part, held in saved:
+            if not hasattr(part, "is_measuring"):
+                restore(part, held)
+        if manager:
+            manager.start()
+            for part, held in saved:
+                if hasattr(part, "is_measuring"):
+                    restore(part, held)
+            manager.open_files(self._tables)
+
+    def _require_handlers(self, events: Events) -> None:
+        for event, names in self.recipe["handlers"].items():
+            if len(events.handlers[event]) < len(names):
+                raise InputError(
+                    f"the run had the {event} handler {names[-1]}, and code is never saved; "
+                    "subscribe it again in setup(sim), given as setup= or in a --plugin"
+                )
+
+    def _restore_schedule(self, schedule: Schedule) -> None:
+        for saved in self.recipe["systems"]:
+            name, present = saved["name"], {entry.name: entry for entry in schedule.entries}
+            if saved["is_measuring"]:  # the manager has added all that this run's files need
+                if name in present:
+                    schedule.put_last(present[name])
+                continue
+            system = present[name].system if name in present else None
+            if system is None or type(system) is not saved["class"]:
+                system = _made(saved)
+            entry = schedule.entry_for(system, name)
+            placement = {field: saved[field] for field in _PLACEMENT}
+            schedule.put_last(
+                replace(entry, phase=saved["phase"] and Phase(saved["phase"]), **placement)
+            )
+
+
+class _Parts(dict[str, Any]):
+    def __missing__(self, name: str) -> None:
+        """A run with a folder has processors that a branch without one has not."""
+
+
+def _blueprint(holder: Any) -> dict[str, Any]:
+    if not can_be_saved(type(holder)):
+        raise InputError(f"{type(holder).__name__} cannot be saved; make it a plain Python class")
+    return {"class": type(holder), "arguments": StateOf(holder, arguments_of(holder))}
+
+
+def _made(blueprint: Mapping[str, Any]) -> Any:
+    return blank(blueprint["class"], blueprint["arguments"])
+
+
+def _lasts_one_step(resource: object) -> bool:
+    return hasattr(resource, "lasts_one_step") or isinstance(resource, State)
+
+
+def _is_part(resource: object) -> bool:
+    """Whether it can be restored in place. Any other is saved as a value."""
+    kind = type(resource)
+    return is_built_in(kind) or (can_be_saved(kind) and kind.__new__ is object.__new__)

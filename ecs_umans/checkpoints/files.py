@@ -1,0 +1,60 @@
+"""Where checkpoints are kept, and what is said if that goes wrong."""
+
+import contextlib
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ecs_umans.blame import users_frame
+from ecs_umans.checkpoints.checkpoint import Checkpoint, Machinery, write_checkpoint
+from ecs_umans.errors import InputError, RunError
+from ecs_umans.output_files import replacing
+from ecs_umans.results.names import CHECKPOINT
+
+_SIGNS_OF_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RecursionError, NotImplementedError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
+
+
+def save(path: Path, machinery: Machinery, settings: Mapping[str, Any]) -> None:
+    path = path / CHECKPOINT if path.is_dir() else path
+    own = machinery.manager.files.path / CHECKPOINT if machinery.manager else None
+    try:
+        with replacing(path) as file:
+            is_own = own is not None and path.resolve() == own.resolve()
+            write_checkpoint(file, machinery, settings, beside_tables=is_own)
+    except OSError as error:
+        raise RunError(f"cannot write {path}: {error.strerror}; any older one is kept") from None
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[Checkpoint]:
+    file = path / CHECKPOINT if path.is_dir() else path
+    if not file.is_file():
+        cure = "run with --checkpoint-every S to get one" if path.is_dir() else "check the path"
+        raise InputError(f"there is no checkpoint {file}; {cure}")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            yield Checkpoint(archive, file.parent)
+    except InputError as error:
+        raise InputError(f"cannot load {file}: {error}") from None
+    except _SIGNS_OF_DAMAGE as error:
+        if users_frame(error):  # their setup, or a class of theirs
+            raise
+        raise InputError(
+            f"{file} is damaged, or is no checkpoint ({type(error).__name__}: {error}); "
+            "name another one, or run again"
+        ) from error
+
+
+@contextlib.contextmanager
+def copied(machinery: Machinery, settings: Mapping[str, Any]) -> Iterator[Checkpoint]:
+    """A checkpoint that is read as soon as it is written."""
+    with tempfile.TemporaryFile() as file:
+        classes = write_checkpoint(file, machinery, settings, beside_tables=False)
+        with zipfile.ZipFile(file) as archive:
+            yield Checkpoint(archive, Path(), classes)

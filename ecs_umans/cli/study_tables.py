@@ -1,0 +1,84 @@
+"""A study's summary, for the terminal."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ecs_umans.cli.terminal import as_text, out, say, show_table
+from ecs_umans.studies import Study
+from ecs_umans.studies.scores import UNITS
+
+_COLUMN_WIDTH, _NAME_WIDTH = 18, 24
+_MOST_VARIANTS = 40
+_BRIEF = ("arrived", "travel_time", "overlaps")
+
+
+def show_comparison(study: Study, title: str) -> None:
+    """A column for each policy, in as many blocks as the terminal's width takes."""
+    variants = _by_variant(study)
+    at_once = (
+        max(1, (out.width - _NAME_WIDTH) // _COLUMN_WIDTH) if out.is_terminal else len(variants)
+    )
+    for start in range(0, len(variants), at_once):
+        block = variants[start : start + at_once]
+        rows = [
+            [_label(name), *(_cell(each[name]) for each in block)] for name in study.measurements
+        ]
+        names = [each["arrived"]["policy"] for each in block]
+        show_table(" " if start else title, rows, ["", *names])
+    _doubt_the_seeds(study, variants)
+
+
+def show_sweep(study: Study, title: str, wanted: Sequence[str]) -> None:
+    variants, known = _by_variant(study), study.measurements
+    usual = [*(name for name in known if name not in UNITS), *_BRIEF][: len(_BRIEF)]
+    names = [name for name in wanted if name in known] or [name for name in usual if name in known]
+    shown = variants[:_MOST_VARIANTS] if out.is_terminal else variants
+    rows = [
+        [*(as_text(each["arrived"][p]) for p in study.parameters), *(_cell(each[n]) for n in names)]
+        for each in shown
+    ]
+    show_table(title, rows, [*study.parameters, *map(_label, names)])
+    if len(shown) < len(variants):
+        say(f"The summary's file has the other {len(variants) - len(shown):,}.")
+    _doubt_the_seeds(study, variants)
+
+
+def _by_variant(study: Study) -> list[dict[str, Any]]:
+    found: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    for row in study.summary.arrow.to_pylist():
+        found[row["variant"]][row["measurement"]] = row
+    return list(found.values())
+
+
+def _label(name: str) -> str:
+    return f"{name} ({UNITS[name]})" if UNITS.get(name) else name
+
+
+def _cell(row: Mapping[str, Any]) -> str:
+    """With the digits that the interval supports."""
+    if row["mean"] is None:
+        return "NA"
+    if row["high"] is None or not (margin := row["high"] - row["mean"]):
+        return f"{row['mean']:,.0f}" if abs(row["mean"]) >= 1000 else f"{row['mean']:.4g}"
+    decimals = min(max(0, 1 - math.floor(math.log10(margin))), 4)
+    return f"{row['mean']:.{decimals}f} ± {margin:.{decimals}f}"
+
+
+def _doubt_the_seeds(study: Study, variants: Sequence[Mapping[str, Any]]) -> None:
+    def is_fixed(variant: Mapping[str, Any]) -> bool:
+        rows = [row for name, row in variant.items() if name != "compute_time" and row["runs"] > 1]
+        return bool(rows) and all(row["low"] == row["high"] for row in rows)
+
+    if fixed := list(filter(is_fixed, variants)):
+        who = (
+            f" of {', '.join(each['arrived']['policy'] for each in fixed)}"
+            if study.parameters == ["policy"]
+            else ""
+        )
+        say(
+            f"Every seed gave the same run{who}, as nothing in it is random. To vary the starting "
+            "positions, add --system Jitter.",
+            "yellow",
+        )

@@ -1,0 +1,65 @@
+"""Text files that have a row of numbers on each line, and comments after a #."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ecs_umans.attributes import Attribute
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.errors import FileError, InputError, Problem
+from ecs_umans.input_files import read_text
+
+_MOST_FAULTS = 10  # a fault is usually on every line
+
+
+def read_lines(path: Path) -> list[str]:
+    return re.split(r"\r\n?|\n", read_text(path))
+
+
+def data_lines(lines: list[str], separator: str | None = None) -> Iterator[tuple[int, list[str]]]:
+    """The number and the cells of each line that has any."""
+    for number, line in enumerate(lines, 1):
+        if data := line.partition("#")[0].strip():
+            yield number, data.split(separator)
+
+
+def read_numbers(
+    path: Path, lines: list[str], columns: Sequence[Attribute], separator: str | None = None
+) -> Doubles:
+    """numpy reads fast but does not say what is wrong, so a bad file is then read slowly."""
+    if next(data_lines(lines), None) is None:
+        return np.empty((0, len(columns)))
+    with contextlib.suppress(ValueError):
+        table = np.loadtxt(
+            map(str.strip, lines), delimiter=separator, usecols=range(len(columns)), ndmin=2
+        )
+        in_range = abs(table) <= [column.at_most for column in columns]
+        if in_range.all() and not (table[:, [each.kind is int for each in columns]] % 1).any():
+            return table
+    problems = (Problem(path, *fault) for fault in _faults(lines, columns, separator))
+    shown = list(itertools.islice(problems, _MOST_FAULTS))
+    raise FileError(shown or [Problem(path, None, "it has odd characters; save it as plain text")])
+
+
+def _faults(
+    lines: list[str], columns: Sequence[Attribute], separator: str | None
+) -> Iterator[tuple[int, str]]:
+    form, between = (
+        " ".join(each.name for each in columns),
+        "commas" if separator else "spaces or tabs",
+    )
+    for number, cells in data_lines(lines, separator):
+        if len(cells) < len(columns):
+            text = (separator or " ").join(cells)[:60]
+            yield number, f"{text!r} is not {form}, with {between} between them"
+            continue
+        for column, cell in zip(columns, cells, strict=False):
+            try:
+                column.parse(cell)
+            except InputError as error:
+                yield number, f"{column.name} {cell[:40]!r} {error}"
+                break

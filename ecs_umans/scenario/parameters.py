@@ -1,0 +1,219 @@
+"""Name any setting of a scenario by a path, such as `policy.ORCA.timeHorizon`, and change it.
+
+A path that leaves an id out means them all: `agent.rad` is everyone's, `agent.7.rad` one agent's.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs_umans.attributes import Attribute, attributes_of
+from ecs_umans.components.agent_spec import COORDINATES, POLICY_ID, AgentSpec
+from ecs_umans.components.agent_table import GROUPS, AgentTable
+from ecs_umans.ecs import Component
+from ecs_umans.ecs.component import field_attributes, values_of
+from ecs_umans.ecs.schedule import EVERY
+from ecs_umans.errors import InputError, suggest
+from ecs_umans.scenario.distributions import Distribution
+from ecs_umans.scenario.reader import with_policies
+from ecs_umans.scenario.scenario import Scenario
+
+WHOLE_POLICY = "policy"
+"""The one path that stands for a shipped policy's name or a <Policies> file."""
+
+Route = tuple[Any, ...]
+"""The fields and indices that lead from a scenario to a value."""
+
+_BODY = {*attributes_of(AgentSpec), "policy"} - {"id", "start_time"}
+
+
+class Slot(NamedTuple):
+    route: Route
+    declared: Attribute
+    value: Any
+
+
+def with_settings(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
+    """A copy with the value at each path replaced. A value may be text, as in a file."""
+    paths = {path.strip().lower(): path for path in settings}
+    if WHOLE_POLICY in paths:
+        scenario = with_policies(scenario, settings[paths.pop(WHOLE_POLICY)])
+    if not paths:
+        return scenario
+    changes = [
+        (slot.route, _parsed(slot.declared, path, settings[path]))
+        for path, slots in slots_at(scenario, paths.values()).items()
+        for slot in slots
+    ]
+    try:
+        changed: Scenario = _changed(scenario, changes)
+    except InputError as error:
+        wanted = ", ".join(f"{path}={settings[path]}" for path in paths.values())
+        raise InputError(f"with {wanted}, {error}") from None
+    texts = {**scenario.origin.settings, **{path: str(settings[path]) for path in paths.values()}}
+    scene = changed.scene if scenario.is_as_in_its_files else scenario.origin.scene
+    return replace(changed, origin=replace(scenario.origin, settings=texts, scene=scene))
+
+
+def parameters_of(scenario: Scenario) -> dict[str, list[Slot]]:
+    """Every path but those of single agents."""
+    found = defaultdict(list)
+    for prefix, slot in _slots(scenario, agent_ids=()):
+        found[prefix + slot.declared.xml].append(slot)
+    return found
+
+
+def slots_at(scenario: Scenario, paths: Iterable[str]) -> dict[str, list[Slot]]:
+    """In any letter case, and with an attribute's name in XML or in Python."""
+    wanted = {path: path.strip().lower() for path in paths}
+    parts = (each.split(".") for each in wanted.values())
+    ids = {int(p[1]) for p in parts if p[0] == "agent" and p[1:] and p[1].isdecimal()}
+    known, spellings = defaultdict(list), []
+    for prefix, slot in _slots(scenario, ids):
+        spellings.append(prefix + slot.declared.xml)
+        for spelling in {
+            (prefix + name).lower() for name in (slot.declared.xml, slot.declared.name)
+        }:
+            known[spelling].append(slot)
+    for path in (path for path, lower in wanted.items() if lower not in known):
+        endings = [each for each in spellings if each.lower().endswith(f".{wanted[path]}")]
+        cure = suggest(endings[0] if endings else path, spellings, else_all=False)
+        raise InputError(
+            f"{scenario.name} has no parameter {path!r}; {cure}{cure and ' '}"
+            "(ecs-umans check SCENARIO --parameters lists them)"
+        )
+    return {path: known[lower] for path, lower in wanted.items()}
+
+
+def _parsed(declared: Attribute, path: str, value: Any) -> Any:
+    try:
+        return declared.parse(value) if isinstance(value, str) else declared.check(value)
+    except InputError as error:
+        raise InputError(f"{path}={value!r} {error}") from None
+
+
+def _slots(scenario: Scenario, agent_ids: Iterable[int]) -> Iterator[tuple[str, Slot]]:
+    """Each with what comes before the attribute's name in its path."""
+    yield from _of(scenario, [""], ())
+    yield from _of(scenario.world, ["world."], ("world",))
+    for index, policy in enumerate(scenario.policies):
+        prefixes, route = ["policy.", f"policy.{policy.id}."], ("policies", index)
+        yield from _of(policy, prefixes, route)
+        for place, function in enumerate(policy.cost_functions):
+            inner = [f"{each}{type(function).__name__}." for each in prefixes]
+            yield from _of(function, inner, (*route, "cost_functions", place))
+    for agent_id in (None, *agent_ids):
+        yield from _of_listed_agents(scenario.agent_table, agent_id)
+    yield from _of_sources(scenario)
+    if navigation := scenario.navigation:
+        for kind, field in ("place", "places"), ("door", "doors"):
+            for index, item in enumerate(getattr(navigation, field)):
+                yield from _of(
+                    item, [f"{kind}.", f"{kind}.{item.id}."], ("navigation", field, index)
+                )
+        for index, journey in enumerate(navigation.journeys):
+            for place, leg in enumerate(journey.legs):
+                route_to_leg = "navigation", "journeys", index, "legs", place
+                yield from _of(leg, [f"journey.{journey.id}.{place + 1}."], route_to_leg)
+    for index, (name, spec) in enumerate(scenario.named_systems.items()):
+        yield from _of(spec.build(), [f"system.{name}."], ("systems", index, "settings"))
+        yield f"system.{name}.", Slot(("systems", index, "every"), EVERY, spec.every)
+    for index, processor in enumerate(scenario.outputs.processors):
+        names = filter(None, [type(processor).__name__, processor.id])
+        prefixes = [f"processor.{name}." for name in names]
+        yield from _of(processor, prefixes, ("outputs", "processors", index))
+
+
+def _of(holder: Any, prefixes: Sequence[str], route: Route) -> Iterator[tuple[str, Slot]]:
+    is_component = isinstance(holder, Component)
+    attributes = field_attributes(type(holder)) if is_component else attributes_of(type(holder))
+    for name, declared in attributes.items():
+        if name != "id":
+            slot = Slot((*route, name), declared, getattr(holder, name))
+            yield from ((prefix, slot) for prefix in prefixes)
+
+
+def _of_listed_agents(agents: AgentTable, agent_id: int | None) -> Iterator[tuple[str, Slot]]:
+    rows = agents.rows if agent_id is None else agents.rows[agents.rows["id"] == agent_id]
+    if not len(rows):
+        return
+    prefix = "agent." if agent_id is None else f"agent.{agent_id}."
+    columns = [
+        (prefix, name, each) for name, each in attributes_of(AgentSpec).items() if name != "id"
+    ]
+    columns.append((prefix, "policy", replace(POLICY_ID, xml="policy")))
+    for tag, field in ("pos", "position"), ("goal", "goal"), ("vel", "velocity"):
+        columns += [
+            (f"{prefix}{tag}.", *pair) for pair in zip(GROUPS[field], COORDINATES, strict=True)
+        ]
+    for start, column, declared in columns:
+        values = rows[column]
+        usual = values[0].item() if (values == values[0]).all() else None
+        yield start, Slot(("agents", agent_id, column), declared, usual)
+    owners = agents.extras if agent_id is None else [agent_id]
+    owned = (
+        each for owner in owners for each in agents.extras.get(owner, {}).get("components", ())
+    )
+    for kind, component in {type(each): each for each in owned}.items():
+        yield from _of(component, [f"{prefix}{kind.__name__}."], ("agents", agent_id, kind))
+
+
+def _of_sources(scenario: Scenario) -> Iterator[tuple[str, Slot]]:
+    for index, source in enumerate(scenario.sources):
+        prefixes, route = ["source.", f"source.{source.id or index}."], ("sources", index)
+        for prefix, slot in _of(source, [*prefixes, "agent."], route):
+            if prefix != "agent." or slot.declared.name in _BODY:
+                yield prefix, slot
+                yield from _of_distribution(f"{prefix}{slot.declared.xml}.", slot)
+        for place, component in enumerate(source.components):
+            inner = [f"{each}{type(component).__name__}." for each in (*prefixes, "agent.")]
+            yield from _of(component, inner, (*route, "components", place))
+
+
+def _of_distribution(prefix: str, whole: Slot) -> Iterator[tuple[str, Slot]]:
+    if isinstance(whole.value, Distribution):
+        for place, (name, value) in enumerate(whole.value.named_numbers.items()):
+            declared = Attribute(name=name, xml=name, kind=float, unit=whole.declared.unit)
+            yield prefix, Slot((*whole.route, "numbers", place), declared, value)
+
+
+def _changed(holder: Any, changes: Sequence[tuple[Route, Any]]) -> Any:
+    """All of an object's changes are made at once, since only together may they pass its checks."""
+    inner: defaultdict[Any, list[tuple[Route, Any]]] = defaultdict(list)
+    for route, value in changes:
+        if route:
+            inner[route[0]].append((route[1:], value))
+        else:
+            holder = value
+    if not inner:
+        return holder
+    if isinstance(holder, AgentTable):
+        return _changed_agents(holder, [change for change in changes if change[0]])
+    if isinstance(holder, tuple):
+        return tuple(_changed(item, inner.get(place, ())) for place, item in enumerate(holder))
+    if isinstance(holder, Mapping):
+        return {**holder, **{key: _changed(None, own) for key, own in inner.items()}}
+    fields = {name: _changed(getattr(holder, name), own) for name, own in inner.items()}
+    if isinstance(holder, Component):
+        return type(holder)(**values_of(holder) | fields)
+    return replace(holder, **fields)
+
+
+def _changed_agents(agents: AgentTable, changes: Sequence[tuple[Route, Any]]) -> AgentTable:
+    rows, extras = agents.rows.copy(), dict(agents.extras)
+    for (agent_id, what, *field), value in sorted(changes, key=lambda each: each[0][0] is not None):
+        if isinstance(what, str):
+            rows[what][slice(None) if agent_id is None else rows["id"] == agent_id] = value
+            continue
+        for owner in extras if agent_id is None else [agent_id]:
+            components = [
+                _changed(each, [(tuple(field), value)] if type(each) is what else ())
+                for each in extras[owner].get("components", ())
+            ]
+            extras[owner] = {**extras[owner], "components": tuple(components)}
+    if (np.isnan(rows["goal_x"]) != np.isnan(rows["goal_y"])).any():
+        raise InputError("an agent that had no goal gets only half of one; set both x and y")
+    return AgentTable(rows, extras)

@@ -1,0 +1,23 @@
+"""Many runs as one piece of work: compare, sweep and calibrate; and `diff`, for two results.
+
+Each of the three lists `Job`s, has a `Runner` do them, and makes a table of the outcomes. Read
+`sweeping.py` first, then `jobs.py` and `runner.py`.
+"""
+
+from ecs_umans.studies.calibration import Calibration, calibrate
+from ecs_umans.studies.designs import Range
+from ecs_umans.studies.difference import Difference, diff
+from ecs_umans.studies.study import Study, load_study
+from ecs_umans.studies.sweeping import compare, sweep
+
+__all__ = [
+    "Calibration",
+    "Difference",
+    "Range",
+    "Study",
+    "calibrate",
+    "compare",
+    "diff",
+    "load_study",
+    "sweep",
+]

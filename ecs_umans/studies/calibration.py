@@ -1,0 +1,268 @@
+"""Fit parameters to a recording or to target measurements, by differential evolution.
+
+It needs no slopes, which a crowd's misfit does not have, and a generation's runs can go at once.
+"""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from os import PathLike
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from ecs_umans.attributes import Attribute, checked
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.errors import InputError, RunError, suggest, warn_once
+from ecs_umans.measurement import open_source
+from ecs_umans.scenario import Scenario, save_policies, save_scenario
+from ecs_umans.scenario.distributions import Distribution
+from ecs_umans.scenario.parameters import Slot, slots_at, with_settings
+from ecs_umans.studies.designs import Range, Variant, is_whole
+from ecs_umans.studies.episodes import FEWEST_EPISODES, cut_into_episodes, replay_episodes
+from ecs_umans.studies.jobs import Job, Outcome
+from ecs_umans.studies.measuring import measure_run
+from ecs_umans.studies.parcels import Parcel
+from ecs_umans.studies.runner import Execution, Runner, as_scenario
+from ecs_umans.studies.study import Study
+from ecs_umans.studies.sweeping import check_runnable, facts_of, seeds_from
+
+GENERATIONS = Attribute(name="generations", xml="", kind=int, at_least=1, at_most=10_000)
+EPISODES = Attribute(name="episodes", xml="", kind=int, at_least=FEWEST_EPISODES, at_most=10_000)
+EPISODE_TIME = Attribute(name="episode_time", xml="", kind=float, unit="s", above=0, at_most=3600)
+TARGET = Attribute(name="target", xml="", kind=float)
+_MEMBERS_PER_PARAMETER, _FEWEST_MEMBERS = 5, 10
+_HELD_OUT_EVERY = 3
+_REPLAYABLE = re.compile(
+    r"(policy|system)\..*|agent\.(?!\d|pos|vel|goal|start_time|.*\.(mean|sd|low|high)$).*", re.I
+)
+_NEAR_A_BOUND = 0.01  # of the range
+
+
+class Misfit(NamedTuple):
+    """For a recording, a mean distance in metres; for targets, the RMS of the relative errors."""
+
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    scenario: Scenario
+    """With the fitted values."""
+    start: Mapping[str, float | None]
+    """The scenario's own values; None where its agents had several."""
+    values: Mapping[str, float]
+    fit: Misfit
+    held_out: Misfit
+    trials: Study
+    """Every point that the search tried."""
+
+
+@dataclass(frozen=True)
+class _Data:
+    """What a variant is judged on."""
+
+    subject: Parcel
+    seeds: range
+    targets: Mapping[str, float] | None = None
+
+    def jobs(self, variant: Variant, runner: Runner) -> list[Job]:
+        task: Any = measure_run if self.targets else replay_episodes
+        return [Job(task, self.subject, variant, seed, runner.plugins) for seed in self.seeds]
+
+    def misfit(self, outcomes: Sequence[Outcome]) -> float:
+        if any(outcome.error for outcome in outcomes):
+            return math.inf
+        errors = []
+        for name, target in (self.targets or {"misfit": 0.0}).items():
+            if name not in (known := outcomes[0].values):
+                raise InputError(f"there is no measurement {name!r}; {suggest(name, known)}")
+            mean = np.mean(np.array([outcome.values[name] for outcome in outcomes], float))
+            errors.append((mean - target) / (abs(target) or 1))
+        misfit = math.sqrt(np.mean(np.square(errors)))
+        return misfit if math.isfinite(misfit) else math.inf
+
+
+def calibrate(
+    scenario: Scenario | str | PathLike[str],
+    fit: Mapping[str, Range],
+    *,
+    recording: str | PathLike[str] | None = None,
+    unit: str | None = None,
+    frame_rate: float | None = None,
+    episodes: int = 30,
+    episode_time: float = 2.0,
+    targets: Mapping[str, float] | None = None,
+    held_out: Mapping[str, float] | None = None,
+    generations: int = 25,
+    seeds: int | None = None,
+    seed: int = 0,
+    **execution: Unpack[Execution],
+) -> Calibration:
+    """`fit` has the bounds of each path. Give either a `recording` or `targets`.
+
+    Of a recording, every third episode is held out. For targets it is as many further seeds, which
+    are judged on the `held_out` targets if there are any.
+    """
+    runner, warn = Runner(**execution), partial(warn_once, [])
+    base, generations = as_scenario(scenario), checked(GENERATIONS, generations, "calibrate")
+    if (recording is None) == (not targets) or (held_out and not targets):
+        raise InputError("a calibration needs either a recording, or targets")
+    for warning in base.origin.warnings:
+        warn(warning)
+    all_seeds = seeds_from(seed, (3 if targets else 1) if seeds is None else seeds)
+    if recording is None:
+        _check_bounds(base, fit)
+        fitting, testing = _by_targets(base, runner, all_seeds, targets or {}, held_out or {})
+    else:
+        _check_bounds(base, fit, for_episodes=True)
+        stored = open_source(recording, warn, unit=unit, frame_rate=frame_rate)
+        sizes = (
+            checked(EPISODE_TIME, episode_time, "calibrate"),
+            checked(EPISODES, episodes, "calibrate"),
+        )
+        empty, cut = cut_into_episodes(base, stored, *sizes, seed, warn)
+        unseen = cut[1::_HELD_OUT_EVERY]
+        seen = [episode for place, episode in enumerate(cut) if place % _HELD_OUT_EVERY != 1]
+        fitting, testing = (_Data(runner.parcel(empty, part), all_seeds) for part in (seen, unseen))
+
+    with runner:
+        search = _Search(base, fit, fitting, runner)
+        runner.progress.total = (search.members * (generations + 1) + 4) * len(all_seeds)
+        before = [search.judge(data, {}) for data in (fitting, testing)]
+        values = search.best(generations, seed)
+        after = [search.judge(data, values) for data in (fitting, testing)]
+        in_fit, on_unseen = map(Misfit, before, after)
+        fitted = with_settings(base, values)
+        found = Calibration(fitted, search.start, values, in_fit, on_unseen, search.trials())
+        for doubt in search.doubts(values):
+            warn(doubt)
+        if runner.folder:
+            _write(
+                found,
+                runner,
+                facts_of(base, all_seeds) | {"recording": recording, "targets": targets},
+            )
+    return found
+
+
+def _check_bounds(scenario: Scenario, fit: Mapping[str, Range], for_episodes: bool = False) -> None:
+    if not fit or not all(isinstance(each, Range) for each in fit.values()):
+        raise InputError("a calibration needs parameters to fit, each with a Range(low, high)")
+    for path in fit:
+        is_whole(scenario, path)
+        if for_episodes and not _REPLAYABLE.fullmatch(path.strip()):
+            raise InputError(
+                f"the recording settles {path}; fit those of a policy, of a system or of all agents"
+            )
+    for bound in "low", "high":
+        with_settings(scenario, {path: getattr(span, bound) for path, span in fit.items()})
+
+
+def _by_targets(
+    scenario: Scenario, runner: Runner, seeds: range, *targets: Mapping[str, float]
+) -> tuple[_Data, _Data]:
+    check_runnable(scenario)
+    fitted, held_out = ({n: checked(TARGET, v, n) for n, v in each.items()} for each in targets)
+    parcel, later_seeds = runner.parcel(scenario), seeds_from(seeds.stop, len(seeds))
+    return _Data(parcel, seeds, fitted), _Data(parcel, later_seeds, held_out or fitted)
+
+
+class _Search:
+    def __init__(
+        self, base: Scenario, fit: Mapping[str, Range], data: _Data, runner: Runner
+    ) -> None:
+        self._fit, self._data, self._runner = fit, data, runner
+        self._whole = [is_whole(base, path) for path in fit]
+        self._size = max(_MEMBERS_PER_PARAMETER, math.ceil(_FEWEST_MEMBERS / len(fit)))
+        self.members = self._size * len(fit)
+        self.start = {path: _common_value(slots) for path, slots in slots_at(base, fit).items()}
+        self._variants: list[Variant] = []
+        self._misfits: list[float] = []
+        self._runs: list[tuple[int, int, Outcome]] = []
+
+    def judge(self, data: _Data, variant: Variant) -> float:
+        outcomes = self._runner.outcomes(data.jobs(variant, self._runner))
+        for error in filter(None, (outcome.error for outcome in outcomes)):
+            raise RunError(
+                f"a run with the {'fitted' if variant else 'first'} values failed: {error}"
+            )
+        return data.misfit(outcomes)
+
+    def best(self, generations: int, seed: int) -> dict[str, float]:
+        from scipy.optimize import differential_evolution
+
+        bounds = [(span.low, span.high) for span in self._fit.values()]
+        found = differential_evolution(
+            self._generation,
+            bounds,
+            maxiter=generations,
+            popsize=self._size,
+            tol=0,
+            polish=False,
+            updating="deferred",
+            vectorized=True,
+            integrality=self._whole,
+            rng=seed,
+        )
+        if not math.isfinite(found.fun):
+            raise RunError(
+                "no run gave the measurements; check the targets, the ranges and end_time"
+            )
+        return self._variant(found.x)
+
+    def trials(self) -> Study:
+        return Study.of(self._variants, self._runs)
+
+    def doubts(self, values: Mapping[str, float]) -> list[str]:
+        if len(set(self._misfits)) == 1:
+            return ["no value made any difference, so the fitted ones mean nothing"]
+        return [
+            f"{path} ends at a bound of {span}, so the best value may lie beyond it"
+            for path, span in self._fit.items()
+            if min(values[path] - span.low, span.high - values[path])
+            < _NEAR_A_BOUND * (span.high - span.low)
+        ]
+
+    def _variant(self, point: Doubles) -> dict[str, float]:
+        numbers = zip(point.tolist(), self._whole, self._fit.values(), strict=True)
+        rounded = (
+            round(number) if whole else min(max(float(f"{number:.6g}"), span.low), span.high)
+            for number, whole, span in numbers
+        )
+        return dict(zip(self._fit, rounded, strict=True))
+
+    def _generation(self, points: Doubles) -> Doubles:
+        """A column for each member."""
+        variants, count = [self._variant(point) for point in points.T], len(self._data.seeds)
+        jobs = [job for variant in variants for job in self._data.jobs(variant, self._runner)]
+        outcomes = self._runner.outcomes(jobs)
+        for place, variant in enumerate(variants):
+            own, number = outcomes[place * count : (place + 1) * count], len(self._variants)
+            self._variants.append(variant)
+            self._misfits.append(misfit := self._data.misfit(own))
+            self._runs += [
+                (number, seed, replace(each, values={"misfit": misfit} | each.values))
+                for seed, each in zip(self._data.seeds, own, strict=True)
+            ]
+        return np.array(self._misfits[-len(variants) :])
+
+
+def _common_value(slots: Sequence[Slot]) -> float | None:
+    values = {
+        s.value.quantile(0.5) if isinstance(s.value, Distribution) else s.value for s in slots
+    }
+    return values.pop() if len(values) == 1 else None
+
+
+def _write(found: Calibration, runner: Runner, facts: Mapping[str, Any]) -> None:
+    assert runner.folder
+    misfits = {"fit": found.fit._asdict(), "held_out": found.held_out._asdict()}
+    own = {"kind": "calibrate", **facts, "start": found.start, "values": found.values, **misfits}
+    with runner.folder.finishing(own | found.trials.facts("csv")) as folder:
+        found.trials.write(folder, "csv")
+        save_policies(found.scenario.policies, folder / "policy.xml")
+        save_scenario(found.scenario, folder / "scenario.xml")

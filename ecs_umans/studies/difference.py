@@ -1,0 +1,123 @@
+"""Where two results part, and how far."""
+
+import heapq
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_umans.attributes import Attribute, checked
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.errors import InputError, warn_once
+from ecs_umans.measurement import open_source
+from ecs_umans.processors.stored import Stored, frames_in
+
+TOLERANCE = Attribute(name="tolerance", xml="", kind=float, default=None, unit="m", at_least=0)
+_NOBODY = np.empty(0, np.int64), np.empty((0, 2))
+
+Frame = tuple[Integers, Doubles]
+
+
+class Parting(NamedTuple):
+    step: int
+    time: float
+    agent_id: int
+    """The lowest of those that differ in this step."""
+    a: tuple[float, float] | None
+    b: tuple[float, float] | None
+    """Its two positions; None where it is missing."""
+
+
+class Gap(NamedTuple):
+    """The distances in one step, in metres, over the agents that both have."""
+
+    step: int
+    time: float
+    mean: float
+    largest: float
+    differing: int
+    unmatched: int
+    """How many agents only one of the two has."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    steps: int
+    """How many were compared."""
+    largest: float
+    first: Parting | None
+    """None if the two agree."""
+    growth: list[Gap]
+    """Each step from the first difference on."""
+
+
+def diff(
+    a: str | PathLike[str], b: str | PathLike[str], *, tolerance: float | None = None
+) -> Difference:
+    """Each is a result folder, a folder of UMANS's CSV files, or a recording. Steps are `a`'s.
+
+    By default, only what the rounding of two different formats explains is forgiven.
+    """
+    tolerance, warn = checked(TOLERANCE, tolerance, "diff"), partial(warn_once, [])
+    one, other = open_source(a, warn), open_source(b, warn)
+    if not np.isclose(one.delta_time, other.delta_time):
+        warn(
+            f"steps take {one.delta_time:g} and {other.delta_time:g} s, so only common times count"
+        )
+    space = one.space if one.space.torus.width else other.space
+    steps, largest, first, growth = 0, 0.0, None, []
+    for time, (ids_a, points_a), (ids_b, points_b) in _common_frames(one, other):
+        both, in_a, in_b = np.intersect1d(ids_a, ids_b, assume_unique=True, return_indices=True)
+        offsets = points_a[in_a] - points_b[in_b]
+        distances = np.hypot(*(offsets - space.whole_periods(offsets)).T)
+        allowed = _rounding(one, other, points_a[in_a]) if tolerance is None else tolerance
+        differing, unmatched = both[distances > allowed], np.setxor1d(ids_a, ids_b)
+        step, steps, largest = (
+            round(time / one.delta_time),
+            steps + 1,
+            distances.max(initial=largest),
+        )
+        if first is None and len(odd := np.union1d(differing, unmatched)):
+            frames = (ids_a, points_a), (ids_b, points_b)
+            first = Parting(step, time, int(odd[0]), *(_position(odd[0], *each) for each in frames))
+        if first:
+            sizes = float(distances.sum() / max(len(both), 1)), float(distances.max(initial=0))
+            growth.append(Gap(step, time, *sizes, len(differing), len(unmatched)))
+    if not steps:
+        raise InputError(f"{a} and {b} have no step in common; write them with the same thinning")
+    return Difference(steps, float(largest), first, growth)
+
+
+def _common_frames(one: Stored, other: Stored) -> Iterator[tuple[float, Frame, Frame]]:
+    """A frame that one lacks counts as empty, unless it was never meant to hold it."""
+
+    def timed(side: int, stored: Stored) -> Iterator[tuple[float, int, Frame]]:
+        for step, ids, points in frames_in(stored.batches()):
+            yield float(f"{step * stored.delta_time:.10g}"), side, (ids, points)
+
+    merged = heapq.merge(timed(0, one), timed(1, other))
+    for time, found in itertools.groupby(merged, key=lambda each: each[0]):
+        frames = {side: frame for _, side, frame in found}
+        if len(frames) == 2 or _covers(other if 0 in frames else one, time):
+            yield time, frames.get(0, _NOBODY), frames.get(1, _NOBODY)
+
+
+def _covers(stored: Stored, time: float) -> bool:
+    step = time / stored.delta_time
+    return abs(step - round(step)) < 1e-3 and (not stored.is_thinned or round(step) in stored.steps)
+
+
+def _rounding(one: Stored, other: Stored, points: Doubles) -> Doubles | float:
+    if one.rounding == other.rounding:
+        return 0.0
+    absolute, relative = np.add(one.rounding, other.rounding)
+    allowed: Doubles = 1.01 * np.hypot(*(absolute + relative * abs(points)).T)
+    return allowed
+
+
+def _position(agent_id: int, ids: Integers, points: Doubles) -> tuple[float, float] | None:
+    return next(((x, y) for x, y in points[ids == agent_id].tolist()), None)

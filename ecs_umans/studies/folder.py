@@ -1,0 +1,94 @@
+"""A study's folder. Its journal has a line for each finished run, which is how a study resumes."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ecs_umans.errors import InputError, RunError
+from ecs_umans.output_files import lock, replacing
+from ecs_umans.results.names import MANIFEST, STUDY
+from ecs_umans.results.versions import read_versioned, stamp
+from ecs_umans.studies.jobs import Outcome
+
+FORMAT_VERSION = 1
+_JOURNAL = "journal.jsonl"
+_PRODUCTS = (
+    *(f"{stem}.{suffix}" for stem in ("runs", "summary") for suffix in ("csv", "parquet")),
+    *("trajectories.png", "sweep.png", "policy.xml", "scenario.xml"),
+)
+
+
+class StudyFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.finished: dict[str, Outcome] = {}
+        """By the job's key."""
+        try:
+            self._claim()
+        except OSError as error:
+            raise InputError(
+                f"cannot write to {path}: {error.strerror}; choose another folder"
+            ) from None
+
+    def record(self, key: str, outcome: Outcome) -> None:
+        """It starts on a new line, in case a killed process left half of one."""
+        with self._writing():
+            self._journal.write(b"\n" + json.dumps({"key": key, **asdict(outcome)}).encode())
+            self._journal.flush()
+
+    @contextlib.contextmanager
+    def finishing(self, facts: Mapping[str, Any]) -> Iterator[Path]:
+        """An earlier study's tables stay until there are new ones to write in this block."""
+        with self._writing():
+            self._describe({"complete": False})
+            for name in _PRODUCTS:
+                (self.path / name).unlink(missing_ok=True)
+            yield self.path
+            self._describe({"complete": True, **facts})
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):  # a full disk has been reported already
+            self._journal.close()
+
+    def _claim(self) -> None:
+        if not (self.path / STUDY).exists():
+            for file in filter(Path.exists, (self.path / name for name in (*_PRODUCTS, MANIFEST))):
+                raise InputError(f"{file} is not from a study; move it, or choose another folder")
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._describe({"complete": False})
+        read_facts(self.path)
+        self._journal = (self.path / _JOURNAL).open("a+b")
+        try:
+            lock(self._journal, "study")
+        except InputError:
+            self.close()
+            raise
+        self._journal.seek(0)
+        for line in self._journal:
+            with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):  # torn
+                entry = json.loads(line)
+                key = entry.pop("key")
+                self.finished[key] = Outcome(**entry)
+
+    def _describe(self, facts: Mapping[str, Any]) -> None:
+        with replacing(self.path / STUDY) as file:
+            file.write(
+                json.dumps({**stamp(FORMAT_VERSION), **facts}, indent=2, default=str).encode()
+            )
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunError(
+                f"cannot write to {self.path}: {error.strerror}; make room and repeat the command, "
+                "which goes on from here"
+            ) from None
+
+
+def read_facts(folder: Path) -> dict[str, Any]:
+    return read_versioned(folder / STUDY, FORMAT_VERSION, "a study's folder")

@@ -1,0 +1,71 @@
+"""One run of a study, as a worker gets it and does it."""
+
+import functools
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ecs_umans.checkpoints.archive import unpacked
+from ecs_umans.errors import InputError, RunError, SimulationWarning
+from ecs_umans.plugins import call_setups
+from ecs_umans.scenario import Scenario
+from ecs_umans.scenario.parameters import with_settings
+from ecs_umans.simulation import Simulation
+from ecs_umans.studies.parcels import Parcel, Plugins, digest_of, engine_digest
+
+_ONE_AT_A_TIME = threading.Lock()  # a process has one esper, one list of plug-ins and of warnings
+
+
+@dataclass(frozen=True)
+class Outcome:
+    values: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+    paths: list[list[float]] | None = None
+    """Ids, x and y of a sample of positions, in the order of time, if the job asked for them."""
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Callable[[Any, "Job"], Outcome]
+    """It is given the unpacked `subject`, and this job."""
+    subject: Parcel
+    settings: Mapping[str, Any]
+    seed: int
+    plugins: Plugins
+    engine: str = field(default_factory=engine_digest)
+
+    @functools.cached_property
+    def key(self) -> str:
+        """The same for two jobs only if all their inputs are."""
+        inputs = self.subject.digest, list(self.settings.items()), self.seed, self.plugins.digest
+        return digest_of(self.task.__name__, self.engine, *inputs)[:32]
+
+    def simulation(self, scenario: Scenario) -> Simulation:
+        """On one thread, since the other cores have other runs."""
+        sim = Simulation(with_settings(scenario, self.settings), seed=self.seed, threads=1)
+        call_setups(self.plugins.modules(), sim)
+        return sim
+
+
+def perform(job: Job) -> Outcome:
+    """A failure is an outcome like any other."""
+    if job.engine != engine_digest():
+        return Outcome(
+            error="a worker has another version of ecs_umans; install the same one there"
+        )
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore", category=SimulationWarning):
+        try:
+            job.plugins.modules()
+            return job.task(_unpacked(job.subject, job.plugins.digest), job)
+        except (InputError, RunError) as error:
+            return Outcome(error=str(error))
+        except (Exception, SystemExit) as error:
+            return Outcome(error=f"{type(error).__name__}: {error}")
+
+
+@functools.lru_cache(maxsize=4)
+def _unpacked(subject: Parcel, plugins_digest: str) -> Any:
+    return unpacked(subject.data)

@@ -1,0 +1,99 @@
+"""A study's pictures: trajectories side by side, and measurements against parameters."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecs_umans.errors import suggest, warn_once
+from ecs_umans.geometry.space import Space
+from ecs_umans.studies.scores import UNITS
+from ecs_umans.studies.study import Study
+from ecs_umans.views import figures, maps
+from ecs_umans.views.framing import bounds_around
+
+_USUAL = ("arrived", "travel_time", "overlaps", "effort")
+_MOST_ROWS, _MOST_LINES = 5, 10
+
+
+def draw_paths(
+    panels: Sequence[tuple[str, list[list[float]] | None]], space: Space, title: str, file: Path
+) -> None:
+    """Each panel has a name and, unless its run failed, ids, x and y."""
+    samples = [np.array(paths or np.empty((3, 0))).T for _, paths in panels]
+    xmin, ymin, xmax, ymax = bounds = bounds_around(np.concatenate(samples)[:, 1:], space)
+    shape = float(np.clip((ymax - ymin) / (xmax - xmin), 0.15, 2))
+    columns = min(len(panels), max(1, round(math.sqrt(2 * shape * len(panels)))))
+    rows, width = math.ceil(len(panels) / columns), min(10 / columns**0.6, 5 / shape)
+    figure = figures.new_figure(rows * (width * shape + 0.9) + 0.3, columns * width)
+    for place, ((name, paths), sample) in enumerate(zip(panels, samples, strict=True), 1):
+        axes = figure.add_subplot(rows, columns, place)
+        figures.draw_floor(axes, space, bounds, name + " (failed)" * (paths is None))
+        if len(sample):
+            members, points = np.unique(sample[:, 0], return_inverse=True)[1], sample[:, 1:]
+            maps.draw_paths(axes, members, points, space)
+    figure.suptitle(figures.printable(title), parse_math=False, fontsize=11)
+    figures.save(figure, file)
+
+
+def draw_sweep(
+    study: Study, title: str, wanted: Sequence[str], file: Path, *, is_grid: bool
+) -> None:
+    """A row for each measurement, and a column for each parameter."""
+    known, parameters = study.measurements, study.parameters
+    for name in (name for name in wanted if name not in known):
+        warn_once([], f"there is no measurement {name!r} to plot; {suggest(name, known)}")
+    usual = [*(name for name in known if name not in UNITS), *_USUAL][:_MOST_ROWS]
+    names = [name for name in wanted if name in known] or usual
+    figure = figures.new_figure(0.8 + 1.9 * len(names), 2.5 + 4 * len(parameters))
+    grid = figure.subplots(len(names), len(parameters), sharex="col", sharey="row", squeeze=False)
+    summary = study.summary.arrow.to_pylist()
+    for name, panels in zip(names, grid, strict=True):
+        rows = [row for row in summary if row["measurement"] == name]
+        for parameter, axes in zip(parameters, panels, strict=True):
+            _draw_panel(axes, rows, parameter, [p for p in parameters if p != parameter], is_grid)
+        unit = f"\n({UNITS[name]})" if UNITS.get(name) else ""
+        panels[0].set_ylabel(name + unit, parse_math=False)
+    for parameter, top, bottom in zip(parameters, grid[0], grid[-1], strict=True):
+        bottom.set_xlabel(figures.printable(parameter), parse_math=False)
+        if 1 < len(top.get_legend_handles_labels()[1]) <= _MOST_LINES:
+            others = ", ".join(each for each in parameters if each != parameter)
+            place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
+            top.legend(title=_plain(others), fontsize=8, title_fontsize=8, ncols=3, **place)
+    figure.suptitle(
+        f"{figures.printable(title)}: means, with 95% intervals", parse_math=False, fontsize=11
+    )
+    figures.save(figure, file)
+
+
+def _draw_panel(
+    axes: Any, rows: Sequence[dict[str, Any]], parameter: str, others: Sequence[str], is_grid: bool
+) -> None:
+    """In a grid, a line joins the variants that differ in this parameter alone."""
+    lines = defaultdict(list)
+    for row in rows:
+        lines[", ".join(as_text(row[other]) for other in others) if is_grid else ""].append(row)
+    for label, members in lines.items():
+        is_number = type(members[0][parameter]) in (float, int)
+        if is_number:
+            members.sort(key=lambda row: row[parameter])
+        xs = [row[parameter] if is_number else _plain(as_text(row[parameter])) for row in members]
+        means, highs = (
+            np.array([row[name] for row in members], float) for name in ("mean", "high")
+        )
+        style = {"color": "#0072b2", "alpha": 0.5} if len(lines) > _MOST_LINES else {}
+        line = "o-" if is_grid and is_number else "o"
+        axes.errorbar(xs, means, highs - means, fmt=line, ms=4, lw=1, label=_plain(label), **style)
+    axes.grid(alpha=0.3)
+
+
+def as_text(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def _plain(text: str) -> str:
+    """For the places where matplotlib would take $…$ for a formula."""
+    return figures.printable(text).replace("$", r"\$")

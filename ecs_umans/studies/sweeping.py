@@ -1,0 +1,181 @@
+"""Run every variant of a scenario with the same seeds. A comparison is a sweep over policies."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from os import PathLike
+from typing import Any, Unpack
+
+from ecs_umans.attributes import Attribute, checked
+from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.errors import InputError, warn_once
+from ecs_umans.processors.plan import check_outputs
+from ecs_umans.scenario import Scenario
+from ecs_umans.scenario.distributions import Distribution
+from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at, with_settings
+from ecs_umans.scenario.worlds import space_of
+from ecs_umans.simulation import SEED
+from ecs_umans.studies.designs import MOST_RUNS, Range, Variant, variants_of
+from ecs_umans.studies.jobs import Job, Outcome
+from ecs_umans.studies.measuring import measure_and_trace_run, measure_run
+from ecs_umans.studies.runner import Execution, Runner, as_scenario
+from ecs_umans.studies.study import Study, TableFormat
+
+SEEDS = Attribute(name="seeds", xml="", kind=int, at_least=1, at_most=MOST_RUNS)
+LEVELS = Attribute(name="levels", xml="", kind=int, at_least=2, at_most=MOST_RUNS)
+SAMPLES = Attribute(name="samples", xml="", kind=int, default=None, at_least=1, at_most=MOST_RUNS)
+_FORMAT = Attribute(name="format", xml="", kind=str, choices=("csv", "parquet"))
+
+Policy = str | PathLike[str] | PolicySpec
+
+
+def sweep(
+    scenario: Scenario | str | PathLike[str],
+    vary: Mapping[str, Range | Iterable[Any]],
+    *,
+    levels: int = 5,
+    samples: int | None = None,
+    seeds: int = 1,
+    seed: int = 0,
+    format: TableFormat = "csv",
+    plot: Sequence[str] = (),
+    **execution: Unpack[Execution],
+) -> Study:
+    """`vary` has a list of values, or a `Range`, for each path.
+
+    A range gets `levels` even steps; or all ranges share `samples` points of a Latin hypercube.
+    Each variant runs with the seeds from `seed` on. `plot` names the measurements to draw.
+    """
+    runner, table_format = Runner(**execution), checked(_FORMAT, format, "sweep")
+    base, all_seeds = as_scenario(scenario), seeds_from(seed, seeds)
+    levels, samples = checked(LEVELS, levels, "sweep"), checked(SAMPLES, samples, "sweep")
+    variants = variants_of(base, vary, levels, samples, seed, len(all_seeds))
+    plan = _Plan(base, runner, all_seeds)
+    for variant in variants:
+        plan.add(variant)
+    with runner:
+        study = plan.carry_out()
+        if runner.folder:
+            with runner.folder.finishing(plan.facts("sweep") | study.facts(table_format)) as folder:
+                study.write(folder, table_format)
+                from ecs_umans.studies.pictures import draw_sweep
+
+                draw_sweep(study, base.name, plot, folder / "sweep.png", is_grid=not samples)
+    return study
+
+
+def compare(
+    scenario: Scenario | str | PathLike[str],
+    policies: Sequence[Policy] | Mapping[str, Policy],
+    *,
+    seeds: int = 10,
+    seed: int = 0,
+    format: TableFormat = "csv",
+    **execution: Unpack[Execution],
+) -> Study:
+    """`policies` are shipped names, files or `PolicySpec`s; a mapping gives them names."""
+    runner, table_format = Runner(**execution), checked(_FORMAT, format, "compare")
+    plan = _Plan(base := as_scenario(scenario), runner, seeds_from(seed, seeds))
+    if isinstance(policies, str) or not policies:
+        raise InputError("a comparison needs a list of policies")
+    named = policies.items() if isinstance(policies, Mapping) else [(None, p) for p in policies]
+    for name, policy in named:
+        plan.add({WHOLE_POLICY: policy}, policy_name=name, is_traced=True)
+    with runner:
+        study = plan.carry_out()
+        if runner.folder:
+            with runner.folder.finishing(
+                plan.facts("compare") | study.facts(table_format)
+            ) as folder:
+                study.write(folder, table_format)
+                from ecs_umans.studies.pictures import draw_paths
+
+                space = space_of(base.world, base.obstacles)
+                draw_paths(
+                    plan.paths(), space, f"{base.name}, seed {seed}", folder / "trajectories.png"
+                )
+    return study
+
+
+def seeds_from(seed: int, seeds: int) -> range:
+    """Seeds are hashed before use, so neighbouring ones are as independent as any."""
+    first = checked(SEED, seed, "a study")
+    return range(first, checked(SEED, first + checked(SEEDS, seeds, "a study") - 1, "a study") + 1)
+
+
+def check_runnable(scenario: Scenario) -> None:
+    if scenario.end_time is None:
+        raise InputError(f"{scenario.name} has no end_time; add one, or pass --end-time S")
+    check_outputs(scenario.outputs, space_of(scenario.world, scenario.obstacles))
+
+
+class _Plan:
+    """Every variant is checked as it is added, so a slip shows before the first run."""
+
+    def __init__(self, base: Scenario, runner: Runner, seeds: range) -> None:
+        self._base, self._runner, self._seeds = base, runner, seeds
+        self._variants: list[Variant] = []
+        self._jobs: list[Job] = []
+        self._outcomes: list[Outcome] = []
+        self._by_policy: dict[str, tuple[Scenario, Any]] = {}
+        self._warn = partial(warn_once, [])
+
+    def add(
+        self, variant: Variant, policy_name: str | None = None, is_traced: bool = False
+    ) -> None:
+        policy = {p: value for p, value in variant.items() if p.strip().lower() == WHOLE_POLICY}
+        settings = {path: value for path, value in variant.items() if path not in policy}
+        if repr(policy) not in self._by_policy:
+            scenario = with_settings(self._base, policy)
+            self._by_policy[repr(policy)] = scenario, self._runner.parcel(scenario)
+            for warning in scenario.origin.warnings:
+                self._warn(warning)
+        scenario, parcel = self._by_policy[repr(policy)]
+        check_runnable(with_settings(scenario, settings))
+
+        for path, slots in slots_at(scenario, settings).items():
+            settings[path] = _typed(settings[path], slots[0].declared)
+        names = {path: policy_name or _name_of(value) for path, value in policy.items()}
+        self._variants.append({path: (settings | names)[path] for path in variant})
+        for seed in self._seeds:
+            task = measure_and_trace_run if is_traced and seed == self._seeds[0] else measure_run
+            self._jobs.append(Job(task, parcel, settings, seed, self._runner.plugins))
+
+    def carry_out(self) -> Study:
+        self._runner.progress.total = len(self._jobs)
+        self._outcomes, count = self._runner.outcomes(self._jobs), len(self._seeds)
+        runs = [(k // count, self._seeds[k % count], each) for k, each in enumerate(self._outcomes)]
+        return Study.of(self._variants, runs)
+
+    def paths(self) -> list[tuple[str, list[list[float]] | None]]:
+        firsts = self._outcomes[:: len(self._seeds)]
+        return [
+            (v[WHOLE_POLICY], first.paths) for v, first in zip(self._variants, firsts, strict=True)
+        ]
+
+    def facts(self, kind: str) -> dict[str, Any]:
+        return {"kind": kind, **facts_of(self._base, self._seeds)}
+
+
+def facts_of(scenario: Scenario, seeds: range) -> dict[str, Any]:
+    return {
+        "scenario": scenario.name,
+        "sources": scenario.origin.digests,
+        "settings": scenario.origin.settings,
+        "end_time": scenario.end_time,
+        "seed": seeds.start,
+        "seeds": len(seeds),
+    }
+
+
+def _typed(value: Any, declared: Attribute) -> Any:
+    """A number as a number, however it was typed, and anything else as its text."""
+    clean = declared.parse(value) if isinstance(value, str) else declared.check(value)
+    if isinstance(clean, Distribution) and not clean.name:
+        return clean.numbers[0]
+    return clean if isinstance(clean, float | int) else str(clean)
+
+
+def _name_of(policy: Policy) -> str:
+    if isinstance(policy, PolicySpec):
+        return "+".join(type(function).__name__ for function in policy.cost_functions)
+    return str(policy)

@@ -1,0 +1,36 @@
+"""Uncertain starting positions, so that seeds differ even where nothing else is random."""
+
+import numpy as np
+
+from ecs_umans.attributes import attribute
+from ecs_umans.components import Kinematics, Position
+from ecs_umans.ecs import Phase, System
+from ecs_umans.systems.chance import random_numbers
+
+
+class Jitter(System):
+    """Each agent is put a seeded random distance away from its start as it appears."""
+
+    phase = Phase.SPAWN
+    after = "Spawning"
+    reads = (Kinematics,)
+    writes = (Position,)
+    is_optional = True
+
+    distance: float = attribute(
+        0.05, "the most; never over the agent's radius, or it might cross a wall", unit="m", above=0
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._newest_entity = 0
+
+    def process(self) -> None:
+        world, table = self.world, self.world.table
+        if table.highest_entity > self._newest_entity:
+            is_new, self._newest_entity = table.entities > self._newest_entity, table.highest_entity
+            reach = np.minimum(self.distance, world.columns(Kinematics)["radius"])
+            lengths = reach * np.sqrt(random_numbers(world, "Jitter length"))  # even over the disc
+            offsets = is_new * lengths * np.exp(2j * np.pi * random_numbers(world, "Jitter angle"))
+            world.columns(Position)["x"] += offsets.real
+            world.columns(Position)["y"] += offsets.imag
