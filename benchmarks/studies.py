@@ -87,9 +87,8 @@ def on_dask():
     one, two, far = (
         load_study(f).runs.arrow.drop_columns("compute_time") for f in ("one0", "two0", "dask")
     )
-    print(
-        f"a Dask worker was killed after {done} of {len(far)} runs; same measurements: {one == two == far}"
-    )
+    print(f"a Dask worker was killed after {done} of {len(far)} runs")
+    print(f"the same measurements in all three: {one == two == far}")
 
 
 def workers():

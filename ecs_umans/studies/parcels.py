@@ -120,7 +120,7 @@ class Plugins:
 
 
 def _forget_earlier_plugins() -> set[str]:
-    """A notebook or a cluster's worker outlives a study, and the next may bring another helper.py."""
+    """A notebook or a worker outlives a study, and the next may bring another helper.py."""
     folders = {str(Path(inspect.getfile(m)).parent) for each in _installed.values() for m in each}
     for name, module in list(sys.modules.items()):
         file = Path(getattr(module, "__file__", None) or "")

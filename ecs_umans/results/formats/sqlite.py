@@ -56,6 +56,7 @@ class JuPedSimFile(ResultFile):
                 _store_geometry(database, space)
                 database.commit()
                 self.path.unlink(missing_ok=True)
+                database.execute("PRAGMA schema_version = 1")  # which each copy would raise
                 database.execute("VACUUM INTO ?", [str(self.path)])
         except BaseException:
             super().finish(space)
