@@ -1,5 +1,7 @@
 """Say where in a user's own code something went wrong, without a page of traceback."""
 
+import hashlib
+import inspect
 import sysconfig
 import traceback
 from pathlib import Path
@@ -21,6 +23,12 @@ _CURES = {
 
 def is_built_in(kind: type) -> bool:
     return kind.__module__.partition(".")[0] == "ecs_umans"
+
+
+def source_digest(kind: type) -> str | None:
+    """Of the file that defines a class. A notebook's class has none."""
+    file = Path(getattr(inspect.getmodule(kind), "__file__", None) or "")
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
 
 
 def is_users_file(file: str) -> bool:

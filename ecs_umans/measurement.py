@@ -17,7 +17,7 @@ from ecs_umans.processors.manager import ProcessorManager, Setting
 from ecs_umans.processors.sources import recorded_run, stored_run, umans_run
 from ecs_umans.processors.stored import Stored
 from ecs_umans.results.formats.umans import files_in
-from ecs_umans.results.names import MANIFEST
+from ecs_umans.results.names import MANIFEST, STUDY
 from ecs_umans.results.tables import Results
 from ecs_umans.scenario import shipped_scenarios
 from ecs_umans.scenario.writer import outputs_xml
@@ -90,6 +90,8 @@ def open_source(
         raise InputError(
             f"{path} is a scenario; run it with -o DIR first, and then name that folder"
         )
+    if (path / STUDY).exists():
+        raise InputError(f"{path} holds a study, which keeps no positions; repeat a row with run")
     if not path.is_dir():
         return recorded_run(path, unit, frame_rate, geometry, body, warn)
     if not (path / MANIFEST).exists() and files_in(path):

@@ -29,7 +29,7 @@ def describe_run(
         "backlog": _backlog(world, scenario),
         "warnings": list(warnings),
         "scenario": scenario.name,
-        "sources": scenario.origin.digests,
+        "input_files": scenario.origin.digests,
         "settings": scenario.origin.settings,
         "changed_in_python": not scenario.is_as_in_its_files,
         "end_time": scenario.end_time,

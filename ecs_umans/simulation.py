@@ -372,6 +372,8 @@ class Simulation:
         with warnings.catch_warnings(action="ignore", category=SimulationWarning):  # told before
             sim._assemble(scenario, recipe["seed"], threads, recipe["uncompiled"])
             sim.warnings[:] = recipe["warnings"]
+        for doubt in saved.doubts:
+            sim._warn(doubt)
         sim._plan_checkpoints(recipe["checkpoint_every"], output)
         manager = sim._add_measuring(saved.own_processors(), output, recipe["formats"])
         if setup:

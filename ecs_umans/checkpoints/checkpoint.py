@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from ecs_umans.blame import is_built_in
+from ecs_umans.blame import is_built_in, source_digest
 from ecs_umans.checkpoints.archive import read_document, write_document
 from ecs_umans.checkpoints.encoding import Decoder, Encoder, StateOf
 from ecs_umans.checkpoints.entities import capture_entities, restore_entities
@@ -95,11 +95,12 @@ def write_checkpoint(
     }
     encoders = Encoder(), Encoder(machinery.parts())
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(_ABOUT, json.dumps(stamp(FORMAT_VERSION)))
         write_document(archive, "state", encoders[1].document(state))
         write_document(archive, "recipe", encoders[0].document(recipe))
         write_tables(archive, manager.files if manager else None, beside_tables=beside_tables)
-    return [kind for encoder in encoders for kind in encoder.classes]
+        classes = [kind for encoder in encoders for kind in encoder.classes]
+        archive.writestr(_ABOUT, json.dumps(stamp(FORMAT_VERSION) | {"code": _code_of(classes)}))
+    return classes
 
 
 class Checkpoint:
@@ -108,13 +109,19 @@ class Checkpoint:
     def __init__(
         self, archive: zipfile.ZipFile, folder: Path, classes: Sequence[type] = ()
     ) -> None:
-        if json.loads(archive.read(_ABOUT))["format_version"] > FORMAT_VERSION:
+        about = json.loads(archive.read(_ABOUT))
+        if about["format_version"] > FORMAT_VERSION:
             raise InputError("it is from a later version of ecs_umans; upgrade to read it")
         recipe, self._state = (read_document(archive, name) for name in ("recipe", "state"))
         found = list(classes) or find_classes(recipe.classes + self._state.classes)
         recipe_classes, self._classes = found[: len(recipe.classes)], found[len(recipe.classes) :]
         self.recipe: dict[str, Any] = Decoder(recipe, recipe_classes).value()
         self._tables = SavedTables(archive, folder)
+        self.doubts = [
+            f"the file that defines {name} has changed since step {self.recipe['steps']} was saved"
+            for name, digest in _code_of(found).items()
+            if about["code"].get(name, digest) != digest
+        ]
 
     def own_processors(self) -> list[Any]:
         return list(map(_made, self.recipe["processors"]))
@@ -177,6 +184,12 @@ class Checkpoint:
 class _Parts(dict[str, Any]):
     def __missing__(self, name: str) -> None:
         """A run with a folder has processors that a branch without one has not."""
+
+
+def _code_of(classes: Sequence[type]) -> dict[str, str | None]:
+    """A script is left out, since it is seldom the same one that saves and loads."""
+    own = (kind for kind in classes if not is_built_in(kind) and kind.__module__ != "__main__")
+    return {kind.__name__: source_digest(kind) for kind in own}
 
 
 def _blueprint(holder: Any) -> dict[str, Any]:

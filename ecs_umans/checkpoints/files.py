@@ -12,7 +12,7 @@ from ecs_umans.blame import users_frame
 from ecs_umans.checkpoints.checkpoint import Checkpoint, Machinery, write_checkpoint
 from ecs_umans.errors import InputError, RunError
 from ecs_umans.output_files import replacing
-from ecs_umans.results.names import CHECKPOINT
+from ecs_umans.results.names import CHECKPOINT, MANIFEST
 
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RecursionError, NotImplementedError),
@@ -23,9 +23,11 @@ _SIGNS_OF_DAMAGE = (
 def save(path: Path, machinery: Machinery, settings: Mapping[str, Any]) -> None:
     path = path / CHECKPOINT if path.is_dir() else path
     own = machinery.manager.files.path / CHECKPOINT if machinery.manager else None
+    is_own = own is not None and path.resolve() == own.resolve()
+    if path.name == CHECKPOINT and (path.parent / MANIFEST).exists() and not is_own:
+        raise InputError(f"{path.parent} holds another run; save to a file, such as saved.zip")
     try:
         with replacing(path) as file:
-            is_own = own is not None and path.resolve() == own.resolve()
             write_checkpoint(file, machinery, settings, beside_tables=is_own)
     except OSError as error:
         raise RunError(f"cannot write {path}: {error.strerror}; any older one is kept") from None

@@ -71,8 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.FAILED
-    except KeyboardInterrupt:
-        complain("stopped", "interrupted")
+    except KeyboardInterrupt as interruption:
+        complain("stopped", str(interruption) or "interrupted")
         return Status.INTERRUPTED
 
 

@@ -42,7 +42,8 @@ def execute(options: argparse.Namespace) -> Status:
         options.output = str(path)
         if options.end_time is None and _is_complete(path):
             if not options.quiet:
-                say(f"The run in {path} is complete; to go further, pass --end-time S.")
+                further = "; to go further, pass --end-time S" * (path / CHECKPOINT).exists()
+                say(f"The run in {path} is complete{further}.")
             return Status.DONE
 
     def load() -> Simulation:

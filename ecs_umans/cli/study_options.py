@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import logging
 import re
 import signal
 from collections import Counter
@@ -106,14 +107,16 @@ def execution(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
         name: getattr(options, name) for name in ("output", "jobs", "scheduler", "seed", "seeds")
     }
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if options.scheduler:
+        logging.disable()  # Dask's client logs tracebacks for what is told in one line anyway
     try:
         with study_progress(options.quiet) as progress:
             chosen = {name: value for name, value in given.items() if value is not None}
             yield chosen | {"plugins": options.plugins, "progress": progress}
     except KeyboardInterrupt:
-        complain("stopped", "the finished runs are kept; repeat the command to go on")
-        raise
+        raise KeyboardInterrupt("the finished runs are kept; repeat the command to go on") from None
     finally:
+        logging.disable(logging.NOTSET)
         signal.signal(signal.SIGTERM, usual)
 
 

@@ -75,7 +75,7 @@ def _doubt_the_seeds(study: Study, variants: Sequence[Mapping[str, Any]]) -> Non
         who = (
             f" of {', '.join(each['arrived']['policy'] for each in fixed)}"
             if study.parameters == ["policy"]
-            else ""
+            else f" in {len(fixed)} of the {len(variants)} variants"
         )
         say(
             f"Every seed gave the same run{who}, as nothing in it is random. To vary the starting "

@@ -56,7 +56,5 @@ def execute(options: argparse.Namespace) -> Status:
     with execution(options) as common:
         study = sweep(scenario, vary, **design, **common)
     if not options.quiet:
-        show_sweep(
-            study, f"{scenario.name}: means over the seeds, with 95% intervals", options.plot
-        )
+        show_sweep(study, f"{scenario.name}: {study.caption}", options.plot)
     return conclude(study, options, f"runs.{options.format}, summary.{options.format}, sweep.png")

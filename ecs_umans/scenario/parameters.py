@@ -43,11 +43,13 @@ def with_settings(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
         scenario = with_policies(scenario, settings[paths.pop(WHOLE_POLICY)])
     if not paths:
         return scenario
-    changes = [
-        (slot.route, _parsed(slot.declared, path, settings[path]))
-        for path, slots in slots_at(scenario, paths.values()).items()
-        for slot in slots
-    ]
+    changes: list[tuple[Route, Any]] = []
+    first_paths: dict[tuple[Route, ...], str] = {}
+    for path, slots in slots_at(scenario, paths.values()).items():
+        first = first_paths.setdefault(tuple(slot.route for slot in slots), path)
+        if settings[first] != settings[path]:
+            raise InputError(f"{first} and {path} are the same parameter; give it once")
+        changes += [(slot.route, _parsed(slot.declared, path, settings[path])) for slot in slots]
     try:
         changed: Scenario = _changed(scenario, changes)
     except InputError as error:
@@ -81,9 +83,11 @@ def slots_at(scenario: Scenario, paths: Iterable[str]) -> dict[str, list[Slot]]:
     for path in (path for path, lower in wanted.items() if lower not in known):
         endings = [each for each in spellings if each.lower().endswith(f".{wanted[path]}")]
         cure = suggest(endings[0] if endings else path, spellings, else_all=False)
+        if not cure and wanted[path].startswith("system."):
+            cure = "add the system with --system NAME"
         raise InputError(
-            f"{scenario.name} has no parameter {path!r}; {cure}{cure and ' '}"
-            "(ecs-umans check SCENARIO --parameters lists them)"
+            f"{scenario.name} has no parameter {path!r}; "
+            f"{cure or 'ecs-umans check SCENARIO --parameters lists them'}"
         )
     return {path: known[lower] for path, lower in wanted.items()}
 

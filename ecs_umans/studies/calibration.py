@@ -38,7 +38,8 @@ _HELD_OUT_EVERY = 3
 _REPLAYABLE = re.compile(
     r"(policy|system)\..*|agent\.(?!\d|pos|vel|goal|start_time|.*\.(mean|sd|low|high)$).*", re.I
 )
-_NEAR_A_BOUND = 0.01  # of the range
+_NEAR_A_BOUND = 0.02  # of the range
+_NOTABLE_MISS = 0.1  # of the targets
 
 
 class Misfit(NamedTuple):
@@ -107,11 +108,11 @@ def calibrate(
     Of a recording, every third episode is held out. For targets it is as many further seeds, which
     are judged on the `held_out` targets if there are any.
     """
-    runner, warn = Runner(**execution), partial(warn_once, [])
+    runner, warn = Runner("calibrate", **execution), partial(warn_once, [])
     base, generations = as_scenario(scenario), checked(GENERATIONS, generations, "calibrate")
     if (recording is None) == (not targets) or (held_out and not targets):
         raise InputError("a calibration needs either a recording, or targets")
-    for warning in base.origin.warnings:
+    for warning in (*base.origin.warnings, *_lost_spreads(base, fit)):
         warn(warning)
     all_seeds = seeds_from(seed, (3 if targets else 1) if seeds is None else seeds)
     if recording is None:
@@ -140,6 +141,8 @@ def calibrate(
         found = Calibration(fitted, search.start, values, in_fit, on_unseen, search.trials())
         for doubt in search.doubts(values):
             warn(doubt)
+        if targets and in_fit.after > _NOTABLE_MISS:
+            warn(f"the best values miss the targets by {in_fit.after:.0%}; fit others, or wider")
         if runner.folder:
             _write(
                 found,
@@ -160,6 +163,15 @@ def _check_bounds(scenario: Scenario, fit: Mapping[str, Range], for_episodes: bo
             )
     for bound in "low", "high":
         with_settings(scenario, {path: getattr(span, bound) for path, span in fit.items()})
+
+
+def _lost_spreads(scenario: Scenario, fit: Mapping[str, Range]) -> list[str]:
+    return [
+        f"{path} is {slot.value} now, but will be one number for all"
+        for path, slots in slots_at(scenario, fit).items()
+        for slot in slots
+        if isinstance(slot.value, Distribution) and slot.value.name
+    ]
 
 
 def _by_targets(
@@ -261,7 +273,7 @@ def _common_value(slots: Sequence[Slot]) -> float | None:
 def _write(found: Calibration, runner: Runner, facts: Mapping[str, Any]) -> None:
     assert runner.folder
     misfits = {"fit": found.fit._asdict(), "held_out": found.held_out._asdict()}
-    own = {"kind": "calibrate", **facts, "start": found.start, "values": found.values, **misfits}
+    own = {**facts, "start": found.start, "values": found.values, **misfits}
     with runner.folder.finishing(own | found.trials.facts("csv")) as folder:
         found.trials.write(folder, "csv")
         save_policies(found.scenario.policies, folder / "policy.xml")

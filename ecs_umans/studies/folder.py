@@ -22,8 +22,8 @@ _PRODUCTS = (
 
 
 class StudyFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, kind: str) -> None:
+        self.path, self._kind = path, kind
         self.finished: dict[str, Outcome] = {}
         """By the job's key."""
         try:
@@ -59,7 +59,8 @@ class StudyFolder:
                 raise InputError(f"{file} is not from a study; move it, or choose another folder")
             self.path.mkdir(parents=True, exist_ok=True)
             self._describe({"complete": False})
-        read_facts(self.path)
+        if (kind := read_facts(self.path).get("kind")) != self._kind:
+            raise InputError(f"{self.path} holds the results of {kind}; choose another folder")
         self._journal = (self.path / _JOURNAL).open("a+b")
         try:
             lock(self._journal, "study")
@@ -74,10 +75,9 @@ class StudyFolder:
                 self.finished[key] = Outcome(**entry)
 
     def _describe(self, facts: Mapping[str, Any]) -> None:
+        described = {**stamp(FORMAT_VERSION), "kind": self._kind, **facts}
         with replacing(self.path / STUDY) as file:
-            file.write(
-                json.dumps({**stamp(FORMAT_VERSION), **facts}, indent=2, default=str).encode()
-            )
+            file.write(json.dumps(described, indent=2, default=str).encode())
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

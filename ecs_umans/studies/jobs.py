@@ -1,7 +1,9 @@
 """One run of a study, as a worker gets it and does it."""
 
 import functools
+import gc
 import threading
+import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +18,7 @@ from ecs_umans.simulation import Simulation
 from ecs_umans.studies.parcels import Parcel, Plugins, digest_of, engine_digest
 
 _ONE_AT_A_TIME = threading.Lock()  # a process has one esper, one list of plug-ins and of warnings
+_TIDY_EVERY = 3  # seconds; a full collection takes about 0.05
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def perform(job: Job) -> Outcome:
             error="a worker has another version of ecs_umans; install the same one there"
         )
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore", category=SimulationWarning):
+        _free_earlier_runs(time.monotonic() // _TIDY_EVERY)
         try:
             job.plugins.modules()
             return job.task(_unpacked(job.subject, job.plugins.digest), job)
@@ -64,6 +68,12 @@ def perform(job: Job) -> Outcome:
             return Outcome(error=str(error))
         except (Exception, SystemExit) as error:
             return Outcome(error=f"{type(error).__name__}: {error}")
+
+
+@functools.lru_cache(maxsize=1)
+def _free_earlier_runs(period: float) -> None:
+    """Once a period. Python's collector goes by the number of objects, not by their size."""
+    gc.collect()
 
 
 @functools.lru_cache(maxsize=4)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.inspection.timing import StepTimes
+from ecs_umans.processors.library.times import NOT_EVACUATED, EvacuationTime
 from ecs_umans.results.rows import Key
 from ecs_umans.results.tables import Results, Table, batches
 from ecs_umans.scenario import Scenario
@@ -32,7 +33,13 @@ def measure_run(
     if not sim.is_measured:
         return Outcome(values, sim.warnings)
     results = sim.results
-    return Outcome(values | results.summary | _means(results), sim.warnings + results.failures)
+    values |= results.summary | _means(results)
+    warnings = sim.warnings + results.failures
+    for name, value in values.items():
+        if name.partition("-")[0] in EvacuationTime.columns and value == NOT_EVACUATED:
+            values[name] = None  # or it would count as the fastest
+            warnings.append(f"someone remained at the end, so {name} is left out of the mean")
+    return Outcome(values, warnings)
 
 
 def measure_and_trace_run(scenario: Scenario, job: Job) -> Outcome:

@@ -18,7 +18,7 @@ from typing import Any, Self
 
 import ecs_umans
 from ecs_umans import components, systems
-from ecs_umans.blame import is_built_in
+from ecs_umans.blame import is_built_in, source_digest
 from ecs_umans.checkpoints.archive import packed
 from ecs_umans.plugins import load_plugin
 
@@ -133,5 +133,4 @@ def _forget_earlier_plugins() -> set[str]:
 
 def _code_of(kind: type) -> object:
     """A notebook's class has no file to tell a change by, so its runs are never reused."""
-    file = Path(getattr(inspect.getmodule(kind), "__file__", None) or "")
-    return file.read_bytes() if file.is_file() else uuid.uuid4()
+    return source_digest(kind) or uuid.uuid4()

@@ -40,9 +40,9 @@ def draw_paths(
 
 
 def draw_sweep(
-    study: Study, title: str, wanted: Sequence[str], file: Path, *, is_grid: bool
+    study: Study, title: str, wanted: Sequence[str], sampled: Sequence[str], file: Path
 ) -> None:
-    """A row for each measurement, and a column for each parameter."""
+    """A row for each measurement, and a column for each parameter, `sampled` or on a grid."""
     known, parameters = study.measurements, study.parameters
     for name in (name for name in wanted if name not in known):
         warn_once([], f"there is no measurement {name!r} to plot; {suggest(name, known)}")
@@ -51,31 +51,34 @@ def draw_sweep(
     figure = figures.new_figure(0.8 + 1.9 * len(names), 2.5 + 4 * len(parameters))
     grid = figure.subplots(len(names), len(parameters), sharex="col", sharey="row", squeeze=False)
     summary = study.summary.arrow.to_pylist()
+    others = {each: [p for p in parameters if p not in (each, *sampled)] for each in parameters}
     for name, panels in zip(names, grid, strict=True):
         rows = [row for row in summary if row["measurement"] == name]
         for parameter, axes in zip(parameters, panels, strict=True):
-            _draw_panel(axes, rows, parameter, [p for p in parameters if p != parameter], is_grid)
+            _draw_panel(axes, rows, parameter, others[parameter], not sampled)
         unit = f"\n({UNITS[name]})" if UNITS.get(name) else ""
         panels[0].set_ylabel(name + unit, parse_math=False)
     for parameter, top, bottom in zip(parameters, grid[0], grid[-1], strict=True):
         bottom.set_xlabel(figures.printable(parameter), parse_math=False)
         if 1 < len(top.get_legend_handles_labels()[1]) <= _MOST_LINES:
-            others = ", ".join(each for each in parameters if each != parameter)
+            heading = _plain(", ".join(others[parameter]))
             place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
-            top.legend(title=_plain(others), fontsize=8, title_fontsize=8, ncols=3, **place)
-    figure.suptitle(
-        f"{figures.printable(title)}: means, with 95% intervals", parse_math=False, fontsize=11
-    )
+            top.legend(title=heading, fontsize=8, title_fontsize=8, ncols=3, **place)
+    figure.suptitle(figures.printable(f"{title}: {study.caption}"), parse_math=False, fontsize=11)
     figures.save(figure, file)
 
 
 def _draw_panel(
-    axes: Any, rows: Sequence[dict[str, Any]], parameter: str, others: Sequence[str], is_grid: bool
+    axes: Any,
+    rows: Sequence[dict[str, Any]],
+    parameter: str,
+    others: Sequence[str],
+    is_grid: bool,
 ) -> None:
     """In a grid, a line joins the variants that differ in this parameter alone."""
     lines = defaultdict(list)
     for row in rows:
-        lines[", ".join(as_text(row[other]) for other in others) if is_grid else ""].append(row)
+        lines[", ".join(as_text(row[other]) for other in others)].append(row)
     for label, members in lines.items():
         is_number = type(members[0][parameter]) in (float, int)
         if is_number:
@@ -87,6 +90,8 @@ def _draw_panel(
         style = {"color": "#0072b2", "alpha": 0.5} if len(lines) > _MOST_LINES else {}
         line = "o-" if is_grid and is_number else "o"
         axes.errorbar(xs, means, highs - means, fmt=line, ms=4, lw=1, label=_plain(label), **style)
+    if type(rows[0][parameter]) is int:
+        axes.locator_params("x", integer=True)
     axes.grid(alpha=0.3)
 
 

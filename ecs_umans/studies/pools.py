@@ -133,6 +133,6 @@ class DaskPool(Pool):
 
     def _lost(self, error: Exception) -> RunError:
         return RunError(
-            f"the cluster at {self._address} failed ({type(error).__name__}: {error}); check that "
+            f"the cluster at {self._address} failed ({error!r}); check that "
             "it is up and has ecs_umans, and repeat the command: the finished runs are kept"
         )

@@ -51,6 +51,7 @@ class Runner:
 
     def __init__(
         self,
+        kind: str,
         *,
         output: str | PathLike[str] | None = None,
         jobs: int | None = None,
@@ -62,6 +63,7 @@ class Runner:
             raise InputError("a cluster has its own number of workers; leave out the jobs")
         self.plugins, self.progress = Plugins.of(plugins), RunCount()
         self.folder: StudyFolder | None = None
+        self._kind = kind
         self._output, self._jobs, self._scheduler = output, jobs, scheduler
         self._show = progress or (lambda _: None)
         self._finished: dict[str, Outcome] = {}
@@ -91,7 +93,7 @@ class Runner:
         )
         try:
             if self._output is not None:
-                self.folder = StudyFolder(Path(self._output))
+                self.folder = StudyFolder(Path(self._output), self._kind)
                 self._finished = self.folder.finished
         except BaseException:
             self._pool.close()

@@ -63,6 +63,12 @@ class Study:
         """One for each run that failed."""
         return [error for error in self.runs.arrow["error"].to_pylist() if error is not None]
 
+    @property
+    def caption(self) -> str:
+        """What the summary's numbers are."""
+        seeds = len(set(self.runs["seed"]))
+        return f"means over {seeds} seeds, with 95% intervals" if seeds > 1 else "one run each"
+
     def facts(self, table_format: TableFormat) -> dict[str, Any]:
         """What study.json must say for the tables to be read back exactly."""
         schemas = {name: getattr(self, name).arrow.schema for name in _TABLES}

@@ -45,7 +45,7 @@ def sweep(
     A range gets `levels` even steps; or all ranges share `samples` points of a Latin hypercube.
     Each variant runs with the seeds from `seed` on. `plot` names the measurements to draw.
     """
-    runner, table_format = Runner(**execution), checked(_FORMAT, format, "sweep")
+    runner, table_format = Runner("sweep", **execution), checked(_FORMAT, format, "sweep")
     base, all_seeds = as_scenario(scenario), seeds_from(seed, seeds)
     levels, samples = checked(LEVELS, levels, "sweep"), checked(SAMPLES, samples, "sweep")
     variants = variants_of(base, vary, levels, samples, seed, len(all_seeds))
@@ -55,11 +55,13 @@ def sweep(
     with runner:
         study = plan.carry_out()
         if runner.folder:
-            with runner.folder.finishing(plan.facts("sweep") | study.facts(table_format)) as folder:
+            facts = facts_of(base, all_seeds) | study.facts(table_format)
+            with runner.folder.finishing(facts) as folder:
                 study.write(folder, table_format)
                 from ecs_umans.studies.pictures import draw_sweep
 
-                draw_sweep(study, base.name, plot, folder / "sweep.png", is_grid=not samples)
+                sampled = [p for p, each in vary.items() if samples and isinstance(each, Range)]
+                draw_sweep(study, base.name, plot, sampled, folder / "sweep.png")
     return study
 
 
@@ -73,8 +75,9 @@ def compare(
     **execution: Unpack[Execution],
 ) -> Study:
     """`policies` are shipped names, files or `PolicySpec`s; a mapping gives them names."""
-    runner, table_format = Runner(**execution), checked(_FORMAT, format, "compare")
-    plan = _Plan(base := as_scenario(scenario), runner, seeds_from(seed, seeds))
+    runner, table_format = Runner("compare", **execution), checked(_FORMAT, format, "compare")
+    base, all_seeds = as_scenario(scenario), seeds_from(seed, seeds)
+    plan = _Plan(base, runner, all_seeds)
     if isinstance(policies, str) or not policies:
         raise InputError("a comparison needs a list of policies")
     named = policies.items() if isinstance(policies, Mapping) else [(None, p) for p in policies]
@@ -84,7 +87,7 @@ def compare(
         study = plan.carry_out()
         if runner.folder:
             with runner.folder.finishing(
-                plan.facts("compare") | study.facts(table_format)
+                facts_of(base, all_seeds) | study.facts(table_format)
             ) as folder:
                 study.write(folder, table_format)
                 from ecs_umans.studies.pictures import draw_paths
@@ -125,7 +128,7 @@ class _Plan:
         policy = {p: value for p, value in variant.items() if p.strip().lower() == WHOLE_POLICY}
         settings = {path: value for path, value in variant.items() if path not in policy}
         if repr(policy) not in self._by_policy:
-            scenario = with_settings(self._base, policy)
+            scenario = self._under(policy)
             self._by_policy[repr(policy)] = scenario, self._runner.parcel(scenario)
             for warning in scenario.origin.warnings:
                 self._warn(warning)
@@ -152,14 +155,23 @@ class _Plan:
             (v[WHOLE_POLICY], first.paths) for v, first in zip(self._variants, firsts, strict=True)
         ]
 
-    def facts(self, kind: str) -> dict[str, Any]:
-        return {"kind": kind, **facts_of(self._base, self._seeds)}
+    def _under(self, policy: Variant) -> Scenario:
+        """What was set on the scenario's own policy is set on the new one too."""
+        scenario = with_settings(self._base, policy)
+        for path, value in self._base.origin.settings.items() if policy else ():
+            if path.strip().lower().startswith(f"{WHOLE_POLICY}."):
+                try:
+                    scenario = with_settings(scenario, {path: value})
+                except InputError:
+                    (name,) = map(_name_of, policy.values())
+                    self._warn(f"{path}={value} does not apply to {name}, and is left out there")
+        return scenario
 
 
 def facts_of(scenario: Scenario, seeds: range) -> dict[str, Any]:
     return {
         "scenario": scenario.name,
-        "sources": scenario.origin.digests,
+        "input_files": scenario.origin.digests,
         "settings": scenario.origin.settings,
         "end_time": scenario.end_time,
         "seed": seeds.start,

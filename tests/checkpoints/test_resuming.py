@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from ecs_umans import Simulation, load_results, load_scenario
+from ecs_umans import InputError, Simulation, load_results, load_scenario
 from ecs_umans.processors import output_processors
 from ecs_umans.results.names import FORMATS
 from ecs_umans.scenario import shipped_scenarios
@@ -154,3 +154,19 @@ def test_a_plugin_is_never_loaded_on_a_checkpoints_word(tmp_path):
     assert "pass --plugin tired.py" in run("resume", "part", "--end-time", 40).stderr
     assert run("resume", "part", "--end-time", 40, "--plugin", "tired.py").returncode == 0
     assert tables_in(tmp_path / "part") == tables_in(tmp_path / "whole")
+
+
+def test_an_edited_plugin_gets_a_warning(cli, tmp_path):
+    plugin, out = tmp_path / "idle.py", tmp_path / "out"
+    plugin.write_text("from ecs_umans import System\nclass Idle(System):\n def process(self): 1\n")
+    own = "--plugin", plugin, "-q"
+    cli("run", "circle", "-o", out, "--system=Idle", "--checkpoint-every=1", "--end-time=2", *own)
+    assert cli("resume", out, "--end-time=3", *own) == (0, "", "")
+    plugin.write_text(plugin.read_text().replace("1", "22"))
+    assert "defines Idle has changed" in cli("resume", out, "--end-time=4", *own)[2]
+
+
+def test_saving_into_the_folder_of_another_run_is_refused(cli, tmp_path):
+    cli("run", "circle", "-o", tmp_path, "--end-time=1")
+    with Simulation.from_file("corridor") as sim, pytest.raises(InputError, match="another run"):
+        sim.save(tmp_path)

@@ -41,6 +41,7 @@ def test_known_parameters_are_recovered(name, truth, tmp_path):
 
 
 @needs_shared
+@pytest.mark.filterwarnings("ignore:agent.pref_speed is normal")
 def test_the_held_out_error_on_a_real_crowd_falls():
     recording = {
         "recording": SHARED / "experiments/uo-070-180-180.txt",

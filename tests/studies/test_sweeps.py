@@ -12,6 +12,7 @@ from scipy import stats
 from ecs_umans import (
     InputError,
     Simulation,
+    SimulationWarning,
     System,
     SystemSpec,
     attribute,
@@ -137,3 +138,35 @@ def test_somebody_elses_files_are_kept(cli, tmp_path):
     (tmp_path / "runs.csv").write_text("mine")
     assert cli("sweep", "circle", "--vary", "agent.rad=0.2", "-o", tmp_path)[0] == 2
     assert (tmp_path / "runs.csv").read_text() == "mine"
+
+
+def test_a_setting_reaches_each_compared_policy_that_has_it():
+    base = scene(walker((0, 0), (6, 0)), walker((6, 0.1), (0, 0)), end_time=15)
+    slow = {"policy.RelaxationTime": 1}
+    with pytest.warns(SimulationWarning, match="timeHorizon=2 does not apply to RVO"):
+        study = compare(
+            with_settings(base, slow | {"policy.ORCA.timeHorizon": 2}), ["RVO"], seeds=1, jobs=1
+        )
+    expected = only_run(with_settings(base, {"policy": "RVO"} | slow))["travel_time"]
+    assert study.runs["travel_time"].tolist() == [expected]
+    assert expected > only_run(with_settings(base, {"policy": "RVO"}))["travel_time"]
+
+
+def test_an_unfinished_evacuation_has_no_time():
+    outputs = Outputs(processors=[EvacuationTime()])
+    row = only_run(coasting(cruiser((0, 0), (1, 0), 10), end_time=5, outputs=outputs))
+    assert row["evacuationTime"] is None
+    assert "someone remained" in row["warnings"]
+
+
+def test_one_parameter_under_two_names_is_refused():
+    with pytest.raises(InputError, match="same parameter"):
+        sweep("circle", {"agent.rad": [0.2], "agent.radius": [0.3]})
+
+
+def test_another_kind_of_study_leaves_a_folder_alone(tmp_path):
+    scenario = scene(walker((0, 0)), end_time=1)
+    sweep(scenario, {"agent.rad": [0.2]}, jobs=1, output=tmp_path)
+    with pytest.raises(InputError, match="holds the results of sweep"):
+        compare(scenario, ["ORCA"], jobs=1, output=tmp_path)
+    assert load_study(tmp_path).parameters == ["agent.rad"]
