@@ -74,10 +74,12 @@ def _move(
     for row in range(block.start, block.stop):
         position, body = positions[row], kinematics[row]
         vx, vy = limited(body.vx + body.ax * dt, body.vy + body.ay * dt, body.max_speed)
-        body.vx, body.vy = vx + body.force_x / body.mass * dt, vy + body.force_y / body.mass * dt
+        push_x, push_y = body.force_x / body.mass * dt, body.force_y / body.mass * dt
+        body.vx, body.vy = vx + push_x, vy + push_y
         body.force_x = body.force_y = 0.0
 
-        move = _stop_at_goal(position, goals[row], body.radius, body.vx * dt, body.vy * dt)
+        move, push = (body.vx * dt, body.vy * dt), (push_x * dt, push_y * dt)
+        move = _stop_at_goal(position, goals[row], body.radius, move, push)
         x, y = wrap(position.x, torus.width), wrap(position.y, torus.height)
         if len(tree.edges):
             free_move, clearing = _stop_at_walls(
@@ -94,14 +96,20 @@ def _move(
 
 
 @helper
-def _stop_at_goal(position: Position, goal: Goal, radius: float, dx: float, dy: float) -> Vector:
-    """A move longer than the radius could hop over the goal for ever, so it ends beside it."""
+def _stop_at_goal(
+    position: Position, goal: Goal, radius: float, move: Vector, push: Vector
+) -> Vector:
+    """A move longer than the radius could hop over the goal for ever, so it ends beside it.
+
+    Whoever is beside it already is held against their own speed, but still gives way to a push.
+    """
+    dx, dy = move
     if dot(dx, dy, dx, dy) > radius**2:
         to_x, to_y = goal.x - position.x, goal.y - position.y
         fraction = clamp(dot(to_x, to_y, dx, dy) / dot(dx, dy, dx, dy), 0.0, 1.0)
         if length(to_x - fraction * dx, to_y - fraction * dy) <= radius:
-            return fraction * dx, fraction * dy
-    return dx, dy
+            return (fraction * dx, fraction * dy) if fraction > 0 else push
+    return move
 
 
 @helper

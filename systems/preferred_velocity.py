@@ -1,14 +1,19 @@
 """How each agent would walk if it were alone."""
 
+import math
+
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Goal, Heading, Kinematics, Position
-from ecs_umans.ecs import Columns, Phase, System
-from ecs_umans.geometry.vectors import length, unit
+from ecs_umans.components.circling import Circling
+from ecs_umans.ecs import Clock, Columns, Phase, System
+from ecs_umans.geometry.vectors import angle_between, dot, length, unit
+
+_OFF_COURSE = math.pi / 4
 
 
 class PreferredVelocity(System):
-    """Straight at the goal, at the preferred speed; or (0, 0) once there."""
+    """Straight at the goal, at the preferred speed; or (0, 0) once there, and to leave an orbit."""
 
     phase = Phase.INTEND
     reads = (Position, Goal, Kinematics)
@@ -23,6 +28,8 @@ class PreferredVelocity(System):
             world.columns(Goal),
             world.columns(Kinematics),
             world.columns(Heading),
+            world.columns(Circling),
+            world.resource(Clock).delta_time,
         )
 
 
@@ -38,11 +45,32 @@ def _aim(
     goals: Columns[Goal],
     kinematics: Columns[Kinematics],
     headings: Columns[Heading],
+    circlings: Columns[Circling],
+    dt: float,
 ) -> None:
     for row in range(block.start, block.stop):
         position, goal, body = positions[row], goals[row], kinematics[row]
-        direction_x, direction_y = unit(goal.x - position.x, goal.y - position.y)
-        speed = 0.0 if is_at_goal(position, goal, body) else body.preferred_speed
-        headings[row].way_left = length(goal.x - position.x, goal.y - position.y)
+        to_x, to_y = goal.x - position.x, goal.y - position.y
+        speed = body.preferred_speed
+        if is_at_goal(position, goal, body):
+            speed = circlings[row].angle = 0.0
+        elif _would_orbit(circlings[row], to_x, to_y, body, dt):
+            speed = 0.0
+        direction_x, direction_y = unit(to_x, to_y)
+        headings[row].way_left = length(to_x, to_y)
         headings[row].preferred_vx = speed * direction_x
         headings[row].preferred_vy = speed * direction_y
+
+
+@helper
+def _would_orbit(circling: Circling, to_x: float, to_y: float, body: Kinematics, dt: float) -> bool:
+    """An agent that is too fast to turn in could circle its goal for ever. Once it has gone
+    around, it brakes whenever it is off course, or too fast to stop there."""
+    speed_squared = dot(body.vx, body.vy, body.vx, body.vy)
+    if speed_squared * dt**2 > body.radius**2:
+        was_x, was_y = to_x + body.vx * dt, to_y + body.vy * dt
+        circling.angle += angle_between(was_x, was_y, to_x, to_y)
+    if circling.angle < math.tau:
+        return False
+    is_off_course = angle_between(body.vx, body.vy, to_x, to_y) > _OFF_COURSE
+    return is_off_course or speed_squared / (2 * body.max_acceleration) > length(to_x, to_y)

@@ -19,6 +19,7 @@ SHARED = ROOT.parent / "shared"
 EXAMPLES = SHARED / "umans-examples"
 POLICIES = list(shipped_policies())
 
+each_policy = pytest.mark.parametrize("policy", POLICIES)
 needs_shared = pytest.mark.skipif(
     not EXAMPLES.is_dir(), reason="UMANS's examples and the recordings are not in ../shared"
 )

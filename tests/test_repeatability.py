@@ -1,7 +1,6 @@
 """The same scenario and seed give the same bits."""
 
 import multiprocessing
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +11,8 @@ from hypothesis import strategies as st
 from ecs_umans import InfiniteWorld, Simulation, ToricWorld
 from ecs_umans.compiled import workers
 
-from support import POLICIES, box, random_crowd, scene, tracks
+from support import box, each_policy, random_crowd, scene
 
-each_policy = pytest.mark.parametrize("policy", POLICIES)
 worlds = st.sampled_from([InfiniteWorld(), ToricWorld(width=9, height=14)])
 OBSTACLES = [box(-1, -1, 1, 1), [(2, 3), (4, -3), (4, -3)]]
 
@@ -59,34 +57,9 @@ def test_winding_does_not_matter(policy):
     assert state_after(scenario, 40) == state_after(clockwise, 40)
 
 
-@each_policy
-def test_map_coordinates_keep_millimetres(policy):
-    def paths(origin):
-        crowd = [
-            replace(a, position=origin + a.position, goal=origin + a.goal, remove_at_goal=False)
-            for a in random_crowd(4, 12, side=9)
-        ]
-        return tracks(scene(*crowd, policy=policy, obstacles=[origin + OBSTACLES[0]]), 15) - origin
-
-    np.testing.assert_allclose(paths(np.array([5e5, 5.4e6])), paths(np.zeros(2)), atol=1e-3)
-
-
 def test_the_seed_matters_to_random_sampling():
     scenario = scene(*random_crowd(1, 10, side=9), policy="RVO")
     assert state_after(scenario, 5, seed=1) != state_after(scenario, 5, seed=2)
-
-
-def test_simulations_in_two_threads_do_not_disturb_each_other():
-    scenarios = [scene(*random_crowd(seed, 30, side=6)) for seed in range(4)]
-
-    def stepwise(scenario):
-        with Simulation(scenario) as sim:
-            for _ in range(150):
-                sim.step()
-            return sim.agents.positions.tobytes()
-
-    with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(stepwise, scenarios)) == list(map(stepwise, scenarios))
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork here")

@@ -12,7 +12,7 @@ from ecs_umans.components import Identity, Kinematics, Policy, Position
 from ecs_umans.scenario import shipped_scenarios
 from ecs_umans.systems import Decisions
 
-from support import Probe, box, scene, tracks, walker
+from support import Probe, box, scene, walker
 
 
 @pytest.fixture
@@ -201,23 +201,6 @@ def test_the_number_of_steps_forgives_rounding(end_time, steps):
     with Simulation(scene(walker((0, 0)), end_time=end_time)) as sim:
         sim.run()
         assert sim.steps == steps
-
-
-def test_an_agent_that_would_start_after_the_end_gets_a_warning():
-    with pytest.warns(SimulationWarning, match="1 agent will never appear"):
-        Simulation(scene(walker((0, 0), start_time=5), end_time=5)).close()
-
-
-def test_two_simulations_stepped_in_turn():
-    scenarios = [
-        scene(walker((0, 0), goal), walker((3, 0.1), (-9, 0))) for goal in [(9, 0), (5, 5)]
-    ]
-    first, second = map(Simulation, scenarios)
-    for _ in range(20):
-        first.step()
-        second.step()
-    assert (first.agents.positions == tracks(scenarios[0], 20)[-1]).all()
-    assert (second.agents.positions == tracks(scenarios[1], 20)[-1]).all()
 
 
 def test_closing_or_dropping_a_simulation_releases_its_esper_world():

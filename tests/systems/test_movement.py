@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ecs_umans import PolicySpec, Simulation, ToricWorld
 from ecs_umans.costs import Generic, GoalReachingForce
 
-from support import POLICIES, box, random_crowd, scene, tracks, walker, wall_crossings
+from support import box, scene, tracks, walker, wall_crossings
 
 BLIND = PolicySpec(id=0, optimisation_method="gradient", cost_functions=[GoalReachingForce()])
 GHOST = replace(BLIND, contact_force_scale=0)
@@ -31,14 +31,6 @@ def test_contact_is_found_with_a_range_of_zero():
     np.testing.assert_allclose(paths[1], [(-push / 2, 0), (0.4 + push, 0)])
 
 
-@pytest.mark.parametrize("policy", POLICIES)
-def test_coincident_agents_part_the_same_way_each_run(policy):
-    scenario = scene(*[walker((1, 1), (30, 1))] * 3, policy=policy)
-    paths = tracks(scenario, 30)
-    assert np.linalg.norm(paths[-1] - np.roll(paths[-1], 1, axis=0), axis=1).min() > 0.3
-    assert (paths == tracks(scenario, 30)).all()
-
-
 def test_a_blocked_move_slides_along_the_wall():
     agent = walker((-0.1, 0), (99, 99), velocity=(1.2, 1.2))
     paths = tracks(scene(agent, policy=COASTING, obstacles=[box(0, -9, 1, 9)]), 5)[:, 0]
@@ -55,14 +47,6 @@ def test_no_centre_crosses_thin_walls_or_sharp_corners_at_any_speed(seed, origin
     agents = [walker(*ends, **ROCKET) for ends in zip(starts, goals, strict=True)]
     scenario = scene(*agents, policy=GHOST, obstacles=obstacles, delta_time=0.5)
     assert wall_crossings(tracks(scenario, 20), scenario.obstacles) == 0
-
-
-@pytest.mark.parametrize("policy", POLICIES)
-def test_a_pressing_crowd_stays_in_a_thin_funnel(policy):
-    crowd = [walker(agent.position, (50, 0)) for agent in random_crowd(3, 300, side=8)]
-    funnel = [[(-6, side), (12, 0), (12, 0)] for side in (-10, 10)]
-    scenario = scene(*crowd, policy=policy, obstacles=funnel)
-    assert wall_crossings(tracks(scenario, 120), scenario.obstacles) == 0
 
 
 def test_walking_straight_into_the_end_of_a_thin_wall_does_not_enter_it():

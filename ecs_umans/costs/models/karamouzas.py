@@ -27,6 +27,9 @@ class Karamouzas(CostFunction):
 
         C(x) = α·(1 − cos∠(x, u)/2) + β·||x| − |v||/s_max + γ·|x − u|/2s_max
                + δ·max(0, t_max − TTC⁺(x))/t_max
+
+    With nothing in the way, only speeds within 0.05 m/s of s are permitted. As in UMANS, an agent
+    stands still if no sample has one; raise `SpeedSamples` to 1 + 10·s_max for arbitrary speeds.
     """
 
     alpha: float = attribute(5.0, "α: weight of turning")

@@ -17,6 +17,8 @@ class Moussaid(CostFunction):
     With the free distance f = min(d_max, s·TTC(s·unit x)) and the safe speed S = min(s, f/τ):
 
         C(x) = (1 + d_max² + f² − 2·d_max·f·cos∠(x, u)) · (1 + ((S − |x|)/S)²)
+
+    While an agent touches anything, f is 0 and it stops. Only a contact force moves it on.
     """
 
     d_max: float = attribute(8.0, "how far ahead a path is judged", unit="m", above=0)

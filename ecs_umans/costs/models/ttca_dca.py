@@ -25,7 +25,8 @@ class TtcaDca(CostFunction):
 
         C(x) = the weighted mean risk + 1 − (G(∠(x, u), σₐ) + G(|x| − s, σₛ))/2 + W(x)
 
-    W(x) = max(0, 1/t − 1/H)², for the time t until the first wall.
+    W(x) = max(0, 1/t − 1/H)², for the time t until the first wall. An agent never gets going if
+    s is many times σₛ, since G is flat there.
     """
 
     sigma_angle: float = attribute(2.0, "σₐ", unit="rad", xml="sigmaAngle_goal", above=0)
