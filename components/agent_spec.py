@@ -13,9 +13,7 @@ from ecs_umans.components.kinematics import Kinematics
 from ecs_umans.ecs.component import Component, values_of
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
-
-LARGEST_ID = 2**53
-"""Ids up to here survive tools that read every column as a float."""
+from ecs_umans.limits import LARGEST_ID
 
 COORDINATES = tuple(Attribute(name=axis, xml=axis, kind=float) for axis in "xy")
 CHANNELS = tuple(

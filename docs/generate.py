@@ -10,8 +10,9 @@ import re
 from pathlib import Path
 
 from ecs_umans import AgentSpec, PlanarWorld, PolicySpec, Scenario, ToricWorld, load_policy
-from ecs_umans.attributes import LARGEST_NUMBER, attributes_of
+from ecs_umans.attributes import attributes_of
 from ecs_umans.costs import CostFunction, cost_functions
+from ecs_umans.limits import LARGEST_NUMBER
 from ecs_umans.navigation import Door, Go, Place, Source
 from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios

@@ -3,6 +3,7 @@
 Components are in `ecs_umans.components`, systems in `ecs_umans.systems`, cost functions in
 `ecs_umans.costs`, measurements in `ecs_umans.processors`, questions to a run in
 `ecs_umans.inspection`, pictures in `ecs_umans.views` and many runs in `ecs_umans.studies`.
+Routes, doors and sources are in `ecs_umans.navigation`. Every other module is private.
 """
 
 import importlib
@@ -16,9 +17,9 @@ if TYPE_CHECKING:
     from ecs_umans.agents import Agents
     from ecs_umans.components.agent_spec import AgentSpec
     from ecs_umans.costs.policy_spec import PolicySpec
-    from ecs_umans.ecs import Clock, Component, System
+    from ecs_umans.ecs import Clock, Component, Phase, System, World
     from ecs_umans.measurement import measure
-    from ecs_umans.results.tables import load_results
+    from ecs_umans.results.tables import Results, Table, load_results
     from ecs_umans.scenario import (
         InfiniteWorld,
         PlanarWorld,
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
         load_scenario,
         save_policies,
         save_scenario,
+        shipped_policies,
+        shipped_scenarios,
         with_settings,
     )
     from ecs_umans.simulation import Simulation
@@ -43,15 +46,19 @@ __all__ = [
     "FileError",
     "InfiniteWorld",
     "InputError",
+    "Phase",
     "PlanarWorld",
     "PolicySpec",
+    "Results",
     "RunError",
     "Scenario",
     "Simulation",
     "SimulationWarning",
     "System",
     "SystemSpec",
+    "Table",
     "ToricWorld",
+    "World",
     "__version__",
     "attribute",
     "load_outputs",
@@ -62,6 +69,8 @@ __all__ = [
     "measure",
     "save_policies",
     "save_scenario",
+    "shipped_policies",
+    "shipped_scenarios",
     "with_settings",
 ]
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_umans.attributes import LARGEST_NUMBER
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components import Colour, Goal, Kinematics, Policy, Position
 from ecs_umans.components.agent_spec import AgentSpec, as_colour, as_point
@@ -18,6 +17,7 @@ from ecs_umans.ecs import Clock, Component, World
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.limits import LARGEST_NUMBER
 from ecs_umans.processors.agents_by_id import AgentsById
 from ecs_umans.systems.spawning import spawn
 

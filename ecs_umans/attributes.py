@@ -15,14 +15,12 @@ import re
 import types
 import typing
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass
 from typing import Any, ClassVar, Literal, dataclass_transform
 
 from ecs_umans.errors import InputError, suggest
-
-LARGEST_NUMBER = 1e12
-"""Up to here float64 resolves a millimetre, and float32 can still hold a square."""
+from ecs_umans.limits import LARGEST_NUMBER
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _INTEGER = re.compile(r"([+-]?\d{1,30})(\.0*)?", re.ASCII)
@@ -37,6 +35,20 @@ class Value(ABC):
     @abstractmethod
     def coerce(cls, value: Any) -> Any:
         """The value for a text, or for a Python object. Raises InputError with the cure."""
+
+
+class Words(tuple[str, ...], Value):
+    """As text, they have spaces or commas between them."""
+
+    @classmethod
+    def coerce(cls, value: Any) -> Any:
+        words = value.replace(",", " ").split() if isinstance(value, str) else value
+        if not isinstance(words, Iterable):
+            raise InputError("must be a list of names")
+        return cls(map(str, words))
+
+    def __str__(self) -> str:
+        return " ".join(self)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,22 +1,51 @@
-"""Read a user's file whole."""
+"""Read a user's file, unless it is too large."""
 
+import contextlib
 import json
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from ecs_umans.errors import InputError
+from ecs_umans.limits import LARGEST_FILE
 
-LARGEST_FILE = 2**30
+_MEBIBYTE = 2**20
 
 
-def read_bytes(file: Path, cure_for_size: str) -> bytes:
-    try:
-        if file.stat().st_size > LARGEST_FILE:
-            raise InputError(f"{file} is over the limit of 1 GiB; {cure_for_size}")
+def read_bytes(file: Path, cure_for_size: str, mebibytes: int = LARGEST_FILE) -> bytes:
+    with _reading(file, cure_for_size, mebibytes):
         return file.read_bytes()
+
+
+def read_text(file: Path, cure_for_size: str, mebibytes: int = LARGEST_FILE) -> str:
+    data = read_bytes(file, cure_for_size, mebibytes)
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def refuse_too_many(file: Path, limits: dict[str, int], cure: str) -> None:
+    """Count how often each tag opens, which is far quicker than finding it out by parsing."""
+    counts, unfinished = Counter[str](), b""
+    with _reading(file, cure, LARGEST_FILE), file.open("rb") as stream:
+        while piece := stream.read(_MEBIBYTE):
+            text = unfinished + piece.replace(b"\0", b"").lower()  # which serves UTF-16 too
+            for tag, limit in limits.items():
+                counts[tag] += _openings(tag, text) - _openings(tag, unfinished)
+                if counts[tag] > limit:
+                    raise InputError(f"{file} is over the limit of {limit:,} <{tag}>s; {cure}")
+            unfinished = text[-len("<s") - max(map(len, limits)) :]
+
+
+def _openings(tag: str, text: bytes) -> int:
+    """Not those of its block, such as <Agents>."""
+    opening = f"<{tag}".lower().encode()
+    return text.count(opening) - text.count(opening + b"s")
+
+
+@contextlib.contextmanager
+def _reading(file: Path, cure_for_size: str, mebibytes: int) -> Iterator[None]:
+    try:
+        if file.stat().st_size > mebibytes * _MEBIBYTE:
+            raise InputError(f"{file} is over the limit of {mebibytes:,} MiB; {cure_for_size}")
+        yield
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
-
-
-def read_text(file: Path) -> str:
-    data = read_bytes(file, "split it")
-    return data.decode(json.detect_encoding(data), "replace")

@@ -14,7 +14,7 @@ from ecs_umans.ecs import Schedule, World
 from ecs_umans.errors import InputError, warn_once
 from ecs_umans.processors import OutputProcessor, Outputs
 from ecs_umans.processors.manager import ProcessorManager, Setting
-from ecs_umans.processors.sources import recorded_run, stored_run, umans_run
+from ecs_umans.processors.readers import recorded_run, stored_run, umans_run
 from ecs_umans.processors.stored import Stored
 from ecs_umans.results.formats.umans import files_in
 from ecs_umans.results.names import MANIFEST, STUDY
@@ -24,7 +24,7 @@ from ecs_umans.scenario.writer import outputs_xml
 
 
 def measure(
-    source: str | PathLike[str],
+    path: str | PathLike[str],
     processors: Sequence[OutputProcessor] | Outputs,
     *,
     output: str | PathLike[str] | None = None,
@@ -40,10 +40,10 @@ def measure(
     `unit`, `frame_rate`, `geometry` (the walkable area, as WKT or a file of it) and `radius` are
     for recordings. `progress` is called with the frames done and their total.
     """
-    path, folder = Path(source), None if output is None else Path(output)
+    path, folder = Path(path), None if output is None else Path(output)
     warnings: list[str] = []
     warn = partial(warn_once, warnings)
-    stored = open_source(
+    stored = open_stored(
         path, warn, unit=unit, frame_rate=frame_rate, geometry=geometry, radius=radius
     )
     if folder is not None:
@@ -75,8 +75,8 @@ def measure(
     return manager.results()
 
 
-def open_source(
-    source: str | PathLike[str],
+def open_stored(
+    path: str | PathLike[str],
     warn: Callable[[str], None],
     *,
     unit: str | None = None,
@@ -84,7 +84,7 @@ def open_source(
     geometry: Any = None,
     radius: float | None = None,
 ) -> Stored:
-    path, declared = Path(source), attributes_of(AgentSpec)["radius"]
+    path, declared = Path(path), attributes_of(AgentSpec)["radius"]
     body = checked(declared, AgentSpec.radius if radius is None else radius, "measure")
     if path.suffix.lower() == ".xml" or (not path.exists() and str(path) in shipped_scenarios()):
         raise InputError(
@@ -105,9 +105,9 @@ def open_source(
     return stored_run(path, body, warn)
 
 
-def _refuse_to_replace(source: Path, folder: Path) -> None:
+def _refuse_to_replace(path: Path, folder: Path) -> None:
     """A run replaces the older run in its folder, which must not be the one that is measured."""
-    home = source if source.is_dir() else source.parent
+    home = path if path.is_dir() else path.parent
     if (home / MANIFEST).exists() and folder.exists() and folder.samefile(home):
         raise InputError(
             f"the results would replace the run in {folder}; choose another folder, "
@@ -116,7 +116,7 @@ def _refuse_to_replace(source: Path, folder: Path) -> None:
 
 
 def _describe(
-    stored: Stored, source: Path, outputs: Outputs, warnings: Sequence[str], steps: int
+    stored: Stored, path: Path, outputs: Outputs, warnings: Sequence[str], steps: int
 ) -> dict[str, Any]:
     return {
         "complete": not stored.steps or steps >= stored.steps[-1],
@@ -125,6 +125,6 @@ def _describe(
         "agents": len(stored.cast.ids),
         "warnings": list(warnings),
         "scenario": stored.name,
-        "measured": str(source.absolute()),
+        "measured": str(path.absolute()),
         "outputs": outputs_xml(outputs),
     }

@@ -31,7 +31,7 @@ def describe_run(
         "scenario": scenario.name,
         "input_files": scenario.origin.digests,
         "settings": scenario.origin.settings,
-        "changed_in_python": not scenario.is_as_in_its_files,
+        "changed_in_python": not scenario.origin.describes(scenario),
         "end_time": scenario.end_time,
         "policies": [policy_xml(policy) for policy in world.resource(Policies).specs],
         "systems": [system_xml(system) for system in scenario.systems],

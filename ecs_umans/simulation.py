@@ -80,14 +80,14 @@ class Simulation:
     @classmethod
     def from_file(
         cls,
-        source: str | PathLike[str],
+        path_or_name: str | PathLike[str],
         *,
         policy: str | PathLike[str] | PolicySpec | None = None,
         end_time: float | None = None,
         **options: Any,
     ) -> Self:
         """Load a file or a shipped scenario. `policy` and `end_time` replace the scenario's own."""
-        return cls(_ending_at(end_time, load_scenario(source, policy=policy)), **options)
+        return cls(_ending_at(end_time, load_scenario(path_or_name, policy=policy)), **options)
 
     @classmethod
     def load(

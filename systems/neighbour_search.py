@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.attributes import LARGEST_NUMBER
 from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Integers, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.lanes import lane_count
@@ -18,6 +17,7 @@ from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
 from ecs_umans.geometry.cell_grid import (
     BODY,
+    SHORTEST_REACH,
     CellGrid,
     CellSorter,
     others_within,
@@ -27,9 +27,9 @@ from ecs_umans.geometry.cell_grid import (
 from ecs_umans.geometry.edge_tree import NO_CLEARING, EdgeTree, edges_near
 from ecs_umans.geometry.torus import Torus, image_shifts, wrap
 from ecs_umans.geometry.walls import Walls
+from ecs_umans.limits import LARGEST_NUMBER
 from ecs_umans.systems.line_of_sight import forget_the_hidden
 
-_SHORTEST_REACH = 0.1  # metres; finer cells would only be emptier
 _USUAL_PATCHES = 16
 
 
@@ -60,7 +60,7 @@ class NeighbourSearch(System):
 
         senses, bodies = self._senses.shaped(count), self._bodies.shaped(count)
         largest_range, largest_radius = self._survey(senses, bodies, walls.torus)
-        reach = max(largest_range, 2 * largest_radius, _SHORTEST_REACH)  # contact is always found
+        reach = max(largest_range, 2 * largest_radius, SHORTEST_REACH)  # contact is always found
         if walls.torus.width:
             bodies = self._with_images(bodies, walls.torus, reach)
         grid, tree = self._sorter.sort(bodies, reach, workers), walls.tree(reach)

@@ -16,6 +16,7 @@ settings.register_profile(
     max_examples=60,
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
 
 

@@ -245,3 +245,10 @@ def test_an_installed_package_is_found_by_its_entry_point(tmp_path):
     )
     assert (result.returncode, "\nWind\t" in result.stdout) == (0, True)
     assert "plug-in broken" in result.stderr
+
+
+def test_a_misspelt_placement_gets_a_warning():
+    with pytest.warns(UserWarning, match="Late.befor has no effect; did you mean 'before'"):
+
+        class Late(System):
+            befor, later = "Movement", "is no slip"

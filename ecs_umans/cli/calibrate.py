@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from ecs_umans.cli.options import assignments, number
-from ecs_umans.cli.source_options import add_header_options
+from ecs_umans.cli.stored_options import add_header_options
 from ecs_umans.cli.study_options import (
     add_study_options,
     conclude,

@@ -33,7 +33,7 @@ def execute(options: argparse.Namespace) -> Status:
     with execution(options) as common:
         study = compare(scenario, options.policies, format=options.format, **common)
     if not options.quiet:
-        show_comparison(study, f"{scenario.name}: {study.caption}")
+        show_comparison(study, scenario.name)
     return conclude(
         study, options, f"runs.{options.format}, summary.{options.format}, trajectories.png"
     )

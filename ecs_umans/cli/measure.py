@@ -10,13 +10,13 @@ from ecs_umans.cli.output_options import (
     chosen_outputs,
     report,
 )
-from ecs_umans.cli.source_options import add_source_options, recording_options
+from ecs_umans.cli.stored_options import add_stored_options, recording_options
 from ecs_umans.cli.terminal import Status, say
 from ecs_umans.errors import InputError, counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_source_options(parser)
+    add_stored_options(parser)
     parser.add_argument(
         "-o", "--output", metavar="DIR", help="the folder for results (default: none)"
     )
@@ -36,7 +36,7 @@ def execute(options: argparse.Namespace) -> Status:
         raise InputError("there is nothing to measure; add --processor NAME or --outputs FILE")
     with frame_progress(options.quiet) as progress:
         results = measure(
-            options.source,
+            options.path,
             outputs,
             output=options.output,
             formats=chosen_formats(options),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ecs_umans.attributes import Attribute
 from ecs_umans.cli.settings import class_and_settings
 from ecs_umans.errors import InputError, counted
+from ecs_umans.limits import LARGEST_ID
 
 if TYPE_CHECKING:
     from ecs_umans.scenario import Scenario, SystemSpec
@@ -93,7 +94,7 @@ def add_simulation_options(
 
 
 def add_moment_options(parser: argparse.ArgumentParser, *, required: bool) -> None:
-    agent = number(int, at_least=0, at_most=2**53)
+    agent = number(int, at_least=0, at_most=LARGEST_ID)
     parser.add_argument(
         "--agent", metavar="ID", type=agent, required=required, help="whom to follow"
     )

@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 
 from ecs_umans.cli.options import number
-from ecs_umans.cli.source_options import add_source_options, add_time_window, recording_options
+from ecs_umans.cli.stored_options import add_stored_options, add_time_window, recording_options
 from ecs_umans.cli.terminal import Status, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_source_options(parser)
+    add_stored_options(parser)
     parser.add_argument(
         "kind",
         nargs="?",
@@ -48,7 +48,7 @@ def execute(options: argparse.Namespace) -> Status:
     output = options.output or Path(f"{kind}.{'gif' if kind == 'animation' else 'png'}")
     with spinner("Drawing"):
         plot(
-            options.source,
+            options.path,
             kind,
             output,
             start_time=options.start_time,

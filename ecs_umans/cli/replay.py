@@ -2,12 +2,12 @@
 
 import argparse
 
-from ecs_umans.cli.source_options import add_source_options, add_time_window, recording_options
+from ecs_umans.cli.stored_options import add_stored_options, add_time_window, recording_options
 from ecs_umans.cli.terminal import Status, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_source_options(parser)
+    add_stored_options(parser)
     parser.add_argument(
         "-o", "--output", metavar="FILE", default="replay.html", help="(default: replay.html)"
     )
@@ -18,6 +18,6 @@ def execute(options: argparse.Namespace) -> Status:
     from ecs_umans.views import replay
 
     window = {"start_time": options.start_time, "end_time": options.end_time}
-    replay(options.source, options.output, **window, **recording_options(options))
+    replay(options.path, options.output, **window, **recording_options(options))
     say(f"Open {options.output} in a browser. It needs no network.")
     return Status.DONE

@@ -8,15 +8,16 @@ from typing import Any
 from ecs_umans.cli.terminal import as_text, out, say, show_table
 from ecs_umans.studies import Study
 from ecs_umans.studies.scores import UNITS
+from ecs_umans.studies.study import caption_of
 
 _COLUMN_WIDTH, _NAME_WIDTH = 18, 24
 _MOST_VARIANTS = 40
 _BRIEF = ("arrived", "travel_time", "overlaps")
 
 
-def show_comparison(study: Study, title: str) -> None:
+def show_comparison(study: Study, scenario_name: str) -> None:
     """A column for each policy, in as many blocks as the terminal's width takes."""
-    variants = _by_variant(study)
+    variants, title = _by_variant(study), f"{scenario_name}: {caption_of(study)}"
     at_once = (
         max(1, (out.width - _NAME_WIDTH) // _COLUMN_WIDTH) if out.is_terminal else len(variants)
     )
@@ -30,7 +31,7 @@ def show_comparison(study: Study, title: str) -> None:
     _doubt_the_seeds(study, variants)
 
 
-def show_sweep(study: Study, title: str, wanted: Sequence[str]) -> None:
+def show_sweep(study: Study, scenario_name: str, wanted: Sequence[str]) -> None:
     variants, known = _by_variant(study), study.measurements
     usual = [*(name for name in known if name not in UNITS), *_BRIEF][: len(_BRIEF)]
     names = [name for name in wanted if name in known] or [name for name in usual if name in known]
@@ -39,7 +40,9 @@ def show_sweep(study: Study, title: str, wanted: Sequence[str]) -> None:
         [*(as_text(each["arrived"][p]) for p in study.parameters), *(_cell(each[n]) for n in names)]
         for each in shown
     ]
-    show_table(title, rows, [*study.parameters, *map(_label, names)])
+    show_table(
+        f"{scenario_name}: {caption_of(study)}", rows, [*study.parameters, *map(_label, names)]
+    )
     if len(shown) < len(variants):
         say(f"The summary's file has the other {len(variants) - len(shown):,}.")
     _doubt_the_seeds(study, variants)

@@ -56,5 +56,5 @@ def execute(options: argparse.Namespace) -> Status:
     with execution(options) as common:
         study = sweep(scenario, vary, **design, **common)
     if not options.quiet:
-        show_sweep(study, f"{scenario.name}: {study.caption}", options.plot)
+        show_sweep(study, scenario.name, options.plot)
     return conclude(study, options, f"runs.{options.format}, summary.{options.format}, sweep.png")

@@ -51,20 +51,19 @@ def execute(options: argparse.Namespace) -> Status:
     from ecs_umans.views.files import require_suffix
 
     require_suffix(options.output, (".html", ".htm"))
-    outcomes = {}
+    judgements = {}
     with spinner("Simulating"):
-        for name, outcome in validate(
+        for name, judgement in validate(
             options.policy, tests=options.test, seeds=options.seeds, radius=options.radius
         ):
-            outcomes[name] = outcome
-            required = f" (required: {outcome.required})" if outcome.passed is False else ""
+            judgements[name] = judgement
+            required = f" (required: {judgement.required})" if judgement.passed is False else ""
             say(
-                f"{outcome.verdict:<8}{TESTS[name]:<35} {outcome.found}{required}",
-                _STYLES[outcome.verdict],
+                f"{judgement.verdict:<8}{TESTS[name]:<35} {judgement.found}{required}",
+                _STYLES[judgement.verdict],
             )
-        write_report(options.output, options.policy, outcomes)
-    failures = sum(outcome.passed is False for outcome in outcomes.values())
-    say(
-        f"{counted(failures, 'test')} of {len(outcomes)} failed. The report is in {options.output}."
-    )
+        write_report(options.output, options.policy, judgements)
+    failures = sum(judgement.passed is False for judgement in judgements.values())
+    failed = f"{counted(failures, 'test')} of {len(judgements)} failed"
+    say(f"{failed}. The report is in {options.output}.")
     return Status.FAILED if failures else Status.DONE

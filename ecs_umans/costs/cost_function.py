@@ -92,6 +92,10 @@ def alike(candidates: Candidates, k: int) -> range:
     return range(k, len(candidates.cost), candidates.ring if k else len(candidates.cost))
 
 
+Plane = tuple[float, float, float]
+"""One of `HalfPlanes`: its normal's x and y, and its offset."""
+
+
 class HalfPlanes(NamedTuple):
     """Plane k permits the velocities x with x·normal ≥ offset. Normals have length 1."""
 

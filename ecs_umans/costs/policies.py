@@ -33,9 +33,7 @@ class Policies:
         self.specs = sorted(specs, key=lambda spec: spec.id)
         self.ids = np.array([spec.id for spec in self.specs], np.int64)
         self.ranges = np.array([spec.range for spec in self.specs], np.float64)
-        self.see_through_walls = np.array(
-            [spec.sees_through_walls for spec in self.specs], np.bool_
-        )
+        self.see_through_walls = np.array([spec.see_through_walls for spec in self.specs], np.bool_)
         self.walls_hide_people = not self.see_through_walls.all()
         self.contact_scales = np.array(
             [spec.contact_force_scale for spec in self.specs], np.float64

@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from ecs_umans.attributes import Attribute, Declared, Value, attribute
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.errors import InputError
+from ecs_umans.limits import MOST_CANDIDATES
 from ecs_umans.registry import Registry
-
-MOST_CANDIDATES = 100_000
-
 
 OWN_OPTIMISERS: Registry[Any] = Registry("optimiser")
 
@@ -42,7 +40,7 @@ class PolicySpec(Declared):
     contact_force_scale: float = attribute(
         62.5, "push per metre of overlap", unit="N/m", xml="ContactForceScale", at_least=0
     )
-    sees_through_walls: bool = attribute(
+    see_through_walls: bool = attribute(
         True, "whether people behind a wall count as neighbours", xml="SeeThroughWalls"
     )
     sampling_type: Literal["regular", "random"] = attribute(

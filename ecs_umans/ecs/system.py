@@ -1,6 +1,8 @@
 """A system is one thing that happens each step."""
 
 import dataclasses
+import difflib
+import warnings
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import ClassVar
@@ -10,9 +12,11 @@ import esper
 from ecs_umans.attributes import HasAttributes
 from ecs_umans.blame import is_built_in
 from ecs_umans.ecs.world import World
+from ecs_umans.errors import SimulationWarning
 from ecs_umans.registry import Registry
 
 _BY_NAME: Registry["System"] = Registry("system")
+_PLACEMENT = ("phase", "before", "after", "reads", "writes", "transient")
 
 
 class Phase(StrEnum):
@@ -52,8 +56,19 @@ class System(HasAttributes, esper.Processor):
     def __init_subclass__(cls) -> None:
         if any(isinstance(value, dataclasses.Field) for value in vars(cls).values()):
             cls._declare(frozen=False)
+        if not is_built_in(cls):
+            _doubt_the_spelling(cls)
         if cls.is_optional or not is_built_in(cls):
             _BY_NAME.add(cls)
+
+
+def _doubt_the_spelling(kind: type[System]) -> None:
+    """`befor = "Movement"` is good Python, and would put the system in the wrong place."""
+    for name, value in vars(kind).items():
+        if isinstance(value, str | tuple | list) and name not in _PLACEMENT:
+            for meant in difflib.get_close_matches(name.lower(), _PLACEMENT, 1, cutoff=0.85):
+                message = f"{kind.__name__}.{name} has no effect; did you mean {meant!r}?"
+                warnings.warn(message, SimulationWarning, stacklevel=3)
 
 
 def optional_systems() -> Mapping[str, type[System]]:

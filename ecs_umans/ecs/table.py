@@ -13,7 +13,7 @@ from ecs_umans.errors import InputError
 NO_ROW = -1
 
 
-class Table:
+class EntityTable:
     """Rows move, so a view knows its entity and asks here for the row."""
 
     def __init__(self) -> None:
@@ -86,7 +86,7 @@ class Table:
 
 
 class _ColumnsInUse(dict[type[Component], Any]):
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: EntityTable) -> None:
         self._table = table
 
     def __missing__(self, kind: type[Component]) -> Any:
@@ -99,7 +99,7 @@ class _ColumnsInUse(dict[type[Component], Any]):
 class ComponentStore:
     """The columns of one component type, and the storage behind its views."""
 
-    def __init__(self, kind: type[Component], table: Table, capacity: int) -> None:
+    def __init__(self, kind: type[Component], table: EntityTable, capacity: int) -> None:
         self.kind = kind
         self.default_row = np.array(tuple(kind.defaults.values()), kind.dtype)
         self.memory: Records = np.full(capacity, self.default_row)

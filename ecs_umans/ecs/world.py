@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.ecs.component import Columns, Component, LooseValues, values_of
-from ecs_umans.ecs.table import NO_ROW, Table
+from ecs_umans.ecs.table import NO_ROW, EntityTable
 from ecs_umans.errors import InputError
 
 C = TypeVar("C", bound=Component)
@@ -36,7 +36,7 @@ class World:
     """
 
     def __init__(self, *resources: object) -> None:
-        self.table = Table()
+        self.table = EntityTable()
         self.is_open = True
         self._name = f"ecs_umans {next(_world_numbers)}"
         self._outer_worlds: list[str] = []

@@ -45,6 +45,7 @@ _COLUMNS_PER_REACH, _ROWS_PER_REACH = 8, 2
 _LONGEST_SPAN = 2 * _COLUMNS_PER_REACH + 4
 _FEWEST_BUCKETS = 512  # with fewer, the spans of one search could overlap
 _GOLDEN_SECTION = (math.sqrt(5) - 1) / 2
+SHORTEST_REACH = 0.1  # metres; finer cells would only be emptier
 _SLACK = 1e-6  # metres added to a search, so that rounding never loses a body on its rim
 
 

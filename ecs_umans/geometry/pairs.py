@@ -7,12 +7,18 @@ import numpy as np
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.geometry.cell_grid import BODY, CellGrid, CellSorter, rows_around, span
+from ecs_umans.geometry.cell_grid import (
+    BODY,
+    SHORTEST_REACH,
+    CellGrid,
+    CellSorter,
+    rows_around,
+    span,
+)
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.vectors import length
 
 _ONE_THREAD = Workers(1)
-_SHORTEST_REACH = 0.1  # metres; finer cells would only be emptier
 
 
 class Pairs(NamedTuple):
@@ -33,7 +39,7 @@ def pairs_within(positions: Doubles, reach: float, space: Space) -> Pairs:
         indices, images = space.points_within(positions, around)
     bodies = np.zeros(len(images), BODY)
     (bodies["x"], bodies["y"]), bodies["id"] = images.T, indices
-    grid = CellSorter().sort(bodies, max(reach, _SHORTEST_REACH), _ONE_THREAD)
+    grid = CellSorter().sort(bodies, max(reach, SHORTEST_REACH), _ONE_THREAD)
 
     positions = np.array(positions, order="C")
     pairs = _room_for(0)

@@ -8,11 +8,13 @@ from typing import Any, Self
 import numpy as np
 import shapely
 
+from ecs_umans.attributes import checked
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.places import Bounds
+from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.torus import Torus
+from ecs_umans.geometry.wkt import COORDINATE, read_wkt
 
 _THIN_WALL = 1e-6  # metres to each side of a wall with no area, so that it can divide a floor
 
@@ -82,16 +84,22 @@ class Space:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        obstacles = tuple(tuple(map(tuple, polygon)) for polygon in stored["obstacles"])
-        floor = shapely.from_wkt(stored["floor"])
-        return cls(obstacles, Torus(*stored["torus"]), floor, stored["floor_is_walled"])
+        obstacles = tuple(tuple(map(_pair, polygon)) for polygon in stored["obstacles"])
+        floor = None if stored["floor"] is None else read_wkt(stored["floor"])
+        return cls(obstacles, Torus(*_pair(stored["torus"])), floor, stored["floor_is_walled"])
+
+
+def _pair(stored: Sequence[Any]) -> tuple[float, float]:
+    x, y = (checked(COORDINATE, each, "space") for each in stored)
+    return x, y
 
 
 def widened(bounds: Bounds, x: float, y: float) -> Bounds:
     return bounds[0] - x, bounds[1] - y, bounds[2] + x, bounds[3] + y
 
 
-def solid_of(points: Doubles) -> Any:
+def solid_of(polygon: Polygon | Doubles) -> Any:
+    points = np.asarray(polygon)
     corners = [*map(tuple, points.tolist())]
     sides = set(zip(corners, [*corners[1:], corners[0]], strict=True))
     if all((end, start) in sides for start, end in sides):  # there and back: thin, even a loop

@@ -15,7 +15,7 @@ from ecs_umans.compiled.arrays import Buffer, Doubles, Integers
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.geometry import convex
 from ecs_umans.geometry.mesh import NO_TRIANGLE, Mesh, mesh_of
-from ecs_umans.geometry.places import Area, Bounds
+from ecs_umans.geometry.shapes import Area, Bounds
 from ecs_umans.geometry.vectors import cross, dot, length
 
 

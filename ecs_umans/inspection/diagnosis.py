@@ -184,7 +184,7 @@ class Diagnosis(System):
         if (polygons := self.world.resource(Walls).polygons) is not self._solids[0]:
             self._solids = (
                 polygons,
-                shapely.STRtree([solid_of(np.array(each)) for each in polygons]),
+                shapely.STRtree([solid_of(each) for each in polygons]),
             )
         return np.isin(np.arange(len(shapes)), self._solids[1].query(shapes, "intersects")[0])
 

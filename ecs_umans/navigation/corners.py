@@ -60,7 +60,7 @@ def waypoints_around(
 
 
 def _union(polygons: Sequence[Polygon]) -> Any:
-    return shapely.union_all([solid_of(np.array(each)) for each in polygons])
+    return shapely.union_all([solid_of(each) for each in polygons])
 
 
 def _rings_of(solid: Any) -> list[Any]:

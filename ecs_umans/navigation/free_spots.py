@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Doubles
-from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.vectors import Vector
 

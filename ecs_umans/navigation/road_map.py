@@ -19,13 +19,13 @@ from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edge_tree import build_tree
 from ecs_umans.geometry.edges import Polygon, edges_of
-from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import solid_of
 from ecs_umans.geometry.vectors import Vector, dot, length
+from ecs_umans.limits import MOST_CORNERS
 from ecs_umans.navigation.corners import waypoints_around
 from ecs_umans.navigation.sight import NO_EDGE, Obstructions, Way, blocker, toll
 
-MOST_WAYPOINTS = 8000
 STRAIGHT, NO_WAY = -1, -2
 """In place of a waypoint: the destination is in sight, or it cannot be reached."""
 
@@ -54,9 +54,9 @@ class RoadMap:
         self._polygons = polygons
         self._around = Obstructions(build_tree(edges_of(polygons)), edges_of([]), clearance)
         self._waypoints = waypoints_around(polygons, doors, clearance)
-        if (count := len(self._waypoints)) > MOST_WAYPOINTS:
+        if (count := len(self._waypoints)) > MOST_CORNERS:
             raise InputError(
-                f"the plan has {count:,} corners, and routing takes {MOST_WAYPOINTS:,}; simplify it"
+                f"the plan has {count:,} corners, and routing takes {MOST_CORNERS:,}; simplify it"
             )
         self._links = np.empty((count, count), np.float32)
         _link(self._around, self._waypoints, self._links)
@@ -116,7 +116,7 @@ class RoadMap:
         """Of the part that a centre can be in. If there is none, it is enough to touch the area."""
         clearance = self._around.clearance
         near = area.polygon.buffer(3 * clearance)
-        solids = [shapely.intersection(solid_of(np.array(each)), near) for each in self._polygons]
+        solids = [shapely.intersection(solid_of(each), near) for each in self._polygons]
         walls = shapely.union_all(solids).buffer(clearance, quad_segs=4)
         for growth in -_INSIDE, 0, clearance:
             if (part := area.polygon.buffer(growth, join_style="mitre").difference(walls)).area:

@@ -59,7 +59,7 @@ def navigation_systems(
 
 
 def _loose_doors(scenario: Scenario, doors: Sequence[Door]) -> Iterator[str]:
-    walls = [solid_of(np.array(each)) for each in scenario.obstacles] if doors else []
+    walls = [solid_of(each) for each in scenario.obstacles] if doors else []
     for door in doors:
         others = [shapely.LineString(each.line.points) for each in doors if each is not door]
         for x, y in door.line.points:

@@ -18,10 +18,10 @@ from ecs_umans.geometry.walls import Walls
 from ecs_umans.navigation.free_spots import Occupied, Spots
 from ecs_umans.navigation.reach import can_set_out
 from ecs_umans.scenario import Scenario
-from ecs_umans.scenario.source import Source
+from ecs_umans.scenario.source import Source, Traits, agent_from, draw_traits
 
 _TRIES_TO_FILL, _TRIES_LATER = 2000, 30  # failures in a row, after which the rest wait a step
-_PROGRESS = ("placed", "due", "longest_backlog", "_for_spots", "_for_bodies", "_next_body")
+_PROGRESS = ("placed", "due", "longest_backlog", "_for_spots", "_for_traits", "_next_traits")
 
 
 class Tap:
@@ -32,8 +32,8 @@ class Tap:
         self.placed = self.due = self.longest_backlog = 0
         self._world, self._scenario = world, scenario
         seeds = np.random.SeedSequence([world.resource(Seed).value, number]).spawn(2)
-        self._for_spots, self._for_bodies = map(np.random.default_rng, seeds)
-        self._next_body: list[float] = []
+        self._for_spots, self._for_traits = map(np.random.default_rng, seeds)
+        self._next_traits: Traits | None = None
         self._polygons: object = None
         self.total = (
             source.count if source.density is None else round(source.density * self.spots.size)
@@ -76,19 +76,16 @@ class Tap:
             self.due = int(min(by_rate, math.inf if self.total is None else self.total))
 
     def place(self, occupied: Occupied, images_of: Any) -> None:
-        failures, patience = (
-            0,
-            _TRIES_LATER if self.longest_backlog or self.source.rate else _TRIES_TO_FILL,
-        )
-        spots, source = self.spots, self.source
+        spots, source, failures = self.spots, self.source, 0
+        patience = _TRIES_LATER if self.longest_backlog or source.rate else _TRIES_TO_FILL
         while self.backlog and failures < patience and spots.size:
-            # It keeps its body while it waits, or the small would come first.
-            self._next_body = self._next_body or source.draw(self._for_bodies.random)
-            (x, y, room), radius = spots.next(self._for_spots), self._next_body[0]
+            # It keeps its traits while it waits, or the small would come first.
+            self._next_traits = self._next_traits or draw_traits(source, self._for_traits.random)
+            (x, y, room), radius = spots.next(self._for_spots), self._next_traits.radius
             if room >= radius and all(occupied.has_room(u, v, radius) for u, v in images_of(x, y)):
                 occupied.add(x, y, radius)
-                self._world.resource(Agents).add(source.agent_at((x, y), *self._next_body))
-                self.placed, self._next_body, failures = self.placed + 1, [], 0
+                self._world.resource(Agents).add(agent_from(source, (x, y), self._next_traits))
+                self.placed, self._next_traits, failures = self.placed + 1, None, 0
             else:
                 failures += 1
         self.longest_backlog = max(self.longest_backlog, self.backlog)

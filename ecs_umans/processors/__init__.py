@@ -4,7 +4,7 @@ Read `output_processor.py` first, then any file in `library/`, then `manager.py`
 """
 
 from ecs_umans.attributes import attribute
-from ecs_umans.geometry.places import Area, Line
+from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.processors.library.areas import (
     AreaDensityCounting,
     AreaDensityCountingNormed,

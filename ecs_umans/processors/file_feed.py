@@ -85,9 +85,12 @@ class FileFeed:
 
     def _current_rows(self) -> list[Rows]:
         return [
-            {name: source.processor.rows[name] for name in self._key.given}
-            | {header: source.processor.rows[name] for name, header in source.headers.items()}
-            for source in self._plan.sources
+            {name: contribution.processor.rows[name] for name in self._key.given}
+            | {
+                header: contribution.processor.rows[name]
+                for name, header in contribution.headers.items()
+            }
+            for contribution in self._plan.contributions
         ]
 
     def _stacked(self, steps: tuple[int, ...], parts: tuple[Rows, ...]) -> Rows:

@@ -4,36 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import field
 from pathlib import PurePath
-from typing import Any, Self
+from typing import Any
 
-from ecs_umans.attributes import Declared, Value, attribute
+from ecs_umans.attributes import Declared, Words, attribute
 from ecs_umans.errors import InputError
-from ecs_umans.geometry.places import Area, Line
+from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.processors.output_processor import OutputProcessor
 from ecs_umans.results.names import CHECKPOINT, MANIFEST, ROSTER, Format
 
 _PLAIN_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|]{1,200}')
 _FORMAT_OF_SUFFIX: dict[str, Format] = {".csv": "csv", ".parquet": "parquet", ".sqlite": "sqlite"}
-
-
-class Names(tuple[str, ...], Value):
-    """Several names; as text, with spaces or commas between them."""
-
-    __slots__ = ()
-
-    @classmethod
-    def coerce(cls, value: Any) -> Self:
-        names = value.replace(",", " ").split() if isinstance(value, str) else value
-        if (
-            not isinstance(names, Sequence)
-            or not names
-            or not all(isinstance(n, str) for n in names)
-        ):
-            raise InputError("must be the ids or class names of one or more processors")
-        return cls(names)
-
-    def __str__(self) -> str:
-        return " ".join(self)
 
 
 class Thinning(Declared):
@@ -45,9 +25,8 @@ class Thinning(Declared):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if None not in (self.start_time, self.end_time) and (self.start_time or 0) > (
-            self.end_time or 0
-        ):
+        start, end = self.start_time, self.end_time
+        if start is not None and end is not None and start > end:
             raise InputError("the time window is empty; start_time must not be after end_time")
 
     @property
@@ -57,7 +36,7 @@ class Thinning(Declared):
 
 class OutputFile(Thinning):
     name: str = attribute(meaning="the file's name in the result folder")
-    processors: Names = attribute(meaning="ids or class names, which must share a key")
+    processors: Words = attribute(meaning="ids or class names, which must share a key")
     format: Format | None = attribute(None, "by default from the name's suffix, or else table")
 
     def __post_init__(self) -> None:
@@ -68,6 +47,8 @@ class OutputFile(Thinning):
             r"output_\d+\.csv", self.name
         ):
             raise InputError(f"the name {self.name} is kept for the run's own file; choose another")
+        if not self.processors:
+            raise InputError(f"{self.name} needs the ids or class names of its processors")
         if self.format == "umans":
             raise InputError("the umans format is many files; ask for it with --format umans")
 
@@ -89,10 +70,10 @@ class Outputs(Thinning):
         self._settle("processors", as_processors(self.processors))
         self._settle("files", tuple(self.files))
         for group, kind in (("areas", Area), ("lines", Line)):
-            places = {
-                str(name): as_place(kind, each, name) for name, each in getattr(self, group).items()
+            shapes = {
+                str(name): as_shape(kind, each, name) for name, each in getattr(self, group).items()
             }
-            self._settle(group, places)
+            self._settle(group, shapes)
 
 
 def as_processors(processors: Sequence[OutputProcessor]) -> tuple[OutputProcessor, ...]:
@@ -106,12 +87,12 @@ def as_processors(processors: Sequence[OutputProcessor]) -> tuple[OutputProcesso
     return processors
 
 
-def as_place(kind: Any, value: Any, name: str) -> Any:
+def as_shape(kind: Any, value: Any, name: str) -> Any:
     """An Area or a Line, where a mere name will not do."""
     try:
-        place = kind.coerce(value)
-        if isinstance(place, str):
+        shape = kind.coerce(value)
+        if isinstance(shape, str):
             raise InputError("must be four numbers with commas between them, or WKT")
     except InputError as error:
         raise InputError(f"the {kind.__name__.lower()} {name}={value!r} {error}") from None
-    return place
+    return shape

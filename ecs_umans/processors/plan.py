@@ -32,7 +32,7 @@ _TRAJECTORY_COLUMNS["umans"] = _TRAJECTORY_COLUMNS["sqlite"]
 
 
 @dataclass(frozen=True)
-class Source:
+class Contribution:
     """One processor's part of a table."""
 
     processor: OutputProcessor
@@ -44,16 +44,16 @@ class Source:
 class FilePlan:
     name: str
     format: Format
-    sources: Sequence[Source]
+    contributions: Sequence[Contribution]
     thinning: Thinning
 
     @property
     def layout(self) -> Layout:
-        key = self.sources[0].processor.key
+        key = self.contributions[0].processor.key
         layout = Layout(key, key.types)
-        for source in self.sources:
-            types, decimals = source.processor.column_types(), source.processor.decimals
-            for column, header in source.headers.items():
+        for contribution in self.contributions:
+            types, decimals = contribution.processor.column_types(), contribution.processor.decimals
+            for column, header in contribution.headers.items():
                 layout.types[header] = types[column]
                 if decimals is not None:
                     layout.decimals[header] = decimals
@@ -79,12 +79,16 @@ def plan_files(
             if file.name.lower() in plans:
                 raise InputError(f"there are two files called {file.name}; rename one")
             plans[file.name.lower()] = _own_file(file, wiring, outputs)
-    placed = {id(source.processor) for plan in plans.values() for source in plan.sources}
+    placed = {
+        id(contribution.processor) for plan in plans.values() for contribution in plan.contributions
+    }
     unplaced = [processor for processor in listed if id(processor) not in placed]
 
     for plan in _usual_files(unplaced, wiring, outputs, formats):
         own = plans.setdefault(plan.name.lower(), plan)
-        if own is not plan and any(s.processor is each for s in plan.sources for each in unplaced):
+        if own is not plan and any(
+            s.processor is each for s in plan.contributions for each in unplaced
+        ):
             culprit = next(file for file in outputs.files if file.name == own.name)
             message = (
                 f"{own.name} is where the processors go that no file names; rename it, or name them"
@@ -164,9 +168,11 @@ def _plan(
         for each in chosen
     ]
     uses = Counter(column for own in columns for column in own)
-    sources = []
+    contributions = []
     for processor, own in zip(chosen, columns, strict=True):
         keeps_names = processor is chosen[0] and isinstance(processor, PedestrianPosition)
         suffix = "" if keeps_names else f"-PID{wiring.label(processor)}"
-        sources.append(Source(processor, {c: c + suffix * (uses[c] > 1) for c in own}))
-    return FilePlan(name, format_, sources, thinning if chosen[0].key.is_timed else Thinning())
+        contributions.append(Contribution(processor, {c: c + suffix * (uses[c] > 1) for c in own}))
+    return FilePlan(
+        name, format_, contributions, thinning if chosen[0].key.is_timed else Thinning()
+    )

@@ -12,7 +12,7 @@ from ecs_umans.compiled.arrays import Doubles, Integers, Records
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.processors.agents_by_id import AgentsById

@@ -8,11 +8,10 @@ import numpy as np
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
+from ecs_umans.limits import MOST_FRAMES
 from ecs_umans.processors.state import Snapshot, State
 from ecs_umans.processors.tracker import NO_IDS, NOBODY, Tracker
 from ecs_umans.results.rows import AGENT, STEP, Rows
-
-MOST_FRAMES = 10**7
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Connect processors to their places and dependencies, and put them in order."""
+"""Connect processors to their shapes and dependencies, and put them in order."""
 
 import contextlib
 import itertools
@@ -8,7 +8,7 @@ from typing import Any
 
 from ecs_umans.attributes import Value, attributes_of
 from ecs_umans.errors import InputError, suggest
-from ecs_umans.geometry.places import Area, Line
+from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.output_processor import OutputProcessor, output_processors
 from ecs_umans.processors.outputs import Outputs
@@ -29,7 +29,7 @@ class WiringError(InputError):
 
 
 class Wiring:
-    """It changes the processors that it is given: they get their places, dependencies and rows."""
+    """It changes the processors that it is given: they get their shapes, dependencies and rows."""
 
     def __init__(
         self,
@@ -41,10 +41,10 @@ class Wiring:
         self.ordered: list[OutputProcessor] = []
         """Every processor, the created ones too, each after its dependencies."""
         self.faults: list[tuple[object, str]] = []
-        self._places: dict[type, Mapping[str, Any]] = {Area: outputs.areas, Line: outputs.lines}
+        self._shapes: dict[type, Mapping[str, Any]] = {Area: outputs.areas, Line: outputs.lines}
         self._space, self._warn = space, warn
         self._known: dict[str, OutputProcessor] = {}
-        self._named_places: list[tuple[OutputProcessor, str, str]] = []
+        self._named_shapes: list[tuple[OutputProcessor, str, str]] = []
 
         for processor in sorted(listed, key=lambda each: each.id is None):
             with self.blaming(processor):
@@ -90,8 +90,8 @@ class Wiring:
         return processor
 
     def release(self) -> None:
-        """Give the processors their places' names back, so that they can serve in another run."""
-        for processor, attribute, name in self._named_places:
+        """Give the processors their shapes' names back, so that they can serve in another run."""
+        for processor, attribute, name in self._named_shapes:
             setattr(processor, attribute, name)
 
     def _admit(self, processor: OutputProcessor) -> None:
@@ -106,17 +106,17 @@ class Wiring:
 
         for declared in attributes_of(type(processor)).values():
             value = getattr(processor, declared.name)
-            if declared.kind in self._places and isinstance(value, str):
-                places, what = self._places[declared.kind], declared.kind.__name__
-                if value not in places:
+            if declared.kind in self._shapes and isinstance(value, str):
+                shapes, what = self._shapes[declared.kind], declared.kind.__name__
+                if value not in shapes:
                     cure = (
-                        suggest(value, places)
-                        if places
+                        suggest(value, shapes)
+                        if shapes
                         else f"define it with <Measurement{what}> or --{what.lower()}"
                     )
                     raise InputError(f"{name}: there is no {what.lower()} {value!r}; {cure}")
-                self._named_places.append((processor, declared.name, value))
-                setattr(processor, declared.name, places[value])
+                self._named_shapes.append((processor, declared.name, value))
+                setattr(processor, declared.name, shapes[value])
         if isinstance(area := getattr(processor, "area", None), Area):
             self._space.refuse_overhang(area.bounds, f"{name}'s area")
         processor.check(self._space)
@@ -158,11 +158,11 @@ class Wiring:
                     f"{owner}: there is no {kind.__name__} with the id {label!r}; {cure}"
                 )
             return self._known[label]
-        # A place that both declare under one name is the same place: Flow's line is its crossings'.
+        # A shape that both declare under one name is the same shape: Flow's line is its crossings'.
         shared = {
             each.name: getattr(processor, each.name)
             for each in attributes_of(kind).values()
-            if each.kind in self._places and getattr(processor, each.name, None) is not None
+            if each.kind in self._shapes and getattr(processor, each.name, None) is not None
         }
         return self._find_or_create(kind, shared, owner, f"choose one with {chooser.xml}")
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ecs_umans.attributes import Attribute, checked
 from ecs_umans.errors import InputError
 from ecs_umans.output_files import UNFINISHED, lock
 from ecs_umans.results.formats import FILE_CLASSES, ResultFile
@@ -16,6 +17,9 @@ from ecs_umans.results.versions import read_versioned, stamp
 FORMAT_VERSION = 1
 
 _TYPES = {kind.__name__: kind for kind in (float, int, bool, str)}
+_KINDS = {"files": dict, "complete": bool, "is_simulation": bool, "scenario": str, "steps": int}
+_DELTA_TIME = Attribute(name="delta_time", xml="", kind=float, at_least=1e-6)
+_EVERY = Attribute(name="every", xml="", kind=int, at_least=1)
 _RESERVE = 16_384  # bytes of padding, so that the last run.json fits even on a full disk
 
 
@@ -78,14 +82,15 @@ class ResultFolder:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    return read_versioned(folder / MANIFEST, FORMAT_VERSION, "a result folder", files=dict)
+    return read_versioned(folder / MANIFEST, FORMAT_VERSION, "a result folder", **_KINDS)
 
 
 def stored_file(folder: Path, name: str, entry: Mapping[str, Any], delta_time: float) -> ResultFile:
     """The inverse of `describe_file`."""
     types: dict[str, type] = {column: _TYPES[kind] for column, kind in entry["columns"].items()}
     layout, path = Layout(Key[entry["key"]], types), folder / Path(name).name
-    return FILE_CLASSES[entry["format"]](path, layout, delta_time, entry["every"], entry["thinned"])
+    pace = checked(_DELTA_TIME, delta_time, name), checked(_EVERY, entry["every"], name)
+    return FILE_CLASSES[entry["format"]](path, layout, *pace, entry["thinned"])
 
 
 def describe_file(file: ResultFile) -> dict[str, Any]:

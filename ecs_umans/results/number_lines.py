@@ -17,7 +17,7 @@ _MOST_FAULTS = 10  # a fault is usually on every line
 
 
 def read_lines(path: Path) -> list[str]:
-    return re.split(r"\r\n?|\n", read_text(path))
+    return re.split(r"\r\n?|\n", read_text(path, "split it"))
 
 
 def data_lines(lines: list[str], separator: str | None = None) -> Iterator[tuple[int, list[str]]]:
@@ -33,16 +33,18 @@ def read_numbers(
     """numpy reads fast but does not say what is wrong, so a bad file is then read slowly."""
     if next(data_lines(lines), None) is None:
         return np.empty((0, len(columns)))
+    table = None
     with contextlib.suppress(ValueError):
         table = np.loadtxt(
             map(str.strip, lines), delimiter=separator, usecols=range(len(columns)), ndmin=2
         )
-        in_range = abs(table) <= [column.at_most for column in columns]
+        in_range = abs(table) < [column.at_most for column in columns]  # at it, it may be rounded
         if in_range.all() and not (table[:, [each.kind is int for each in columns]] % 1).any():
             return table
     problems = (Problem(path, *fault) for fault in _faults(lines, columns, separator))
-    shown = list(itertools.islice(problems, _MOST_FAULTS))
-    raise FileError(shown or [Problem(path, None, "it has odd characters; save it as plain text")])
+    if (shown := list(itertools.islice(problems, _MOST_FAULTS))) or table is None:
+        raise FileError(shown or [Problem(path, None, "it has odd characters; save it as text")])
+    return table
 
 
 def _faults(

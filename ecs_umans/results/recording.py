@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import shapely
 
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.errors import FileError, InputError, Problem
-from ecs_umans.geometry.places import read_wkt
-from ecs_umans.input_files import read_text
+from ecs_umans.limits import LARGEST_ID
 from ecs_umans.results.number_lines import data_lines, read_lines, read_numbers
 from ecs_umans.results.rows import AGENT, STEP, Rows
 
@@ -23,7 +21,7 @@ _LONGEST_REMARK = 500  # characters of a header line that are searched
 _ID_FIRST = re.compile(r"\W*\w*id\s+fr\w*\s+x", re.I)
 _FRAME_FIRST = re.compile(r"\W*(fr(ame)?|timestep)\s+\w*id\b", re.I)
 _COLUMNS = [
-    Attribute(name="id", xml="", kind=int, at_least=-(2**53), at_most=2**53),
+    Attribute(name="id", xml="", kind=int, at_least=-LARGEST_ID, at_most=LARGEST_ID),
     Attribute(name="frame", xml="", kind=int),
     Attribute(name="x", xml="", kind=float),
     Attribute(name="y", xml="", kind=float),
@@ -95,23 +93,6 @@ _FRAME_RATE = _HeaderFact(
     lambda match: match[1].rstrip(",."),
     "--frame-rate N (in Python, frame_rate=)",
 )
-
-
-def read_floor(geometry: Any) -> Any:
-    """From a shapely shape, WKT text, or a file of WKT."""
-    shape, what = geometry, "the geometry"
-    try:
-        if not isinstance(geometry, shapely.Geometry):
-            is_wkt = isinstance(geometry, str) and geometry.rstrip().endswith(")")
-            text = geometry if is_wkt else read_text(Path(geometry))
-            what = what if is_wkt else str(geometry)
-            shape = read_wkt(text.strip())
-    except InputError as error:
-        raise InputError(f"{what}: {error}") from None
-    if not shape.is_valid or not 0 < shape.area < np.inf:
-        reason = "it has no area" if shape.is_valid else shapely.is_valid_reason(shape)
-        raise InputError(f"{what} is no walkable area ({reason}); give a POLYGON, in metres")
-    return shapely.union_all([part for part in shapely.get_parts(shape) if part.area])
 
 
 def read_recording(

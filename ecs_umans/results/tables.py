@@ -14,6 +14,7 @@ from ecs_umans.results.folder import read_manifest, stored_file
 from ecs_umans.results.formats import ResultFile
 from ecs_umans.results.names import MANIFEST
 from ecs_umans.results.rows import Key
+from ecs_umans.results.versions import blaming_damage
 
 
 class UnknownNameError(InputError, KeyError):
@@ -102,14 +103,12 @@ class Results(Mapping[str, Table]):
 def load_results(folder: str | PathLike[str]) -> Results:
     """The results in a folder, even those of a run that was stopped or is still going."""
     manifest = read_manifest(Path(folder))
-    try:
+    with blaming_damage(Path(folder, MANIFEST), "run again"):
         entries, delta_time = manifest["files"].items(), manifest["delta_time"]
         return Results(
             [stored_file(Path(folder), name, entry, delta_time) for name, entry in entries],
             manifest,
         )
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{Path(folder, MANIFEST)} is damaged (at {error}); run again") from None
 
 
 def batches(file: ResultFile) -> Iterator[ArrowTable]:

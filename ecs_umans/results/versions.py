@@ -1,6 +1,8 @@
 """Every stored format says which version of itself it is, in the same way."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +23,21 @@ def read_versioned(file: Path, newest: int, what: str, **kinds: type) -> dict[st
         data = read_bytes(file, "is it the right file?")
     except InputError as error:
         raise InputError(f"{error}; name {what}") from None
-    try:
+    with blaming_damage(file, f"name {what}"):
         facts: dict[str, Any] = json.loads(data)
-        is_ours = facts["product"] == _PRODUCT
-        is_ours &= all(isinstance(facts[name], kind) for name, kind in kinds.items())
-        is_newer = facts["format_version"] > newest
-    except (ValueError, KeyError, TypeError, RecursionError):
-        is_ours = False
-    if not is_ours:
-        raise InputError(f"{file} is damaged, or not from ecs_umans; name {what}")
-    if is_newer:
-        raise InputError(f"{file} is from a later version of ecs_umans; upgrade to read it")
-    return facts
+        if facts["product"] != _PRODUCT:
+            raise ValueError("another product")
+        if facts["format_version"] <= newest:
+            for name in (name for name in kinds if not isinstance(facts[name], kinds[name])):
+                raise TypeError(name)
+            return facts
+    raise InputError(f"{file} is from a later version of ecs_umans; upgrade to read it")
+
+
+@contextlib.contextmanager
+def blaming_damage(file: Path, cure: str) -> Iterator[None]:
+    """For a block that takes a stored file apart, and trusts it to be as it was written."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"{file} is damaged, or not from ecs_umans ({error}); {cure}") from None

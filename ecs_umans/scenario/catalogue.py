@@ -25,14 +25,17 @@ def description_of(shipped_file: Path) -> str:
     return " ".join(str(etree.parse(shipped_file).xpath("string(/comment())")).split())
 
 
+def named(name: str, shipped: Mapping[str, Path]) -> Path | None:
+    return next((file for own, file in shipped.items() if own.lower() == name.lower()), None)
+
+
 def locate(path_or_name: str | PathLike[str], shipped: Mapping[str, Path], what: str) -> Path:
     """A file wins over a shipped name, but a folder, such as one for results, does not."""
     path = Path(path_or_name)
     if path.exists() and not path.is_dir():
         return path
-    for name, file in shipped.items():
-        if name.lower() == str(path).lower():
-            return file
+    if file := named(str(path), shipped):
+        return file
     if path.is_dir():
         raise InputError(f"{path} is a folder; name the {what}'s XML file in it")
     nearby = [str(file) for file in sorted(path.parent.glob("*.xml"))]

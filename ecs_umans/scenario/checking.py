@@ -9,6 +9,7 @@ from typing import Any
 from ecs_umans.attributes import Attribute, attributes_of
 from ecs_umans.components.agent_spec import COORDINATES
 from ecs_umans.errors import FileError, InputError, Problem, counted, suggest
+from ecs_umans.limits import MOST_ERRORS
 from ecs_umans.registry import class_named
 from ecs_umans.scenario.elements import Element, Shortcut
 
@@ -176,6 +177,9 @@ class Checker:
         spellings = _by_lower_case((*once, *many))
         seen: set[str] = set()
         for child in parent.children(shortcut):
+            if len(self.errors) >= MOST_ERRORS:
+                message = f"reading stops here, after {MOST_ERRORS:,} errors; mend those first"
+                raise FileError([Problem(child.file, child.line, message)])
             tag = spellings.get(child.tag.lower())
             if tag is None:
                 self._unknown_element(child, parent, spellings.values())

@@ -1,25 +1,20 @@
 """Turn a floor plan, in WKT or DXF, into obstacles."""
 
-from collections.abc import Iterator
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
 import shapely
 
-from ecs_umans.attributes import Declared, attribute
-from ecs_umans.errors import InputError, suggest
+from ecs_umans.attributes import Declared, Words, attribute
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.places import read_wkt
 from ecs_umans.geometry.space import widened
-from ecs_umans.results.recording import read_floor
-from ecs_umans.scenario.navigation import Words
+from ecs_umans.geometry.wkt import is_wkt, read_floor
+from ecs_umans.scenario.dxf import drawn_walls
 
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 _OUTER_WALL = 0.3  # metres
 _SLIT = 1e-4  # metres
-_ROUNDNESS = 0.01  # metres that a curve may be off
-_LINES = {"LINE", "LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE"}
 
 
 class FloorPlan(Declared):
@@ -36,29 +31,22 @@ class FloorPlan(Declared):
         if self.file and Path(self.file).suffix.lower() == ".dxf":
             if self.unit is None:
                 raise InputError(f"{self.file} needs a unit, since drawings often name a wrong one")
-            return _drawn_walls(Path(self.file), _METRES[self.unit], self.layers)
+            return drawn_walls(Path(self.file), _METRES[self.unit], self.layers)
         if self.layers:
             raise InputError("only a DXF file has layers; leave them out")
-        floor = read_floor(Path(self.file) if self.file else _shape_of(self.wkt or ""))
+        if self.wkt is not None and not is_wkt(self.wkt):
+            raise InputError("the floor plan's wkt must end in ); for a file, write file=")
+        floor = read_floor(Path(self.file) if self.file else self.wkt)
         return _solid_around(
             shapely.transform(floor, lambda points: points * _METRES[self.unit or "m"])
         )
 
 
-def load_floor_plan(source: Any, *, unit: Any = None, layers: Any = ()) -> list[Polygon]:
+def load_floor_plan(plan: Any, *, unit: Any = None, layers: Any = ()) -> list[Polygon]:
     """The obstacles of a file, of WKT text or of a shapely shape, for `Scenario(obstacles=…)`."""
-    is_file = isinstance(source, PathLike) or (
-        isinstance(source, str) and not source.rstrip().endswith(")")
-    )
-    given: Any = {"file" if is_file else "wkt": str(source)}
+    is_text = is_wkt(plan) or isinstance(plan, shapely.Geometry)
+    given: Any = {"wkt" if is_text else "file": str(plan)}
     return FloorPlan(**given, unit=unit, layers=layers).obstacles()
-
-
-def _shape_of(wkt: str) -> Any:
-    try:
-        return read_wkt(wkt.strip())
-    except InputError as error:
-        raise InputError(f"the floor plan {error}") from None
 
 
 def _solid_around(floor: Any) -> list[Polygon]:
@@ -78,49 +66,3 @@ def _solid_around(floor: Any) -> list[Polygon]:
             )
         )
     return finished
-
-
-def _drawn_walls(file: Path, metres: float, layers: Words) -> list[Polygon]:
-    """Every line is a thin wall, since a closed one may be a pillar or a room."""
-    try:
-        import ezdxf.disassemble
-        import ezdxf.path
-        import ezdxf.recover
-    except ImportError:
-        raise InputError('DXF needs an extra; run: pip install "ecs_umans[dxf]"') from None
-    try:
-        drawing = ezdxf.recover.readfile(file)[0]
-        lines = list(_lines_in(drawing.modelspace(), None))
-    except (OSError, ValueError, RecursionError, ezdxf.DXFError) as error:
-        raise InputError(f"cannot read {file} as DXF ({error}); export it again") from None
-    present = {layer.lower(): layer for layer, _ in lines}
-    for layer in (layer for layer in layers if layer.lower() not in present):
-        raise InputError(
-            f"{file} has no lines on the layer {layer!r}; {suggest(layer, present.values())}"
-        )
-
-    wanted = {layer.lower() for layer in layers} or set(present)
-    walls: list[Polygon] = []
-    for _, line in (each for each in lines if each[0].lower() in wanted):
-        points = [
-            (p.x * metres, p.y * metres)
-            for p in ezdxf.path.make_path(line).flattening(_ROUNDNESS / metres, 2)
-        ]
-        if len(set(points)) > 1:
-            walls.append((*points, *points[:0:-1]))
-    if not walls:
-        raise InputError(f"{file} has no lines; draw the walls as lines, polylines or arcs")
-    return walls
-
-
-def _lines_in(entities: Any, outer_layer: str | None) -> Iterator[tuple[str, Any]]:
-    """Within a block, what is on layer 0 belongs to the layer that the block is put on."""
-    for entity in entities:
-        layer = outer_layer if outer_layer and entity.dxf.layer == "0" else entity.dxf.layer
-        if entity.dxftype() == "INSERT":
-            for copy in entity.multi_insert() if entity.mcount > 1 else [entity]:
-                yield from _lines_in(copy.virtual_entities(), layer)
-        elif entity.dxftype() == "MLINE":
-            yield from _lines_in(entity.virtual_entities(), layer)
-        elif entity.dxftype() in _LINES:
-            yield layer.replace(" ", "_"), entity

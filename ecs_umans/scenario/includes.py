@@ -7,16 +7,22 @@ from pathlib import Path
 
 from ecs_umans.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem, suggest
-from ecs_umans.input_files import read_bytes
-from ecs_umans.scenario.catalogue import shipped_policies
+from ecs_umans.input_files import read_bytes, refuse_too_many
+from ecs_umans.limits import (
+    DEEPEST_INCLUDE,
+    LARGEST_FILE,
+    LARGEST_FLOOR_PLAN,
+    MOST_AGENTS,
+    MOST_EDGES,
+)
+from ecs_umans.scenario.catalogue import named, shipped_policies
 from ecs_umans.scenario.checking import Checker, Form, text_of
 from ecs_umans.scenario.elements import Element, Shortcut, top_level_elements
-
-DEEPEST_INCLUDE = 16
 
 FILE = Attribute(name="file", xml="file", kind=str, default=None)
 ONLY_FILE = Form([FILE])
 
+_SMALLER = "simulate a part of the scene"
 _CONFIG_PATH = Form([Attribute(name="path", xml="path", kind=str)])
 _BLOCKS = (
     "simulation",
@@ -64,7 +70,7 @@ class Files:
             break
         if path is not None:
             with self._checker.blaming(element):
-                shipped = shipped_policies().get(path) if tag == "Policies" else None
+                shipped = named(path, shipped_policies()) if tag == "Policies" else None
                 is_own = not shipped or (self._main_folder / path).is_file()
                 target = _follow(self._main_folder, path if is_own else str(shipped), chain)
                 for included in self._top_level(target, (tag,), is_main=False):
@@ -79,12 +85,13 @@ class Files:
             for _, item in self._checker.children(block, many=[item_tag], shortcut=shortcut):
                 yield item
 
-    def other_file(self, path: str) -> Path:
-        """One that is not XML, such as a floor plan."""
-        self._read(file := _follow(self._main_folder, path, ()))
+    def floor_plan(self, path: str) -> Path:
+        self._read(file := _follow(self._main_folder, path, ()), LARGEST_FLOOR_PLAN)
         return file
 
     def _top_level(self, file: Path, tags: tuple[str, ...], is_main: bool) -> Iterator[Element]:
+        if file.is_file():  # a pipe can be read only once
+            refuse_too_many(file, {"Agent": MOST_AGENTS, "Point": MOST_EDGES}, _SMALLER)
         wanted, found, others = [tag.lower() for tag in tags], False, []
         for element in top_level_elements(file, self._read(file), self._checker.warnings):
             if element.tag.lower() not in wanted:
@@ -102,8 +109,8 @@ class Files:
             if is_main or element.tag.lower() not in _BLOCKS:  # one file may serve several includes
                 self._checker.warn(element, f"<{element.tag}> is ignored outside <{tags[0]}>")
 
-    def _read(self, file: Path) -> bytes:
-        data = read_bytes(file, "split it with file=")
+    def _read(self, file: Path, mebibytes: int = LARGEST_FILE) -> bytes:
+        data = read_bytes(file, _SMALLER, mebibytes)
         self.digests[file] = hashlib.sha256(data).hexdigest()
         return data
 

@@ -7,22 +7,11 @@ from typing import Any, Literal, cast
 
 import shapely
 
-from ecs_umans.attributes import Attribute, Declared, Value, attribute
+from ecs_umans.attributes import Attribute, Declared, Value, Words, attribute
 from ecs_umans.errors import InputError, suggest
-from ecs_umans.geometry.places import Area, Line, Point
+from ecs_umans.geometry.shapes import Area, Line, Point
 
 _NUMBER = Attribute(name="", xml="", kind=float, at_least=0)
-
-
-class Words(tuple[str, ...], Value):
-    """As text, they have spaces between them."""
-
-    @classmethod
-    def coerce(cls, value: Any) -> Any:
-        return cls(value.replace(",", " ").split() if isinstance(value, str) else map(str, value))
-
-    def __str__(self) -> str:
-        return " ".join(self)
 
 
 class Numbers(tuple[float, ...], Value):

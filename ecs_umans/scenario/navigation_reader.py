@@ -75,7 +75,7 @@ class NavigationReader:
             plan = self._leaf(element, FloorPlan)
         with self._checker.blaming(element):
             if plan and plan.file is not None:
-                plan = replace(plan, file=str(self._files.other_file(plan.file)))
+                plan = replace(plan, file=str(self._files.floor_plan(plan.file)))
             if plan:
                 return self._with_its_size_checked(plan.obstacles(), element)
         return []

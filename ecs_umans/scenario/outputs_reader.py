@@ -4,7 +4,7 @@ from typing import Any
 
 from ecs_umans.attributes import Attribute
 from ecs_umans.errors import InputError
-from ecs_umans.geometry.places import Area, Line
+from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors import OutputFile, OutputProcessor, Outputs, output_processors
 from ecs_umans.processors.plan import check_outputs
@@ -52,9 +52,9 @@ class OutputsReader:
         tags = ["MeasurementArea", "MeasurementLine", "Processor", "OutputFile"]
         for tag, child in checker.children(block, many=tags):
             if tag == "MeasurementArea":
-                self._read_place(child, Area, areas)
+                self._read_shape(child, Area, areas)
             elif tag == "MeasurementLine":
-                self._read_place(child, Line, lines)
+                self._read_shape(child, Line, lines)
             elif tag == "Processor":
                 processors.append(
                     self._noted(child, checker.build_chosen(child, _NAME, output_processors()))
@@ -73,7 +73,7 @@ class OutputsReader:
         self._elements[id(item)] = element
         return item
 
-    def _read_place(self, element: Element, kind: Any, places: dict[str, Any]) -> None:
+    def _read_shape(self, element: Element, kind: Any, shapes: dict[str, Any]) -> None:
         faults = len(self._checker.errors)
         sides = self._checker.values(element, _FORMS[kind])
         points = self._checker.points(element)
@@ -81,10 +81,10 @@ class OutputsReader:
             return
         name = sides.pop("id")
         try:
-            if name in places or kind.coerce(name) != name:
+            if name in shapes or kind.coerce(name) != name:
                 raise InputError("needs an id of its own, of one word")
             if sides and (points or len(sides) < len(_SIDES)):
                 raise InputError("takes either <Point>s, or all of xmin, ymin, xmax and ymax")
-            places[name] = Area.rectangle(**sides) if sides else kind(points)
+            shapes[name] = Area.rectangle(**sides) if sides else kind(points)
         except InputError as error:
             self._checker.error(element, f"<{element.tag}> {name!r} {error}")

@@ -19,7 +19,7 @@ from ecs_umans.ecs.schedule import EVERY
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.reader import with_policies
-from ecs_umans.scenario.scenario import Scenario
+from ecs_umans.scenario.scenario import Scenario, scene_of
 
 WHOLE_POLICY = "policy"
 """The one path that stands for a shipped policy's name or a <Policies> file."""
@@ -56,7 +56,7 @@ def with_settings(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
         wanted = ", ".join(f"{path}={settings[path]}" for path in paths.values())
         raise InputError(f"with {wanted}, {error}") from None
     texts = {**scenario.origin.settings, **{path: str(settings[path]) for path in paths.values()}}
-    scene = changed.scene if scenario.is_as_in_its_files else scenario.origin.scene
+    scene = scene_of(changed) if scenario.origin.describes(scenario) else scenario.origin.scene
     return replace(changed, origin=replace(scenario.origin, settings=texts, scene=scene))
 
 

@@ -28,24 +28,26 @@ from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle, space_of
 from ecs_umans.systems import optional_systems
 
-Source = str | PathLike[str]
+PathOrName = str | PathLike[str]
 
 _WORLD_TYPE = Attribute(
     name="type", xml="type", kind=str, default="Infinite", choices=tuple(WORLD_TYPES)
 )
 
 
-def load_scenario(source: Source, *, policy: Source | PolicySpec | None = None) -> Scenario:
+def load_scenario(
+    path_or_name: PathOrName, *, policy: PathOrName | PolicySpec | None = None
+) -> Scenario:
     """Read a scenario file, or a shipped scenario by name. Raises FileError with every fault.
 
     `policy` is a shipped policy's name or a <Policies> file. One policy replaces every agent's;
     several replace those with the same ids.
     """
-    scenario = _Reader().scenario(locate(source, shipped_scenarios(), "scenario"))
+    scenario = _Reader().scenario(locate(path_or_name, shipped_scenarios(), "scenario"))
     return scenario if policy is None else with_policies(scenario, policy)
 
 
-def with_policies(scenario: Scenario, policy: Source | PolicySpec) -> Scenario:
+def with_policies(scenario: Scenario, policy: PathOrName | PolicySpec) -> Scenario:
     if isinstance(policy, PolicySpec):
         return scenario.with_policy(policy)
     reader = _Reader()
@@ -60,23 +62,23 @@ def with_policies(scenario: Scenario, policy: Source | PolicySpec) -> Scenario:
     )
 
 
-def load_policies(source: Source) -> Sequence[PolicySpec]:
+def load_policies(path_or_name: PathOrName) -> Sequence[PolicySpec]:
     """The policies of a <Policies> file, or a shipped policy by name."""
-    return _Reader().policy_file(source)
+    return _Reader().policy_file(path_or_name)
 
 
-def load_policy(source: Source, *, id: int = 0) -> PolicySpec:
+def load_policy(path_or_name: PathOrName, *, id: int = 0) -> PolicySpec:
     """A shipped policy by name, or the only one in a file, under the given id."""
-    policies = load_policies(source)
+    policies = load_policies(path_or_name)
     if len(policies) > 1:
-        raise InputError(f"{source} has {len(policies)} policies; read it with load_policies")
+        raise InputError(f"{path_or_name} has {len(policies)} policies; read it with load_policies")
     return replace(policies[0], id=id)
 
 
-def load_outputs(source: Source) -> Outputs:
+def load_outputs(path_or_name: PathOrName) -> Outputs:
     """The <Outputs> of a file that holds just that block."""
     reader = _Reader()
-    outputs = reader.outputs_file(Path(source))
+    outputs = reader.outputs_file(Path(path_or_name))
     for warning in reader.checker.grouped_warnings():
         warnings.warn(warning, SimulationWarning, stacklevel=2)
     return outputs
@@ -125,10 +127,10 @@ class _Reader:
         except InputError as error:  # a limit that only the whole can exceed
             raise FileError([Problem(simulation.file, simulation.line, str(error))]) from None
 
-    def policy_file(self, source: Source) -> list[PolicySpec]:
+    def policy_file(self, path_or_name: PathOrName) -> list[PolicySpec]:
         with self._reporting():
             for block in self.files.main_block(
-                locate(source, shipped_policies(), "policy"), "Policies"
+                locate(path_or_name, shipped_policies(), "policy"), "Policies"
             ):
                 self._read_policies(block)
                 if not self._policies and not self.checker.errors:

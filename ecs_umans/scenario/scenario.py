@@ -15,13 +15,12 @@ from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.limits import MOST_AGENTS, MOST_EDGES, MOST_STEPS
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.navigation import Navigation, journey_fault
 from ecs_umans.scenario.source import Source
 from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import InfiniteWorld, WorldSpec, as_obstacle
-
-MOST_STEPS = 10**9
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,9 @@ class Origin:
     @property
     def digests(self) -> dict[str, str]:
         return {str(file.absolute()): digest for file, digest in self.files.items()}
+
+    def describes(self, scenario: "Scenario") -> bool:
+        return self.scene == scene_of(scenario)
 
 
 class Scenario(Declared):
@@ -62,10 +64,7 @@ class Scenario(Declared):
         super().__post_init__()
         if not isinstance(self.world, WorldSpec):
             raise InputError("world must be an InfiniteWorld(), a PlanarWorld or a ToricWorld")
-        if self.steps is not None and self.steps > MOST_STEPS:
-            raise InputError(
-                f"end_time / delta_time is {self.steps:,} steps; the limit is {MOST_STEPS:,}"
-            )
+        self._settle("sources", tuple(self.sources))
         self._settle("obstacles", tuple(as_obstacle(each, self.world) for each in self.obstacles))
         self._settle("policies", tuple(self.policies))
         self._settle("systems", tuple(self.systems))
@@ -84,9 +83,19 @@ class Scenario(Declared):
         diameter = 2 * agents["radius"].max(initial=0)
         self.world.check_span(diameter, diameter, "an agent")
         self._check_navigation(policy_ids)
+        self._check_size()
+
+    def _check_size(self) -> None:
+        at_once = sum(source.count or 0 for source in self.sources if not source.rate)
+        for count, what, limit in (
+            (self.steps or 0, "steps (end_time / delta_time)", MOST_STEPS),
+            (len(self.agents) + at_once, "agents", MOST_AGENTS),
+            (sum(map(len, self.obstacles)), "edges", MOST_EDGES),
+        ):
+            if count > limit:
+                raise InputError(f"there are {count:,} {what}; the limit is {limit:,}")
 
     def _check_navigation(self, policy_ids: set[int]) -> None:
-        self._settle("sources", tuple(self.sources))
         if not isinstance(self.navigation, Navigation | None) or not all(
             isinstance(each, Source) for each in self.sources
         ):
@@ -124,14 +133,6 @@ class Scenario(Declared):
         """What is allowed, but probably not meant."""
         return [*self.origin.warnings, *self._doubts()]
 
-    @property
-    def scene(self) -> object:
-        return self.world, self.obstacles, self.agents
-
-    @property
-    def is_as_in_its_files(self) -> bool:
-        return self.origin.scene == self.scene
-
     def with_policy(self, policy: PolicySpec) -> Self:
         """The same scenario with every agent following `policy`."""
         ids = sorted({spec.id for spec in self.policies}) or [policy.id]
@@ -163,6 +164,10 @@ class Scenario(Declared):
                 f"{counted(counts[too_late].sum(), 'agent')} will never appear: the run ends at "
                 f"{self.end_time:g} s, and start_time goes up to {start_times[-1]:g} s"
             )
+
+
+def scene_of(scenario: Scenario) -> object:
+    return scenario.world, scenario.obstacles, scenario.agents
 
 
 def claim_policy_id(policy_id: int, taken: set[int]) -> None:

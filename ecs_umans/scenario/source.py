@@ -1,18 +1,19 @@
 """Where agents come from: a <Source> element, as Python."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from ecs_umans.attributes import Declared, attribute
 from ecs_umans.components.agent_spec import AgentSpec, as_components
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
-from ecs_umans.geometry.places import Area, Point
+from ecs_umans.geometry.shapes import Area, Point
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.limits import MOST_AGENTS
 from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.navigation import require_shape
-
-MOST_FROM_A_SOURCE = 10**7
 
 _fixed = Distribution.coerce
 
@@ -24,7 +25,7 @@ class Source(Declared):
 
     area: Area = attribute(meaning="`xmin,ymin,xmax,ymax` or WKT", unit="m")
     id: str | None = attribute(None, "its name in messages; by default a number")
-    count: int | None = attribute(None, "how many in all", at_least=0, at_most=MOST_FROM_A_SOURCE)
+    count: int | None = attribute(None, "how many in all", at_least=0, at_most=MOST_AGENTS)
     density: float | None = attribute(
         None,
         "in place of a count; of the area that is not wall",
@@ -63,53 +64,64 @@ class Source(Declared):
         super().__post_init__()
         self._settle("components", as_components(self.components))
         require_shape("a source", "area", self.area)
-        faults = {
-            "needs a count, a density or a rate": self.count is None
-            and self.density is None
-            and not self.rate,
-            "takes either a count or a density": self.count is not None
-            and self.density is not None,
-            "needs either a journey or a goal": (self.journey is None) == (self.goal is None),
-            "takes an end_time only with a rate": self.end_time is not None and not self.rate,
-            "needs an end_time after its start_time": self.end_time is not None
-            and self.end_time <= self.start_time,
-            "has no time for its count at that rate; raise one, or drop end_time": bool(
-                self.rate
-                and self.end_time
-                and (self.count or 0) > math.ceil(self.rate * (self.end_time - self.start_time))
-            ),
-            "needs a journey for a reaction_time": self.journey is None
-            and self.reaction_time.limits[1] > 0,
-            "must not draw a rad of 0 or less; give limits": self.radius.limits[0] <= 0,
-            "must not draw a pref_speed of 0 or less; give limits": self.preferred_speed.limits[0]
-            <= 0,
-            "must not draw a negative reaction_time; give limits": self.reaction_time.limits[0] < 0,
-            f"would make over {MOST_FROM_A_SOURCE:,} agents": (self.density or 0) * self.area.size
-            > MOST_FROM_A_SOURCE,
-        }
-        for fault in (fault for fault, applies in faults.items() if applies):
+        for fault in itertools.chain(_faults_in_numbers(self), _faults_in_agents(self)):
             raise InputError(f"a source {fault}")
 
-    def draw(self, uniform: Callable[[], float]) -> list[float]:
-        """A radius, a preferred speed and a reaction time, from numbers between 0 and 1."""
-        drawn = self.radius, self.preferred_speed, self.reaction_time
-        return [each.quantile(uniform()) for each in drawn]
 
-    def agent_at(
-        self, position: Vector, radius: float, speed: float, reaction_time: float
-    ) -> AgentSpec:
-        return AgentSpec(
-            position=position,
-            goal=(self.goal.x, self.goal.y) if self.goal else None,
-            journey=self.journey,
-            reaction_time=reaction_time,
-            velocity=(self.velocity.x, self.velocity.y),
-            policy=self.policy,
-            radius=radius,
-            preferred_speed=speed,
-            max_speed=max(self.max_speed, speed),
-            max_acceleration=self.max_acceleration,
-            mass=self.mass,
-            remove_at_goal=self.remove_at_goal,
-            components=self.components,
-        )
+def _faults_in_numbers(source: Source) -> Iterator[str]:
+    """How many come, and when."""
+    if source.count is None and source.density is None and not source.rate:
+        yield "needs a count, a density or a rate"
+    if source.count is not None and source.density is not None:
+        yield "takes either a count or a density"
+    if (source.density or 0) * source.area.size > MOST_AGENTS:
+        yield f"would make over {MOST_AGENTS:,} agents"
+    if source.end_time is None:
+        return
+    if not source.rate:
+        yield "takes an end_time only with a rate"
+    elif source.end_time <= source.start_time:
+        yield "needs an end_time after its start_time"
+    elif (source.count or 0) > math.ceil(source.rate * (source.end_time - source.start_time)):
+        yield "has no time for its count at that rate; raise one, or drop end_time"
+
+
+def _faults_in_agents(source: Source) -> Iterator[str]:
+    if (source.journey is None) == (source.goal is None):
+        yield "needs either a journey or a goal"
+    if source.journey is None and source.reaction_time.limits[1] > 0:
+        yield "needs a journey for a reaction_time"
+    for name, drawn in ("rad", source.radius), ("pref_speed", source.preferred_speed):
+        if drawn.limits[0] <= 0:
+            yield f"must not draw a {name} of 0 or less; give limits"
+    if source.reaction_time.limits[0] < 0:
+        yield "must not draw a negative reaction_time; give limits"
+
+
+class Traits(NamedTuple):
+    """What a source draws for each agent."""
+
+    radius: float
+    preferred_speed: float
+    reaction_time: float
+
+
+def draw_traits(source: Source, uniform: Callable[[], float]) -> Traits:
+    """`uniform` gives numbers between 0 and 1."""
+    return Traits(*(getattr(source, name).quantile(uniform()) for name in Traits._fields))
+
+
+def agent_from(source: Source, position: Vector, traits: Traits) -> AgentSpec:
+    return AgentSpec(
+        **traits._asdict(),
+        position=position,
+        goal=(source.goal.x, source.goal.y) if source.goal else None,
+        journey=source.journey,
+        velocity=(source.velocity.x, source.velocity.y),
+        policy=source.policy,
+        max_speed=max(source.max_speed, traits.preferred_speed),
+        max_acceleration=source.max_acceleration,
+        mass=source.mass,
+        remove_at_goal=source.remove_at_goal,
+        components=source.components,
+    )

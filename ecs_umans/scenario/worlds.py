@@ -11,9 +11,7 @@ from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.torus import Torus
-
-MOST_REPEATS = 50
-"""How many times a range or an obstacle may reach around a toric world."""
+from ecs_umans.limits import MOST_REPEATS
 
 
 class InfiniteWorld(Declared):

@@ -7,8 +7,9 @@ Each of the three lists `Job`s, has a `Runner` do them, and makes a table of the
 from ecs_umans.studies.calibration import Calibration, calibrate
 from ecs_umans.studies.designs import Range
 from ecs_umans.studies.difference import Difference, diff
-from ecs_umans.studies.study import Study, load_study
+from ecs_umans.studies.study import Study
 from ecs_umans.studies.sweeping import compare, sweep
+from ecs_umans.studies.table_files import load_study
 
 __all__ = [
     "Calibration",

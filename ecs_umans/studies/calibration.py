@@ -4,7 +4,6 @@ It needs no slopes, which a crowd's misfit does not have, and a generation's run
 """
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,7 +15,7 @@ import numpy as np
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.errors import InputError, RunError, suggest, warn_once
-from ecs_umans.measurement import open_source
+from ecs_umans.measurement import open_stored
 from ecs_umans.scenario import Scenario, save_policies, save_scenario
 from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.parameters import Slot, slots_at, with_settings
@@ -26,8 +25,9 @@ from ecs_umans.studies.jobs import Job, Outcome
 from ecs_umans.studies.measuring import measure_run
 from ecs_umans.studies.parcels import Parcel
 from ecs_umans.studies.runner import Execution, Runner, as_scenario
-from ecs_umans.studies.study import Study
+from ecs_umans.studies.study import Study, study_of
 from ecs_umans.studies.sweeping import check_runnable, facts_of, seeds_from
+from ecs_umans.studies.table_files import storing
 
 GENERATIONS = Attribute(name="generations", xml="", kind=int, at_least=1, at_most=10_000)
 EPISODES = Attribute(name="episodes", xml="", kind=int, at_least=FEWEST_EPISODES, at_most=10_000)
@@ -35,9 +35,7 @@ EPISODE_TIME = Attribute(name="episode_time", xml="", kind=float, unit="s", abov
 TARGET = Attribute(name="target", xml="", kind=float)
 _MEMBERS_PER_PARAMETER, _FEWEST_MEMBERS = 5, 10
 _HELD_OUT_EVERY = 3
-_REPLAYABLE = re.compile(
-    r"(policy|system)\..*|agent\.(?!\d|pos|vel|goal|start_time|.*\.(mean|sd|low|high)$).*", re.I
-)
+_SETTLED_BY_A_RECORDING = {"pos", "vel", "goal", "start_time", "mean", "sd", "low", "high"}
 _NEAR_A_BOUND = 0.02  # of the range
 _NOTABLE_MISS = 0.1  # of the targets
 
@@ -120,7 +118,7 @@ def calibrate(
         fitting, testing = _by_targets(base, runner, all_seeds, targets or {}, held_out or {})
     else:
         _check_bounds(base, fit, for_episodes=True)
-        stored = open_source(recording, warn, unit=unit, frame_rate=frame_rate)
+        stored = open_stored(recording, warn, unit=unit, frame_rate=frame_rate)
         sizes = (
             checked(EPISODE_TIME, episode_time, "calibrate"),
             checked(EPISODES, episodes, "calibrate"),
@@ -157,12 +155,19 @@ def _check_bounds(scenario: Scenario, fit: Mapping[str, Range], for_episodes: bo
         raise InputError("a calibration needs parameters to fit, each with a Range(low, high)")
     for path in fit:
         is_whole(scenario, path)
-        if for_episodes and not _REPLAYABLE.fullmatch(path.strip()):
+        if for_episodes and not _acts_in_an_episode(path):
             raise InputError(
                 f"the recording settles {path}; fit those of a policy, of a system or of all agents"
             )
     for bound in "low", "high":
         with_settings(scenario, {path: getattr(span, bound) for path, span in fit.items()})
+
+
+def _acts_in_an_episode(path: str) -> bool:
+    owner, *rest = path.strip().lower().split(".")
+    if owner == "agent":
+        return not rest[0].isdecimal() and _SETTLED_BY_A_RECORDING.isdisjoint((rest[0], rest[-1]))
+    return owner in ("policy", "system")
 
 
 def _lost_spreads(scenario: Scenario, fit: Mapping[str, Range]) -> list[str]:
@@ -227,7 +232,7 @@ class _Search:
         return self._variant(found.x)
 
     def trials(self) -> Study:
-        return Study.of(self._variants, self._runs)
+        return study_of(self._variants, self._runs)
 
     def doubts(self, values: Mapping[str, float]) -> list[str]:
         if len(set(self._misfits)) == 1:
@@ -274,7 +279,6 @@ def _write(found: Calibration, runner: Runner, facts: Mapping[str, Any]) -> None
     assert runner.folder
     misfits = {"fit": found.fit._asdict(), "held_out": found.held_out._asdict()}
     own = {**facts, "start": found.start, "values": found.values, **misfits}
-    with runner.folder.finishing(own | found.trials.facts("csv")) as folder:
-        found.trials.write(folder, "csv")
+    with storing(found.trials, runner.folder, "csv", own) as folder:
         save_policies(found.scenario.policies, folder / "policy.xml")
         save_scenario(found.scenario, folder / "scenario.xml")

@@ -17,6 +17,7 @@ from ecs_umans.processors import Outputs
 from ecs_umans.processors.stored import Stored
 from ecs_umans.results.rows import AGENT, STEP
 from ecs_umans.scenario import Scenario
+from ecs_umans.scenario.source import agent_from, draw_traits
 from ecs_umans.scenario.worlds import space_of
 from ecs_umans.simulation import Simulation
 
@@ -135,7 +136,7 @@ def _people_of(scenario: Scenario, seed: int, steps: int) -> dict[int, AgentSpec
 def _models_of(scenario: Scenario) -> list[AgentSpec]:
     """A source's model is the median of what it draws."""
     typical = [
-        source.agent_at(source.area.polygon.centroid.coords[0], *source.draw(lambda: 0.5))
+        agent_from(source, source.area.polygon.centroid.coords[0], draw_traits(source, lambda: 0.5))
         for source in scenario.sources
     ]
     return [*scenario.agents, *typical]

@@ -10,11 +10,10 @@ import numpy as np
 
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.errors import InputError
+from ecs_umans.limits import MOST_RUNS
 from ecs_umans.scenario import Scenario
 from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at
-
-MOST_RUNS = 100_000
 
 Variant = dict[str, Any]
 """A value for each path that is varied."""

@@ -13,7 +13,7 @@ import numpy as np
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.errors import InputError, warn_once
-from ecs_umans.measurement import open_source
+from ecs_umans.measurement import open_stored
 from ecs_umans.processors.stored import Stored, frames_in
 
 TOLERANCE = Attribute(name="tolerance", xml="", kind=float, default=None, unit="m", at_least=0)
@@ -63,7 +63,7 @@ def diff(
     By default, only what the rounding of two different formats explains is forgiven.
     """
     tolerance, warn = checked(TOLERANCE, tolerance, "diff"), partial(warn_once, [])
-    one, other = open_source(a, warn), open_source(b, warn)
+    one, other = open_stored(a, warn), open_stored(b, warn)
     if not np.isclose(one.delta_time, other.delta_time):
         warn(
             f"steps take {one.delta_time:g} and {other.delta_time:g} s, so only common times count"

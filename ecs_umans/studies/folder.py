@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -35,8 +36,9 @@ class StudyFolder:
 
     def record(self, key: str, outcome: Outcome) -> None:
         """It starts on a new line, in case a killed process left half of one."""
+        entry = {"key": key, **asdict(outcome)}
         with self._writing():
-            self._journal.write(b"\n" + json.dumps({"key": key, **asdict(outcome)}).encode())
+            self._journal.write(b"\n" + json.dumps(entry | {"crc": _checksum(entry)}).encode())
             self._journal.flush()
 
     @contextlib.contextmanager
@@ -71,8 +73,9 @@ class StudyFolder:
         for line in self._journal:
             with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):  # torn
                 entry = json.loads(line)
-                key = entry.pop("key")
-                self.finished[key] = Outcome(**entry)
+                if entry.pop("crc") == _checksum(entry):
+                    key = entry.pop("key")
+                    self.finished[key] = Outcome(**entry)
 
     def _describe(self, facts: Mapping[str, Any]) -> None:
         described = {**stamp(FORMAT_VERSION), "kind": self._kind, **facts}
@@ -88,6 +91,11 @@ class StudyFolder:
                 f"cannot write to {self.path}: {error.strerror}; make room and repeat the command, "
                 "which goes on from here"
             ) from None
+
+
+def _checksum(entry: Mapping[str, Any]) -> int:
+    """A damaged line only costs its run, which is made again."""
+    return zlib.crc32(json.dumps(entry).encode())
 
 
 def read_facts(folder: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 from ecs_umans.errors import suggest, warn_once
 from ecs_umans.geometry.space import Space
 from ecs_umans.studies.scores import UNITS
-from ecs_umans.studies.study import Study
+from ecs_umans.studies.study import Study, caption_of
 from ecs_umans.views import figures, maps
 from ecs_umans.views.framing import bounds_around
 
@@ -64,7 +64,9 @@ def draw_sweep(
             heading = _plain(", ".join(others[parameter]))
             place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
             top.legend(title=heading, fontsize=8, title_fontsize=8, ncols=3, **place)
-    figure.suptitle(figures.printable(f"{title}: {study.caption}"), parse_math=False, fontsize=11)
+    figure.suptitle(
+        figures.printable(f"{title}: {caption_of(study)}"), parse_math=False, fontsize=11
+    )
     figures.save(figure, file)
 
 

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import Future
 from typing import Any
 
+from ecs_umans.compiled.workers import available_cores
 from ecs_umans.errors import InputError, RunError
 from ecs_umans.studies.jobs import Job, Outcome, perform
 
@@ -136,3 +137,9 @@ class DaskPool(Pool):
             f"the cluster at {self._address} failed ({error!r}); check that "
             "it is up and has ecs_umans, and repeat the command: the finished runs are kept"
         )
+
+
+def pool_for(jobs: int | None, scheduler: str | None) -> Pool:
+    if scheduler:
+        return DaskPool(scheduler)
+    return Pool() if jobs == 1 else LocalPool(jobs or available_cores())

@@ -11,7 +11,6 @@ from typing import Any, NotRequired, Self, TypedDict
 
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.checkpoints.objects import is_users_class
-from ecs_umans.compiled.workers import available_cores
 from ecs_umans.costs.policy_spec import OWN_OPTIMISERS
 from ecs_umans.errors import InputError
 from ecs_umans.scenario import Scenario, load_scenario
@@ -19,7 +18,7 @@ from ecs_umans.scenario.scenario import Origin
 from ecs_umans.studies.folder import StudyFolder
 from ecs_umans.studies.jobs import Job, Outcome
 from ecs_umans.studies.parcels import Parcel, Plugins
-from ecs_umans.studies.pools import DaskPool, LocalPool, Pool, WorkerDiedError
+from ecs_umans.studies.pools import WorkerDiedError, pool_for
 
 JOBS = Attribute(name="jobs", xml="", kind=int, default=None, at_least=1, at_most=1024)
 _ATTEMPTS = 2
@@ -84,13 +83,7 @@ class Runner:
         return parcel
 
     def __enter__(self) -> Self:
-        self._pool = (
-            DaskPool(self._scheduler)
-            if self._scheduler
-            else Pool()
-            if self._jobs == 1
-            else LocalPool(self._jobs or available_cores())
-        )
+        self._pool = pool_for(self._jobs, self._scheduler)
         try:
             if self._output is not None:
                 self.folder = StudyFolder(Path(self._output), self._kind)

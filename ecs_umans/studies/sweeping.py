@@ -8,17 +8,19 @@ from typing import Any, Unpack
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.errors import InputError, warn_once
+from ecs_umans.limits import MOST_RUNS
 from ecs_umans.processors.plan import check_outputs
 from ecs_umans.scenario import Scenario
 from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at, with_settings
 from ecs_umans.scenario.worlds import space_of
 from ecs_umans.simulation import SEED
-from ecs_umans.studies.designs import MOST_RUNS, Range, Variant, variants_of
+from ecs_umans.studies.designs import Range, Variant, variants_of
 from ecs_umans.studies.jobs import Job, Outcome
 from ecs_umans.studies.measuring import measure_and_trace_run, measure_run
 from ecs_umans.studies.runner import Execution, Runner, as_scenario
-from ecs_umans.studies.study import Study, TableFormat
+from ecs_umans.studies.study import Study, study_of
+from ecs_umans.studies.table_files import TableFormat, storing
 
 SEEDS = Attribute(name="seeds", xml="", kind=int, at_least=1, at_most=MOST_RUNS)
 LEVELS = Attribute(name="levels", xml="", kind=int, at_least=2, at_most=MOST_RUNS)
@@ -55,9 +57,7 @@ def sweep(
     with runner:
         study = plan.carry_out()
         if runner.folder:
-            facts = facts_of(base, all_seeds) | study.facts(table_format)
-            with runner.folder.finishing(facts) as folder:
-                study.write(folder, table_format)
+            with storing(study, runner.folder, table_format, facts_of(base, all_seeds)) as folder:
                 from ecs_umans.studies.pictures import draw_sweep
 
                 sampled = [p for p, each in vary.items() if samples and isinstance(each, Range)]
@@ -86,10 +86,7 @@ def compare(
     with runner:
         study = plan.carry_out()
         if runner.folder:
-            with runner.folder.finishing(
-                facts_of(base, all_seeds) | study.facts(table_format)
-            ) as folder:
-                study.write(folder, table_format)
+            with storing(study, runner.folder, table_format, facts_of(base, all_seeds)) as folder:
                 from ecs_umans.studies.pictures import draw_paths
 
                 space = space_of(base.world, base.obstacles)
@@ -147,7 +144,7 @@ class _Plan:
         self._runner.progress.total = len(self._jobs)
         self._outcomes, count = self._runner.outcomes(self._jobs), len(self._seeds)
         runs = [(k // count, self._seeds[k % count], each) for k, each in enumerate(self._outcomes)]
-        return Study.of(self._variants, runs)
+        return study_of(self._variants, runs)
 
     def paths(self) -> list[tuple[str, list[list[float]] | None]]:
         firsts = self._outcomes[:: len(self._seeds)]

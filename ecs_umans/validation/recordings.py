@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_umans.geometry.places import Bounds
+from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.validation import drawing
-from ecs_umans.validation.outcome import Outcome
+from ecs_umans.validation.judgement import Judgement
 from ecs_umans.validation.paths import Paths, steady_flow
 
 FLOW_TOLERANCE, DENSITY_TOLERANCE = 0.08, 0.15
@@ -31,10 +31,10 @@ class Bottleneck(NamedTuple):
         )
         return float(np.mean(list(map(steady_flow, times)))), clogs
 
-    def judge(self, runs: Sequence[Paths]) -> Outcome:
+    def judge(self, runs: Sequence[Paths]) -> Judgement:
         flow, clogs = self.measure(runs)
         times = {f"run {number}": run.crossing_times(1, 0.0) for number, run in enumerate(runs, 1)}
-        return Outcome(
+        return Judgement(
             abs(flow / self.flow - 1) <= FLOW_TOLERANCE and not clogs,
             f"{flow:.2f}/s ({flow / self.flow - 1:+.0%}){', clogged' * clogs}",
             f"{self.flow:.2f}/s within {FLOW_TOLERANCE:.0%}, and no clog",
@@ -52,13 +52,13 @@ class Corridor(NamedTuple):
     def measure(self, runs: Sequence[Paths]) -> list[tuple[float, float]]:
         return [run.density_and_speed(self.area, self.start, self.end) for run in runs]
 
-    def judge(self, runs: Sequence[Paths]) -> Outcome:
+    def judge(self, runs: Sequence[Paths]) -> Judgement:
         density, speed = np.mean(each := self.measure(runs), axis=0).tolist()
         box = [
             (self.density * (1 + i * DENSITY_TOLERANCE), self.speed + j * SPEED_TOLERANCE)
             for i, j in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
         ]
-        return Outcome(
+        return Judgement(
             abs(density / self.density - 1) <= DENSITY_TOLERANCE
             and abs(speed - self.speed) <= SPEED_TOLERANCE,
             f"{density:.2f}/m², {speed:.2f} m/s",

@@ -8,7 +8,7 @@ from pathlib import Path
 from lxml import html
 from lxml.html import builder as tag
 
-from ecs_umans.validation.outcome import Outcome
+from ecs_umans.validation.judgement import Judgement
 from ecs_umans.validation.suite import TESTS
 from ecs_umans.version import __version__
 from ecs_umans.views.files import writing
@@ -23,18 +23,22 @@ _CAVEAT = (
 )
 
 
-def write_report(file: str | PathLike[str], subject: str, outcomes: Mapping[str, Outcome]) -> None:
+def write_report(
+    file: str | PathLike[str], subject: str, judgements: Mapping[str, Judgement]
+) -> None:
     from ecs_umans.views.figures import new_figure, png_bytes
 
     title = f"Validation of {subject}"
     table, sections = tag.TABLE(tag.TR(*map(tag.TH, ("Test", "", "Found", "Required")))), []
-    for name, outcome in outcomes.items():
-        verdict = tag.TD(outcome.verdict, tag.CLASS(outcome.verdict))
+    for name, judgement in judgements.items():
+        verdict = tag.TD(judgement.verdict, tag.CLASS(judgement.verdict))
         link = tag.TD(tag.A(TESTS[name], href=f"#{name}"))
-        table.append(tag.TR(link, verdict, tag.TD(outcome.found), tag.TD(outcome.required)))
-        outcome.draw((figure := new_figure(3.4, 6)).subplots())
+        table.append(tag.TR(link, verdict, tag.TD(judgement.found), tag.TD(judgement.required)))
+        judgement.draw((figure := new_figure(3.4, 6)).subplots())
         picture = f"data:image/png;base64,{base64.b64encode(png_bytes(figure)).decode()}"
-        summary = f"{outcome.verdict.capitalize()}: {outcome.found}. Required: {outcome.required}."
+        summary = (
+            f"{judgement.verdict.capitalize()}: {judgement.found}. Required: {judgement.required}."
+        )
         sections += [
             tag.H2(TESTS[name], id=name),
             tag.P(summary),

@@ -11,22 +11,22 @@ import numpy as np
 import shapely
 
 from ecs_umans.validation import drawing
-from ecs_umans.validation.outcome import Outcome
+from ecs_umans.validation.judgement import Judgement
 from ecs_umans.validation.paths import Paths, Trial, steady_flow
 
 _AGE_BANDS = [(1.60, 1.64), (1.52, 1.56), (1.46, 1.50), (1.39, 1.43), (1.27, 1.27), (1.07, 1.07)]
 _SPEED_AND_DENSITY = "density (1/m²)", "speed (m/s)"
 
 
-def free_speed(trial: Trial) -> Outcome:
+def free_speed(trial: Trial) -> Judgement:
     """Free speed"""
     time = (paths := trial.run("rimea-01")).last_time
     walked = [(step * paths.delta_time, x) for step, x in enumerate(paths.points[:, 0, 0])]
     picture = drawing.points(("time (s)", "x (m)"), {}, {"the walker": walked})
-    return Outcome(26 <= time <= 34, _seconds(time), "40 m in 26 to 34 s", picture)
+    return Judgement(26 <= time <= 34, _seconds(time), "40 m in 26 to 34 s", picture)
 
 
-def fundamental_diagram(trial: Trial) -> Outcome:
+def fundamental_diagram(trial: Trial) -> Judgement:
     """Fundamental diagram"""
     scenario, found = trial.scenario("rimea-04"), []
     for density in 0.5, 1, 1.5, 2, 3, 4:
@@ -38,10 +38,10 @@ def fundamental_diagram(trial: Trial) -> Outcome:
         (rho, 1.34 * (1 - np.exp(-1.913 * (1 / rho - 1 / 5.4)))) for rho in np.arange(0.2, 5.4, 0.1)
     ]
     picture = drawing.points(_SPEED_AND_DENSITY, {"simulated": found}, {"Weidmann 1993": weidmann})
-    return Outcome(None, "{1:.2f} m/s at {0:.1f}/m²".format(*found[3]), "no threshold", picture)
+    return Judgement(None, "{1:.2f} m/s at {0:.1f}/m²".format(*found[3]), "no threshold", picture)
 
 
-def pre_movement(trial: Trial) -> Outcome:
+def pre_movement(trial: Trial) -> Judgement:
     """Pre-movement time"""
     paths = trial.run("rimea-05")
     delays = np.array([agent.reaction_time for agent in paths.scenario.agents])
@@ -54,7 +54,7 @@ def pre_movement(trial: Trial) -> Outcome:
         {"people": list(zip(delays, starts, strict=True))},
         {"equal": [(0, 0), (100, 100)]},
     )
-    return Outcome(
+    return Judgement(
         bool(error <= 0.5),
         f"off by {error:.1f} s at most",
         "each starts within 0.5 s of its time",
@@ -62,11 +62,11 @@ def pre_movement(trial: Trial) -> Outcome:
     )
 
 
-def corner(trial: Trial) -> Outcome:
+def corner(trial: Trial) -> Judgement:
     """Corner"""
     paths = trial.run("rimea-06")
     trespassers = int(paths.inside((0, 2, 10, 12)).any(axis=0).sum())
-    return Outcome(
+    return Judgement(
         paths.last_time <= 120 and not trespassers,
         f"{_seconds(paths.last_time)}, {trespassers} in the wall",
         "all leave within 120 s, nobody in the wall",
@@ -74,7 +74,7 @@ def corner(trial: Trial) -> Outcome:
     )
 
 
-def speed_distribution(trial: Trial) -> Outcome:
+def speed_distribution(trial: Trial) -> Judgement:
     """Speeds by age"""
     paths = trial.run("rimea-07")
     medians = np.nanmedian(paths.speeds, axis=0)
@@ -85,7 +85,7 @@ def speed_distribution(trial: Trial) -> Outcome:
     )
     speeds = [(20 + 10 * age, speed) for age, group in enumerate(groups) for speed in group]
     bands = [(20 + 10 * age, np.mean(band)) for age, band in enumerate(_AGE_BANDS)]
-    return Outcome(
+    return Judgement(
         not outside and _rises([group.mean() for group in reversed(groups)]),
         f"{outside} outside their band",
         "each within 0.03 m/s of its band; slower with age",
@@ -93,7 +93,7 @@ def speed_distribution(trial: Trial) -> Outcome:
     )
 
 
-def closing_exits(trial: Trial) -> Outcome:
+def closing_exits(trial: Trial) -> Judgement:
     """Closing half the exits"""
     scenario: Any = trial.scenario("rimea-09")
     doors = [replace(door, open=False) for door in scenario.navigation.doors]
@@ -101,7 +101,7 @@ def closing_exits(trial: Trial) -> Outcome:
         trial.run(scenario),
         trial.run(replace(scenario, navigation=replace(scenario.navigation, doors=doors))),
     )
-    return Outcome(
+    return Judgement(
         four.everyone_left and 1.6 <= two.last_time / four.last_time <= 2.4,
         f"{_seconds(four.last_time)} with four, {_seconds(two.last_time)} with two",
         "a ratio of 1.6 to 2.4",
@@ -111,7 +111,7 @@ def closing_exits(trial: Trial) -> Outcome:
     )
 
 
-def assigned_exits(trial: Trial) -> Outcome:
+def assigned_exits(trial: Trial) -> Judgement:
     """Assigned exits"""
     paths = trial.run("rimea-10")
     scenario: Any = paths.scenario
@@ -122,7 +122,7 @@ def assigned_exits(trial: Trial) -> Outcome:
             assigned[: len(paths.last_points)], shapely.points(paths.last_points), 0.5
         ).sum()
     )
-    return Outcome(
+    return Judgement(
         paths.everyone_left and right == len(assigned),
         f"{right} of {len(assigned)}",
         "everyone uses their exit",
@@ -130,12 +130,12 @@ def assigned_exits(trial: Trial) -> Outcome:
     )
 
 
-def exit_choice(trial: Trial) -> Outcome:
+def exit_choice(trial: Trial) -> Judgement:
     """Choice of exit"""
     paths = trial.run("rimea-11")
     x, y = paths.last_points.T
     near, far = (int(np.sum(side & (y > 20))) for side in (x < 22, x > 22))
-    return Outcome(
+    return Judgement(
         None,
         f"{near} by the near exit, {far} by the far",
         "no threshold",
@@ -143,13 +143,13 @@ def exit_choice(trial: Trial) -> Outcome:
     )
 
 
-def two_bottlenecks(trial: Trial) -> Outcome:
+def two_bottlenecks(trial: Trial) -> Judgement:
     """Two bottlenecks"""
     paths = trial.run("rimea-12")
     times = {"corridor": paths.crossing_times(0, 12.5), "exit": paths.crossing_times(0, 25)}
     corridor, final = map(steady_flow, times.values())
     first, second = (int(paths.inside((x - 3, 2, x, 8)).sum(axis=1).max()) for x in (10, 25))
-    return Outcome(
+    return Judgement(
         paths.everyone_left and final <= corridor + 0.05 and first > second,
         f"{corridor:.2f}/s then {final:.2f}/s; queues of {first} then {second}",
         "the second flow at most 0.05/s higher; the first queue longer",
@@ -157,17 +157,17 @@ def two_bottlenecks(trial: Trial) -> Outcome:
     )
 
 
-def bottleneck_length(trial: Trial) -> Outcome:
+def bottleneck_length(trial: Trial) -> Judgement:
     """Length of a bottleneck"""
     return _ordered_times({name: trial.run(f"rimea-12b-{name}") for name in ("short", "long")})
 
 
-def bottleneck_width(trial: Trial) -> Outcome:
+def bottleneck_width(trial: Trial) -> Judgement:
     """Width of a bottleneck"""
     runs = {f"{width / 100} m": trial.run(f"rimea-12d-{width:03}") for width in (80, 100, 120)}
     times = {width: paths.crossing_times(0, 12.5) for width, paths in runs.items()}
     flows = list(map(steady_flow, times.values()))
-    return Outcome(
+    return Judgement(
         all(paths.everyone_left for paths in runs.values()) and _rises(flows),
         ", ".join(f"{flow:.2f}/s" for flow in flows),
         "the flow rises with the width",
@@ -175,14 +175,14 @@ def bottleneck_width(trial: Trial) -> Outcome:
     )
 
 
-def crowd_at_a_corner(trial: Trial) -> Outcome:
+def crowd_at_a_corner(trial: Trial) -> Judgement:
     """A crowd at a corner"""
     return _ordered_times(
         {name: trial.run(f"rimea-15-{name}") for name in ("short", "corner", "long")}
     )
 
 
-def single_file(trial: Trial) -> Outcome:
+def single_file(trial: Trial) -> Judgement:
     """Single file"""
     scenario, found = trial.scenario("rimea-16"), []
     for count in range(5, 45, 5):
@@ -190,11 +190,13 @@ def single_file(trial: Trial) -> Outcome:
         density, speed = paths.density_and_speed((-10, -0.5, 10, 0.5), 20, 60)
         found.append((density, speed))
     picture = drawing.points(("density (1/m)", "speed (m/s)"), {"simulated": found}, {})
-    return Outcome(None, "{1:.2f} m/s at {0:.1f}/m".format(*found[5]), "no threshold here", picture)
+    return Judgement(
+        None, "{1:.2f} m/s at {0:.1f}/m".format(*found[5]), "no threshold here", picture
+    )
 
 
-def _ordered_times(runs: dict[str, Paths]) -> Outcome:
-    return Outcome(
+def _ordered_times(runs: dict[str, Paths]) -> Judgement:
+    return Judgement(
         _rises([*(paths.last_time for paths in runs.values()), np.inf]),
         ", ".join(_seconds(paths.last_time) for paths in runs.values()),
         f"the times rise: {', '.join(runs)}",

@@ -7,7 +7,7 @@ from ecs_umans.attributes import Attribute, checked
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.errors import RunError
 from ecs_umans.scenario import load_policy
-from ecs_umans.validation.outcome import Outcome
+from ecs_umans.validation.judgement import Judgement
 from ecs_umans.validation.paths import Trial
 from ecs_umans.validation.recordings import RECORDINGS, Bottleneck
 from ecs_umans.validation.rimea import RIMEA
@@ -28,7 +28,7 @@ def validate(
     tests: Sequence[str] = (),
     seeds: int = 5,
     radius: float | None = None,
-) -> Iterator[tuple[str, Outcome]]:
+) -> Iterator[tuple[str, Judgement]]:
     """Run the tests, by default all. A replica is the mean of `seeds` runs; a RiMEA test is one."""
     spec = policy if isinstance(policy, PolicySpec) else load_policy(policy)
     trial = Trial(spec, range(checked(_SEEDS, seeds, "validate")), radius)
@@ -41,5 +41,5 @@ def validate(
         except RunError as error:
             yield (
                 name,
-                Outcome(False, str(error), "a run to its end", lambda axes: axes.axis("off")),
+                Judgement(False, str(error), "a run to its end", lambda axes: axes.axis("off")),
             )

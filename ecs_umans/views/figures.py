@@ -9,7 +9,7 @@ from matplotlib.collections import EllipseCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from ecs_umans.compiled.arrays import Doubles
-from ecs_umans.geometry.places import Bounds
+from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.space import Space
 from ecs_umans.views.files import STILLS, writing
 from ecs_umans.views.framing import outlines_of

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.geometry.walls import Walls
 from ecs_umans.navigation.doors import Doors

@@ -11,7 +11,7 @@ import numpy as np
 from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.errors import InputError, suggest
-from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.measurement import measure
 from ecs_umans.processors import FundamentalDiagramC, Key
 from ecs_umans.results.rows import STEP
@@ -22,12 +22,11 @@ from ecs_umans.views.tracks import Tracks, load_tracks
 PLOTS = ("trajectories", "density", "series", "diagram", "animation")
 
 _KIND = Attribute(name="kind", xml="", kind=str, choices=PLOTS)
-_MOST_ROWS = 2_000_000
 _USUAL_SIDE = 2.0  # metres
 
 
 def plot(
-    source: str | PathLike[str],
+    path: str | PathLike[str],
     kind: str = "trajectories",
     output: str | PathLike[str] | None = None,
     *,
@@ -55,9 +54,9 @@ def plot(
             raise InputError(f"the option {option} is for a {home} plot; leave it out")
     if output is not None or kind == "animation":
         require_suffix(Path(output or "no file"), (".gif",) if kind == "animation" else STILLS)
-    tracks = load_tracks(source, _MOST_ROWS, start_time, end_time, **recording)
+    tracks = load_tracks(path, start_time, end_time, **recording)
     window = start_time or 0, math.inf if end_time is None else end_time
-    results = load_results(source) if Path(source).is_dir() else None
+    results = load_results(path) if Path(path).is_dir() else None
 
     if kind == "animation":
         return maps.animation(tracks, Path(output or ""))
@@ -76,7 +75,7 @@ def plot(
         if not {"density", "velocity"} <= set(measured):
             diagram_area = _busiest_square(tracks) if area is None else _as_area(area)
             diagram = FundamentalDiagramC(area=diagram_area)
-            measured = dict(_step_columns(measure(source, [diagram], **recording), window))
+            measured = dict(_step_columns(measure(path, [diagram], **recording), window))
             title += " in x = {0:.10g} to {2:.10g} m, y = {1:.10g} to {3:.10g} m".format(
                 *diagram_area.bounds
             )

@@ -16,21 +16,20 @@ from ecs_umans.views.files import require_suffix, writing
 from ecs_umans.views.framing import outlines_of
 from ecs_umans.views.tracks import Tracks, load_tracks
 
-_MOST_ROWS = 2_000_000  # 32 MB
 _SUFFIXES = (".html", ".htm")
 
 
 def replay(
-    source: str | PathLike[str],
+    path: str | PathLike[str],
     output: str | PathLike[str],
     *,
     start_time: float | None = None,
     end_time: float | None = None,
     **recording: Any,
 ) -> None:
-    """`source` and `recording` are as for `plot`."""
+    """`path` and `recording` are as for `plot`."""
     require_suffix(file := Path(output), _SUFFIXES)
-    tracks = load_tracks(source, _MOST_ROWS, start_time, end_time, **recording)
+    tracks = load_tracks(path, start_time, end_time, **recording)
     page, style, script = (
         resources.files(__package__).joinpath(f"replay.{suffix}").read_text("utf-8")
         for suffix in ("html", "css", "js")

@@ -9,7 +9,7 @@ import shapely
 from rich.text import Text
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.geometry.places import Bounds
+from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.space import widened
 from ecs_umans.scenario.worlds import space_of
 from ecs_umans.simulation import Simulation

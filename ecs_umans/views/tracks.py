@@ -10,11 +10,13 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.errors import InputError, warn_once
-from ecs_umans.geometry.places import Bounds
-from ecs_umans.measurement import open_source
+from ecs_umans.geometry.shapes import Bounds
+from ecs_umans.measurement import open_stored
 from ecs_umans.processors.stored import Stored
 from ecs_umans.results.rows import AGENT, STEP
 from ecs_umans.views.framing import bounds_around, direction_colours
+
+_MOST_ROWS = 2_000_000  # which make a replay page of 32 MB
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,13 @@ class Tracks:
 
 
 def load_tracks(
-    source: str | PathLike[str],
-    most_rows: int,
+    path: str | PathLike[str],
     start_time: float | None = None,
     end_time: float | None = None,
     **recording: Any,
 ) -> Tracks:
-    """If there are more than `most_rows` positions, only every n-th frame is kept."""
-    stored = open_source(source, partial(warn_once, []), **recording)
+    """If there are too many positions, only every n-th frame is kept."""
+    stored = open_stored(path, partial(warn_once, []), **recording)
     cast, steps = stored.cast, np.array(stored.steps, np.int64)
     times = np.round(steps * stored.delta_time, 9)
     steps = steps[
@@ -73,7 +74,7 @@ def load_tracks(
     ]
     if len(steps):
         spans = np.minimum(cast.last_steps, steps[-1]) - np.maximum(cast.first_steps, steps[0]) + 1
-        steps = steps[:: math.ceil(max(spans.clip(0).sum(), 1) / stored.steps.step / most_rows)]
+        steps = steps[:: math.ceil(max(spans.clip(0).sum(), 1) / stored.steps.step / _MOST_ROWS)]
     parts = [
         [rows[name][kept] for name in (STEP, AGENT, "x", "y")]
         for rows in stored.batches()
@@ -81,7 +82,7 @@ def load_tracks(
     ]
     if not parts:
         span = f"; it ends at {times[-1]:g} s" if len(times) else ""
-        raise InputError(f"{source} has nobody to show in that time{span}")
+        raise InputError(f"{path} has nobody to show in that time{span}")
     step, ids, x, y = map(np.concatenate, zip(*parts, strict=True))
     if end_time is None:  # an empty world would only thin the means out
         steps = steps[steps <= step[-1]]

@@ -165,7 +165,7 @@ def test_those_behind_a_wall_are_no_neighbours(seed):
         for each in random_crowd(seed, 40, 12)
     ]
     crowd = [each for each in crowd if shapely.contains_xy(free, *each.position)]
-    blind = replace(load_policy("ORCA"), sees_through_walls=False)
+    blind = replace(load_policy("ORCA"), see_through_walls=False)
     with Simulation(scene(*crowd, policy=blind, obstacles=obstacles)) as sim:
         probe = Probe(
             lambda world: [

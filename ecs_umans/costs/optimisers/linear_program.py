@@ -14,14 +14,12 @@ from ecs_umans.compiled.arrays import LANES, Floats
 from ecs_umans.compiled.float32 import ZERO
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import lanes, larger_lanes, largest_lane, lowest_lane, mask_of, put
-from ecs_umans.costs.cost_function import HalfPlanes
+from ecs_umans.costs.cost_function import HalfPlanes, Plane
 from ecs_umans.costs.loops import planes_between
 from ecs_umans.geometry.vectors import Vector, cross, dot, length, limited
 
 _TOLERANCE = 1e-6  # m/s; the planes are float32
 _PARALLEL = 1e-6
-
-Plane = tuple[float, float, float]
 
 
 @helper

@@ -8,7 +8,7 @@ import shapely
 from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.errors import InputError
-from ecs_umans.geometry.places import Area, Bounds
+from ecs_umans.geometry.shapes import Area, Bounds
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.voronoi import Cells, VoronoiCells
 from ecs_umans.processors.library.movement import PedestrianVelocity

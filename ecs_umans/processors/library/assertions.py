@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_umans.attributes import attribute
 from ecs_umans.errors import InputError, counted
-from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.library.overlaps import NumberOverlaps
 from ecs_umans.processors.library.times import (

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_umans.attributes import attribute
 from ecs_umans.errors import InputError
-from ecs_umans.geometry.places import Line, Point
+from ecs_umans.geometry.shapes import Line, Point
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State

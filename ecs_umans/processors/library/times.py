@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ecs_umans.attributes import attribute
-from ecs_umans.geometry.places import Area
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State
 from ecs_umans.results.rows import Key

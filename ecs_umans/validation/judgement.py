@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 
-class Outcome(NamedTuple):
+class Judgement(NamedTuple):
     passed: bool | None
     """None for a test that has no threshold, and is only plotted."""
     found: str

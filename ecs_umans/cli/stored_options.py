@@ -6,9 +6,9 @@ from typing import Any
 from ecs_umans.cli.options import number
 
 
-def add_source_options(parser: argparse.ArgumentParser) -> None:
+def add_stored_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source",
+        "path",
         metavar="FOLDER|RECORDING",
         help="a result folder, or a file in PedPy's text format",
     )

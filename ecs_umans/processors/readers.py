@@ -10,13 +10,15 @@ import shapely
 
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.space import Space
+from ecs_umans.geometry.wkt import read_floor
 from ecs_umans.processors.stored import Cast, Stored, cast_seen_in
 from ecs_umans.results.formats import FILE_CLASSES, ResultFile
 from ecs_umans.results.formats.umans import UmansFiles, read_umans_folder
-from ecs_umans.results.names import ROSTER
-from ecs_umans.results.recording import read_floor, read_recording
+from ecs_umans.results.names import MANIFEST, ROSTER
+from ecs_umans.results.recording import read_recording
 from ecs_umans.results.rows import AGENT, STEP, Key, Rows
 from ecs_umans.results.tables import Table, batches, load_results
+from ecs_umans.results.versions import blaming_damage
 
 Warn = Callable[[str], None]
 
@@ -30,6 +32,8 @@ _JUMP = 30.0  # m/s
 def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
     results = load_results(folder)
     run, file = results.run, _position_file(results.files, folder)
+    with blaming_damage(folder / MANIFEST, "run again"):
+        space = Space.from_json(run["space"])
 
     def rows() -> Iterator[Rows]:
         for table in map(Table, batches(file)):
@@ -62,7 +66,7 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
     return Stored(
         run["scenario"],
         run["delta_time"],
-        Space.from_json(run["space"]),
+        space,
         cast,
         steps,
         rows,

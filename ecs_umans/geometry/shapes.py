@@ -1,4 +1,4 @@
-"""Areas and lines to measure at. As text they are WKT, plain coordinates, or a name."""
+"""Points, areas and lines. As text they are WKT, plain coordinates, or a name."""
 
 import math
 import re
@@ -11,15 +11,15 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ecs_umans.attributes import Attribute, Value
+from ecs_umans.attributes import Value
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.geometry.wkt import COORDINATE, read_wkt
 
 Bounds = tuple[float, float, float, float]
 """xmin, ymin, xmax, ymax."""
 
-_COORDINATE = Attribute(name="coordinate", xml="", kind=float, unit="m")
 _NAME = re.compile(r"[^\s,()]+")
 
 
@@ -27,8 +27,9 @@ def coordinates_in(value: Any, count: int, form: str) -> list[float]:
     """The numbers of "1, 2", of "1 2" or of (1, 2)."""
     parts = re.split(r"\s*[,\s]\s*", value.strip("()[] ")) if isinstance(value, str) else value
     if not hasattr(parts, "__len__") or len(parts) != count:
-        raise InputError(f"must be {form}")
-    return [_COORDINATE.parse(str(part)) for part in parts]
+        has_spare_commas = isinstance(value, str) and len(parts) > count and "," in value
+        raise InputError(f"must be {form}" + ", with no decimal comma" * has_spare_commas)
+    return [COORDINATE.parse(str(part)) for part in parts]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Point(Value):
 
 
 @dataclass(frozen=True, init=False)
-class Place(Value):
+class Shape(Value):
     points: tuple[Vector, ...]
 
     transient = ("bounds", "polygon", "size")
@@ -83,7 +84,7 @@ class Place(Value):
         return min(xs), min(ys), max(xs), max(ys)
 
 
-class Area(Place):
+class Area(Shape):
     """A polygon without holes. Its outline is not inside it."""
 
     def __init__(self, points: Iterable[Any]) -> None:
@@ -140,7 +141,7 @@ class Area(Place):
         return cls.rectangle(*coordinates_in(value, 4, form))
 
 
-class Line(Place):
+class Line(Shape):
     """A straight line between two points."""
 
     def __init__(self, points: Iterable[Any]) -> None:
@@ -180,15 +181,6 @@ class Line(Place):
     def _from_numbers(cls, value: Any) -> Self:
         x1, y1, x2, y2 = coordinates_in(value, 4, "a line's name, x1,y1,x2,y2 or a WKT LINESTRING")
         return cls([(x1, y1), (x2, y2)])
-
-
-def read_wkt(text: str) -> Any:
-    try:
-        with np.errstate(all="ignore"):
-            return shapely.force_2d(shapely.from_wkt(text))
-    except (shapely.errors.ShapelyError, NotImplementedError, UnicodeError) as error:
-        reason = str(error).strip()
-        raise InputError(f"is not WKT ({reason}); write POLYGON ((x y, x y, …))") from None
 
 
 def _wkt_points(points: Iterable[Vector]) -> str:

@@ -1,0 +1,60 @@
+"""A study's two tables as files, and back."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import pyarrow.csv
+import pyarrow.parquet
+
+from ecs_umans.errors import InputError
+from ecs_umans.output_files import replacing
+from ecs_umans.results.tables import Table
+from ecs_umans.studies.folder import StudyFolder, read_facts
+from ecs_umans.studies.study import Study
+
+TableFormat = Literal["csv", "parquet"]
+_TABLES = ("runs", "summary")
+
+
+@contextlib.contextmanager
+def storing(
+    study: Study, folder: StudyFolder, table_format: TableFormat, facts: Mapping[str, Any]
+) -> Iterator[Path]:
+    """Write the tables. The study counts as complete once the block has added its own files."""
+    tables = {name: getattr(study, name).arrow for name in _TABLES}
+    columns = {name: {f.name: str(f.type) for f in table.schema} for name, table in tables.items()}
+    layout = {"parameters": study.parameters, "table_format": table_format, "columns": columns}
+    write = pyarrow.csv.write_csv if table_format == "csv" else pyarrow.parquet.write_table
+    with folder.finishing({**facts, **layout}) as path:
+        for name, table in tables.items():
+            with replacing(path / f"{name}.{table_format}") as file:
+                write(table, file)
+        yield path
+
+
+def load_study(folder: str | PathLike[str]) -> Study:
+    """The tables that compare, sweep or calibrate wrote."""
+    facts = read_facts(Path(folder))
+    if not facts.get("complete"):
+        raise InputError(f"the study in {folder} is unfinished; repeat its command to finish it")
+    try:
+        return Study(facts["parameters"], *(_read(Path(folder), name, facts) for name in _TABLES))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"cannot read the study in {folder} ({error}); repeat its command"
+        ) from None
+
+
+def _read(folder: Path, name: str, facts: Mapping[str, Any]) -> Table:
+    if facts["table_format"] == "parquet":
+        return Table(pyarrow.parquet.ParquetFile(folder / f"{name}.parquet").read())
+    types = pyarrow.csv.ConvertOptions(
+        column_types=facts["columns"][name],
+        null_values=[""],
+        strings_can_be_null=True,
+    )
+    lines = pyarrow.csv.ParseOptions(newlines_in_values=True)
+    return Table(pyarrow.csv.read_csv(folder / f"{name}.csv", None, lines, types))

@@ -1,0 +1,118 @@
+"""No input ends in a traceback. For a longer search: pytest -k damage --hypothesis-profile=long"""
+
+import contextlib
+import re
+import shutil
+from pathlib import Path
+
+import ezdxf
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ecs_umans import InputError
+from ecs_umans.cli import main
+from ecs_umans.studies import load_study
+from ecs_umans.studies.folder import StudyFolder
+
+EVERYTHING = Path(__file__).with_name("everything.xml")
+TOKEN = re.compile(rb"[\w.+-]+|.", re.DOTALL)
+ODD = [
+    *(b"", b"0", b"-1", b"2", b"0.5", b"1e-300", b"1e300", b"9" * 30, b"nan", b"null", b"true"),
+    *(b"[]", b"{}", b'""', b"x", b"\0", b"\xff", "é".encode(), b"\n", b"[/]", b".."),
+    *(bytes([each]) for each in b"<>()\"',;#&/ "),
+]
+edits = st.lists(
+    st.tuples(st.randoms(use_true_random=True), st.sampled_from(["odd", "odd", "copy", "cut"])),
+    min_size=1,
+    max_size=3,
+)
+
+
+def damaged(data, edits):
+    """Words and numbers are changed more often than what is between them, to get further in."""
+    tokens = TOKEN.findall(data)
+    weights = [10 if re.match(rb"-?\d", each) else 3 if len(each) > 1 else 0.3 for each in tokens]
+    for random, kind in edits:
+        place, other = random.choices(range(len(tokens)), weights, k=2)
+        if kind == "cut":
+            stop = min(place + random.choice([1, 2, 8, 30, len(tokens)]), len(tokens))
+            tokens[place:stop] = [b""] * (stop - place)
+        else:
+            tokens[place] = random.choice(ODD) if kind == "odd" else tokens[other]
+    return b"".join(tokens)
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("originals")
+    shutil.copy(EVERYTHING, folder)
+    for name in "plan.wkt", "plan.dxf":
+        world = f'<World><FloorPlan file="{name}" unit="m"/></World><Policies file="ORCA"/>'
+        (folder / f"{name}.xml").write_text(f'<Simulation delta_time="1">{world}</Simulation>')
+    (folder / "plan.wkt").write_text("POLYGON ((0 0, 9 0, 9 6, 0 6, 0 0), (7 2, 8 2, 8 3, 7 2))")
+    drawing = ezdxf.new("R12")
+    drawing.blocks.new("pillar").add_arc((0, 0), 1, 0, 270)
+    drawing.modelspace().add_blockref("pillar", (2, 2))
+    drawing.modelspace().add_polyline2d([(0, 0), (8, 0), (8, 4)], close=True)
+    drawing.saveas(folder / "plan.dxf")
+    brief = [str(EVERYTHING), "--end-time=1", "-q"]
+    main(["run", *brief, "-o", f"{folder}/run", "--checkpoint-every=0.5"])
+    main(["run", *brief, "-o", f"{folder}/others", "--format=pedpy", "--format=umans"])
+    (folder / "umans").mkdir()
+    shutil.copy(folder / "others/output_5.csv", folder / "umans")
+    main(["sweep", *brief, "-o", f"{folder}/study", "--vary=agent.mass=1,2", "-j1"])
+    return folder
+
+
+MEASURES = "-p EvacuationTime -p MaxOverlap -p PedestrianVelocity"
+READERS = {
+    "everything.xml": "run everything.xml --end-time=0.3",
+    "plan.wkt": "check plan.wkt.xml",
+    "plan.dxf": "check plan.dxf.xml",
+    "others/pedpy.txt": f"measure others/pedpy.txt {MEASURES}",
+    "umans/output_5.csv": f"measure umans {MEASURES}",
+    "run/run.json": f"measure run {MEASURES}",
+    "run/positions.txt": f"measure run {MEASURES}",
+    "run/roster.txt": f"measure run {MEASURES}",
+    "run/checkpoint.zip": "resume run",
+}
+
+
+@pytest.fixture
+def copy(originals, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda: shutil.copytree(originals, tmp_path, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("name", READERS)
+@given(edits)
+def test_a_damaged_file(cli, copy, name, edits):
+    copy()
+    Path(name).write_bytes(damaged(Path(name).read_bytes(), edits))
+    status, _, errors = cli(*READERS[name].split())
+    assert status == 0 or "error: " in errors
+
+
+@pytest.mark.parametrize("name", ["study/study.json", "study/runs.csv"])
+@given(edits)
+def test_a_damaged_study(copy, name, edits):
+    copy()
+    Path(name).write_bytes(damaged(Path(name).read_bytes(), edits))
+    try:
+        outcome = repr(load_study("study"))
+    except InputError as error:
+        outcome = str(error)
+    assert outcome
+
+
+@given(edits)
+def test_a_damaged_journal_never_changes_an_outcome(copy, edits):
+    def finished():
+        with contextlib.closing(StudyFolder(Path("study"), "sweep")) as folder:
+            return set(map(repr, folder.finished.items()))
+
+    copy()
+    whole, journal = finished(), Path("study/journal.jsonl")
+    journal.write_bytes(damaged(journal.read_bytes(), edits))
+    assert (len(whole), finished() - whole) == (2, set())
