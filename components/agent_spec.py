@@ -29,6 +29,8 @@ _USUAL = Kinematics.defaults
 
 
 class AgentSpec(Declared):
+    """One agent as a scenario describes it: an <Agent> element, as Python."""
+
     position: Vector
     goal: Vector | None = None
     """Without one, the agent stands."""

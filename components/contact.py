@@ -4,5 +4,7 @@ from ecs_umans.ecs import Component
 
 
 class Contact(Component):
+    """How hard the agent is pressed."""
+
     overlap: float = 0.0
-    """Its deepest overlap with another agent in this step, in metres."""
+    """Its deepest overlap with another agent in this step, in metres. Only as a column."""

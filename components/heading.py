@@ -4,6 +4,8 @@ from ecs_umans.ecs import Component
 
 
 class Heading(Component):
+    """Which way the agent wants to walk, and which way it looks."""
+
     used_by = "CostEvaluation"
 
     preferred_vx: float = 0.0

@@ -4,6 +4,8 @@ from ecs_umans.ecs import Component
 
 
 class Kinematics(Component):
+    """How the agent moves, and the limits of its body."""
+
     vx: float = 0.0
     vy: float = 0.0
     """The velocity, in m/s."""
@@ -14,10 +16,12 @@ class Kinematics(Component):
 
     force_x: float = 0.0
     force_y: float = 0.0
-    """The sum of pushes, in newtons, which the next move uses up. No limit below applies to it."""
+    """The sum of pushes, in newtons, which the next move uses up. It may exceed the limits."""
 
     radius: float = 0.24
     mass: float = 1.0
+    """The body, in metres and kilograms."""
     preferred_speed: float = 1.4
     max_speed: float = 1.8
     max_acceleration: float = 5.0
+    """In m/s and m/s²."""

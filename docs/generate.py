@@ -5,14 +5,25 @@
 A generated part lies between `<!-- generated: NAME -->` and `<!-- end -->`.
 """
 
+import ast
+import importlib
 import inspect
 import re
 from pathlib import Path
 
-from ecs_umans import AgentSpec, PlanarWorld, PolicySpec, Scenario, ToricWorld, load_policy
+from ecs_umans import (
+    AgentSpec,
+    Component,
+    PlanarWorld,
+    PolicySpec,
+    Scenario,
+    ToricWorld,
+    components,
+    limits,
+    load_policy,
+)
 from ecs_umans.attributes import attributes_of
 from ecs_umans.costs import CostFunction, cost_functions
-from ecs_umans.limits import LARGEST_NUMBER
 from ecs_umans.navigation import Door, Go, Place, Source
 from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios
@@ -20,6 +31,14 @@ from ecs_umans.scenario.catalogue import description_of
 from ecs_umans.scenario.floor_plans import FloorPlan
 
 MARKED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+PUBLIC_MODULES = [
+    f"ecs_umans{name}"
+    for name in (
+        *("", ".components", ".systems", ".costs", ".costs.blocks", ".processors"),
+        *(".navigation", ".inspection", ".views", ".studies", ".cli"),
+    )
+]
+ON_OTHER_PAGES = [*cost_functions().values(), *output_processors().values()]
 
 
 def table(header, rows):
@@ -32,14 +51,14 @@ def table(header, rows):
 def allowed(declared):
     if declared.choices:
         return ", ".join(f"`{choice}`" for choice in declared.choices)
-    limits = [
+    bounds = [
         declared.kind is bool and "true, false",
         declared.kind is int and "whole",
         declared.above is not None and f"> {declared.above:g}",
-        declared.at_least > -LARGEST_NUMBER and f"≥ {declared.at_least:g}",
-        declared.at_most != LARGEST_NUMBER and f"≤ {declared.at_most:,}",
+        declared.at_least > -limits.LARGEST_NUMBER and f"≥ {declared.at_least:g}",
+        declared.at_most != limits.LARGEST_NUMBER and f"≤ {declared.at_most:,}",
     ]
-    return ", ".join(filter(None, [declared.unit, *limits]))
+    return ", ".join(filter(None, [declared.unit, *bounds]))
 
 
 def attributes(*kinds, inherited_from=None):
@@ -93,7 +112,54 @@ def policies():
     return table(["Name", "Algorithm", "Cost functions", "Optimiser"], rows)
 
 
+def documented(module_or_class):
+    """Each run of assigned names, with the docstring that follows it."""
+    tree, names = ast.parse(inspect.getsource(module_or_class)), []
+    for statement in tree.body[0].body if inspect.isclass(module_or_class) else tree.body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
+                names.append(name)
+            case ast.Expr(value=ast.Constant(str(text))) if names:
+                yield names, text
+                names = []
+    if names:
+        yield names, ""
+
+
+def component_fields():
+    rows = []
+    for name in components.__all__:
+        if issubclass(kind := getattr(components, name), Component):
+            for place, (names, text) in enumerate(documented(kind)):
+                fields = ", ".join(f"`{each}`" for each in names if each in kind.defaults)
+                rows.append(["" if place else f"`{name}`", fields, text or summary(kind)])
+    return table(["Component", "Fields", "Meaning"], rows)
+
+
+def summary(thing):
+    return " ".join(inspect.getdoc(thing).partition("\n\n")[0].split())
+
+
+def public_names():
+    def section(module):
+        things = {name: getattr(module, name) for name in module.__all__}
+        rows = [
+            [f"`{name}`", re.sub(r"<\w+>", r"`\g<0>`", summary(thing))]
+            for name, thing in things.items()
+            if callable(thing) and thing not in ON_OTHER_PAGES
+        ]
+        return f"### `{module.__name__}`\n\n{table(['Name', 'Purpose'], rows)}"
+
+    return "\n".join(section(importlib.import_module(name)) for name in PUBLIC_MODULES)
+
+
 PARTS = {
+    "api": public_names,
+    "components": component_fields,
+    "limits": lambda: table(
+        ["Limit", "At most"],
+        [[text, f"{getattr(limits, name):,.0f}"] for (name,), text in documented(limits)],
+    ),
     "simulation": lambda: attributes(Scenario),
     "world": lambda: attributes(ToricWorld, PlanarWorld),
     "agent": lambda: attributes(AgentSpec),

@@ -166,7 +166,7 @@ def attribute(
     at_least: float = -LARGEST_NUMBER,
     at_most: float = LARGEST_NUMBER,
 ) -> Any:
-    """Declare a field of a `Declared` class. `xml` is its name in files, if that differs."""
+    """Declare a checked setting of a class. `xml` is its name in files, if that differs."""
     details = {
         "meaning": meaning,
         "unit": unit,

@@ -1,23 +1,34 @@
 """How much input is taken. Each limit is far above real use, and stops a slip from filling the
 memory or running for days."""
 
-LARGEST_NUMBER = 1e12
-"""Up to here float64 resolves a millimetre, and float32 can still hold a square."""
-LARGEST_ID = 2**53
-"""Up to here a float64 holds every whole number, as other tools need."""
+LARGEST_NUMBER = 1e12  # float64 still resolves a millimetre, and float32 can hold a square
+"""Size of any number"""
+LARGEST_ID = 2**53  # float64 holds every whole number so far, as other tools need
+"""An agent's id"""
 
-LARGEST_FILE = 1024  # MiB
-LARGEST_FLOOR_PLAN = 64  # MiB
+LARGEST_FILE = 1024
+"""A scenario's file or a recording, in MiB"""
+LARGEST_FLOOR_PLAN = 64
+"""A floor plan's file, in MiB"""
 DEEPEST_INCLUDE = 16
-MOST_ERRORS = 10_000
+"""Depth of includes"""
+MOST_ERRORS = 1000
+"""Errors in one report"""
 
 MOST_AGENTS = 2_000_000
+"""Agents in a scenario, with those that sources make at once"""
 MOST_EDGES = 1_000_000
+"""Edges of obstacles"""
 MOST_CORNERS = 8000
+"""Corners that stick out, for routing"""
 MOST_CANDIDATES = 100_000
+"""Candidate velocities of a policy"""
 MOST_REPEATS = 50
-"""How many times a range or an obstacle may reach around a toric world."""
+"""Times that a range, an obstacle or an agent reaches around a toric world"""
 
 MOST_STEPS = 10**9
+"""Steps of a run"""
 MOST_FRAMES = 10**7
+"""Frames that a recording or a stored run spans"""
 MOST_RUNS = 100_000
+"""Runs of a study"""

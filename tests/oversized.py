@@ -121,7 +121,7 @@ REFUSALS = {
     many_steps: "limit is 1,000,000,000",
     many_frames: "limit of 10,000,000",
     many_runs: "100,000",
-    many_errors: "after 10,000 errors",
+    many_errors: "after 1,000 errors",
     deep_includes: "more than 16 deep",
     include_cycle: "a.xml → b.xml → a.xml",
     entity_bomb: "entities",

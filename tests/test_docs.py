@@ -1,16 +1,22 @@
 """The manual's samples run, and its tables are current."""
 
+import os
 import re
 import shlex
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 
 import pytest
 
+from ecs_umans.studies import load_study
+
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -37,6 +43,30 @@ def test_samples_run(page, cli, tmp_path, monkeypatch):
         subprocess.run([sys.executable, "-W", "error::UserWarning", "samples.py"], check=True)
 
 
+@pytest.mark.skipif(not shutil.which("bash"), reason="the scripts are for bash")
+@pytest.mark.parametrize("language", ["sh", "bash"], ids=["local", "Slurm"])
+def test_the_cluster_scripts_run(language, tmp_path):
+    """Stand-ins play Slurm's part, keep Dask on loopback, and shorten the study."""
+    python = shlex.quote(sys.executable)
+    stand_ins = f"""
+        set -e
+        hostname() {{ echo 127.0.0.1; }}
+        srun() {{ "$@"; }}
+        dask() {{ {python} -m dask "$@" --host 127.0.0.1 --dashboard-address 127.0.0.1:0; }}
+        ecs-umans() {{ {python} -m ecs_umans "$@" --levels 2 --seeds 1 --end-time 1; }}
+    """
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        free_port = str(server.getsockname()[1])
+    (script,) = blocks(ROOT / "docs/clusters.md", language)
+    command = ["bash", "-c", stand_ins + script.replace("8786", free_port)]
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as shell:
+        try:
+            assert shell.wait(timeout=300) == 0
+        finally:
+            os.killpg(shell.pid, signal.SIGKILL)
+    assert len(load_study(tmp_path / "sweep").runs) == 2
+
+
 @each_page
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
@@ -48,7 +78,7 @@ def test_generated_tables_are_current(tmp_path):
     subprocess.run([sys.executable, copy / "generate.py"], check=True)
     stale = [
         page.name
-        for page in PAGES[1:]
+        for page in MANUAL
         if page.read_bytes() != (tmp_path / page.relative_to(ROOT)).read_bytes()
     ]
     assert stale == [], "run: python docs/generate.py"

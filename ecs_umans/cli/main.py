@@ -47,6 +47,7 @@ _COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, by default on `sys.argv`, and return its exit status."""
     try:
         with warnings_printed():
             options = _parse(list(sys.argv[1:] if arguments is None else arguments))
@@ -98,7 +99,7 @@ def _configured(parser: argparse.ArgumentParser, command: Any) -> argparse.Argum
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     if umans_console.is_meant(arguments):
-        return umans_console.parse(arguments)
+        return umans_console.build_parser().parse_args(arguments)
     if arguments and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS:
         cure = suggest(arguments[0], _COMMANDS, else_all=False)
         cure = cure or f"to run a scenario, type: ecs-umans run {arguments[0]}"

@@ -15,9 +15,9 @@ def is_meant(arguments: Sequence[str]) -> bool:
     return starts_with_flag and not set(arguments).isdisjoint(_INPUT)
 
 
-def parse(arguments: Sequence[str]) -> argparse.Namespace:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ecs-umans", description=__doc__)
     add_scenario_argument(parser, *_INPUT, dest="scenario", required=True)
     run.add_run_options(parser, _OUTPUT, _THREADS, default_format="umans")
     parser.set_defaults(execute=run.execute)
-    return parser.parse_args(arguments)
+    return parser

@@ -71,7 +71,7 @@ def time_to_collision(agent: Agent, nearby: Surroundings, vx: float, vy: float) 
 
 @helper
 def time_to_touch(other: Any, vx: float, vy: float) -> float:
-    """The same for one neighbour. It is 0 if they touch now."""
+    """Until the agent, at this velocity, meets one neighbour. It is 0 if they touch now."""
     return time_from(_rate(other, vx, vy)) if other.distance > other.reach else ZERO
 
 

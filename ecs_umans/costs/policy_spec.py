@@ -27,6 +27,8 @@ else:
 
 
 class PolicySpec(Declared):
+    """Cost functions with an optimiser: a <Policy> element, as Python."""
+
     cost_functions: Sequence[CostFunction]
 
     id: int = attribute(meaning="unique; agents name it", at_least=0)

@@ -12,6 +12,8 @@ def steps_to_reach(time: float, delta_time: float) -> int:
 
 @dataclass
 class Clock:
+    """A resource: the number and the time of the step."""
+
     delta_time: float
     step: int = 0
     """The step that is being made, counted from 1; between steps, the last one made."""

@@ -75,11 +75,13 @@ def point_on(edge: EdgeView, along: float) -> Vector:
 
 @helper
 def nearest_point(edge: EdgeView) -> Vector:
+    """The point of an edge that is nearest to the agent."""
     return point_on(edge, clamp(ZERO, edge.first, edge.last))
 
 
 @helper
 def distance_to(edge: EdgeView) -> float:
+    """From the agent to an edge."""
     return length(clamp(ZERO, edge.first, edge.last), edge.side)
 
 

@@ -10,6 +10,7 @@ Vector = tuple[float, float]
 
 @helper
 def dot(ax: float, ay: float, bx: float, by: float) -> float:
+    """The dot product of a and b."""
     return ax * bx + ay * by
 
 
@@ -21,6 +22,7 @@ def cross(ax: float, ay: float, bx: float, by: float) -> float:
 
 @helper
 def length(x: float, y: float) -> float:
+    """The length of a vector."""
     return math.sqrt(x * x + y * y)
 
 

@@ -50,6 +50,8 @@ _KINDS = {
 
 
 class Finding(NamedTuple):
+    """One kind of trouble: who had it, where, and since when."""
+
     kind: str
     ids: Integers
     place: Vector
@@ -80,7 +82,7 @@ class _Headway(Component):
 
 
 class Diagnosis(System):
-    """Add it before the run, and ask for its `findings()` at any time."""
+    """It watches for trouble. Add it before the run, and ask for its `findings()` at any time."""
 
     phase = Phase.ACT
     after, before = "ContactForces", "Movement"

@@ -60,6 +60,8 @@ class Influence(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
+    """One agent's decision in one step, with what went into it."""
+
     agent_id: int
     step: int
     time: float

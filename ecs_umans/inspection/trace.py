@@ -19,6 +19,8 @@ from ecs_umans.systems import Decisions
 
 
 class Effect(NamedTuple):
+    """What one system changed for one agent."""
+
     system: str
     changes: dict[str, tuple[Any, Any]]
     """The value before and after, by a name such as "Position.x". None stands for "not there"."""

@@ -35,6 +35,8 @@ class Thinning(Declared):
 
 
 class OutputFile(Thinning):
+    """Which processors share a file, and which steps it holds."""
+
     name: str = attribute(meaning="the file's name in the result folder")
     processors: Words = attribute(meaning="ids or class names, which must share a key")
     format: Format | None = attribute(None, "by default from the name's suffix, or else table")
@@ -58,7 +60,7 @@ class OutputFile(Thinning):
 
 
 class Outputs(Thinning):
-    """Its own `every`, `start_time` and `end_time` serve each file that does not set them."""
+    """What to measure. Its `every`, `start_time` and `end_time` serve each file without its own."""
 
     processors: Sequence[OutputProcessor] = ()
     files: Sequence[OutputFile] = ()

@@ -11,6 +11,7 @@ import shapely
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.wkt import read_floor
+from ecs_umans.limits import LARGEST_ID
 from ecs_umans.processors.stored import Cast, Stored, cast_seen_in
 from ecs_umans.results.formats import FILE_CLASSES, ResultFile
 from ecs_umans.results.formats.umans import UmansFiles, read_umans_folder
@@ -35,12 +36,7 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
     with blaming_damage(folder / MANIFEST, "run again"):
         space = Space.from_json(run["space"])
 
-    def rows() -> Iterator[Rows]:
-        for table in map(Table, batches(file)):
-            if len(table):
-                yield {name: table[name] for name in (STEP, AGENT, "x", "y")}
-
-    cast, steps = cast_seen_in(rows(), radius)
+    cast, steps = cast_seen_in(_in_order(_positions_in(file), file.current), radius)
     roster = results[ROSTER]
     if not run["complete"]:
         warn(f"the run in {folder} is incomplete")
@@ -69,7 +65,7 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
         space,
         cast,
         steps,
-        rows,
+        lambda: _positions_in(file),
         file.is_thinned,
         file.rounding,
     )
@@ -113,6 +109,26 @@ def _position_file(files: Any, folder: Path) -> ResultFile:
         with_positions, key=lambda f: (f.is_thinned, _MOST_DIGITS_FIRST.index(type(f)))
     )
     return best
+
+
+def _positions_in(file: ResultFile) -> Iterator[Rows]:
+    for table in filter(len, map(Table, batches(file))):
+        yield {name: table[name] for name in (STEP, AGENT, "x", "y")}
+
+
+def _in_order(all_rows: Iterator[Rows], path: Path) -> Iterator[Rows]:
+    """A table may have been through a spreadsheet."""
+    last_step = last_id = -LARGEST_ID - 1
+    for rows in all_rows:
+        later = np.diff(rows[STEP], prepend=last_step)
+        follows = (later > 0) | ((later == 0) & (np.diff(rows[AGENT], prepend=last_id) > 0))
+        if not (follows & np.isfinite(rows["x"] + rows["y"] + rows[AGENT])).all():
+            raise InputError(
+                f"{path} has rows that are incomplete, or not sorted by {STEP} and {AGENT}; "
+                "restore it, or run again"
+            )
+        last_step, last_id = rows[STEP][-1], rows[AGENT][-1]
+        yield rows
 
 
 def _cast_of(roster: Table) -> Cast:

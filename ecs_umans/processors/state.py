@@ -103,6 +103,8 @@ class Moves(_Arrays):
 
 @dataclass(frozen=True)
 class State:
+    """All that a processor sees of one step."""
+
     name: str
     step: int
     delta_time: float

@@ -25,7 +25,7 @@ class UnknownNameError(InputError, KeyError):
 
 
 class Table:
-    """`table["x"]` is a numpy array. In it, a missing number is NaN."""
+    """Named columns: `table["x"]` is a numpy array. In it, a missing number is NaN."""
 
     def __init__(self, arrow: ArrowTable) -> None:
         self.arrow = arrow

@@ -13,10 +13,12 @@ _FOLDER = Path(scenarios.__file__).parent
 
 
 def shipped_scenarios() -> dict[str, Path]:
+    """The file of each shipped scenario, by name."""
     return _by_name(_FOLDER)
 
 
 def shipped_policies() -> dict[str, Path]:
+    """The file of each shipped policy, by name."""
     return _by_name(_FOLDER / "policies")
 
 

@@ -21,6 +21,7 @@ from ecs_umans.scenario.elements import Element, Shortcut, top_level_elements
 
 FILE = Attribute(name="file", xml="file", kind=str, default=None)
 ONLY_FILE = Form([FILE])
+FORMAT_VERSION = Attribute(name="format_version", xml="format_version", kind=int, default=1)
 
 _SMALLER = "simulate a part of the scene"
 _CONFIG_PATH = Form([Attribute(name="path", xml="path", kind=str)])
@@ -100,7 +101,7 @@ class Files:
                 self._checker.error(element, f"<{element.tag}> is a second block; merge the two")
             else:
                 found = True
-                yield element
+                yield self._without_version(element)
         if not found:
             has = f", only <{others[0].tag}>" if others else ""
             message = f"there is no top-level <{tags[0]}>{has}; is this the right file?"
@@ -108,6 +109,16 @@ class Files:
         for element in others:
             if is_main or element.tag.lower() not in _BLOCKS:  # one file may serve several includes
                 self._checker.warn(element, f"<{element.tag}> is ignored outside <{tags[0]}>")
+
+    def _without_version(self, element: Element) -> Element:
+        """Any file may state its format's version. UMANS's state none, and are version 1."""
+        if (text := text_of(element, FORMAT_VERSION.xml)) is not None:
+            if text.strip() != str(FORMAT_VERSION.default):
+                message = f"format_version={text!r} is not known; upgrade ecs_umans to read it"
+                raise FileError([Problem(element.file, element.line, message)])
+            named_ones = element.attributes.items()
+            element.attributes = {n: v for n, v in named_ones if n.lower() != FORMAT_VERSION.xml}
+        return element
 
     def _read(self, file: Path, mebibytes: int = LARGEST_FILE) -> bytes:
         data = read_bytes(file, _SMALLER, mebibytes)

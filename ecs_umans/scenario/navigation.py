@@ -102,6 +102,8 @@ class Go(Declared):
 
 
 class Journey(Declared):
+    """Legs to walk, one after another."""
+
     legs: Sequence[Go]
     id: str = attribute(meaning="one word; agents and sources name it")
 

@@ -75,10 +75,10 @@ def load_policy(path_or_name: PathOrName, *, id: int = 0) -> PolicySpec:
     return replace(policies[0], id=id)
 
 
-def load_outputs(path_or_name: PathOrName) -> Outputs:
+def load_outputs(path: str | PathLike[str]) -> Outputs:
     """The <Outputs> of a file that holds just that block."""
     reader = _Reader()
-    outputs = reader.outputs_file(Path(path_or_name))
+    outputs = reader.outputs_file(Path(path))
     for warning in reader.checker.grouped_warnings():
         warnings.warn(warning, SimulationWarning, stacklevel=2)
     return outputs

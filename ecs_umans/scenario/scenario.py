@@ -44,7 +44,7 @@ class Origin:
 
 
 class Scenario(Declared):
-    """Frozen: make a variant with `dataclasses.replace`. Agents without an id are given one."""
+    """A whole scenario. It is frozen: make a variant with `dataclasses.replace`."""
 
     delta_time: float = attribute(meaning="the length of a step", unit="s", at_least=1e-6)
     end_time: float | None = attribute(None, "when a run ends", unit="s", above=0)

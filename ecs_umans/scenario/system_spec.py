@@ -15,7 +15,7 @@ from ecs_umans.systems import optional_systems
 
 @dataclass(frozen=True)
 class SystemSpec:
-    """A system keeps state, so each simulation makes its own from this."""
+    """A <System> element. A system keeps state, so each simulation makes its own from this."""
 
     name: str
     settings: Mapping[str, Any] = field(default_factory=dict)

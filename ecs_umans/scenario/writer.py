@@ -14,6 +14,7 @@ from ecs_umans.ecs.component import Component, values_of
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.agents_reader import AGENT_CHILDREN, JOURNEY
+from ecs_umans.scenario.includes import FORMAT_VERSION
 from ecs_umans.scenario.navigation import Navigation
 from ecs_umans.scenario.scenario import Scenario
 from ecs_umans.scenario.system_spec import SystemSpec
@@ -51,6 +52,7 @@ def save_policies(policies: Iterable[PolicySpec], path: str | PathLike[str]) -> 
 
 
 def _save(root: etree._Element, path: str | PathLike[str]) -> None:
+    root.set(FORMAT_VERSION.xml, str(FORMAT_VERSION.default))
     text = etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
     Path(path).write_bytes(text)
 

@@ -49,6 +49,8 @@ class Misfit(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
+    """The fitted values, and the misfits before and after."""
+
     scenario: Scenario
     """With the fitted values."""
     start: Mapping[str, float | None]
@@ -101,7 +103,7 @@ def calibrate(
     seed: int = 0,
     **execution: Unpack[Execution],
 ) -> Calibration:
-    """`fit` has the bounds of each path. Give either a `recording` or `targets`.
+    """Fit parameters to a `recording` or to `targets`. `fit` has the bounds of each path.
 
     Of a recording, every third episode is held out. For targets it is as many further seeds, which
     are judged on the `held_out` targets if there are any.

@@ -46,6 +46,8 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True)
 class Difference:
+    """Where two runs part, if they do, and how the distance grows."""
+
     steps: int
     """How many were compared."""
     largest: float
@@ -58,7 +60,7 @@ class Difference:
 def diff(
     a: str | PathLike[str], b: str | PathLike[str], *, tolerance: float | None = None
 ) -> Difference:
-    """Each is a result folder, a folder of UMANS's CSV files, or a recording. Steps are `a`'s.
+    """Compare two result folders, folders of UMANS's CSV files or recordings, by `a`'s steps.
 
     By default, only what the rounding of two different formats explains is forgiven.
     """

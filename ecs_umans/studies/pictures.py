@@ -47,7 +47,7 @@ def draw_sweep(
     for name in (name for name in wanted if name not in known):
         warn_once([], f"there is no measurement {name!r} to plot; {suggest(name, known)}")
     usual = [*(name for name in known if name not in UNITS), *_USUAL][:_MOST_ROWS]
-    names = [name for name in wanted if name in known] or usual
+    names = [name for name in wanted if name in known] or (usual if known else ["arrived"])
     figure = figures.new_figure(0.8 + 1.9 * len(names), 2.5 + 4 * len(parameters))
     grid = figure.subplots(len(names), len(parameters), sharex="col", sharey="row", squeeze=False)
     summary = study.summary.arrow.to_pylist()

@@ -18,6 +18,8 @@ _CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Study:
+    """The runs of a comparison or a sweep, and their means."""
+
     parameters: Sequence[str]
     runs: Table
     """`variant`, the parameters, `seed`, the measurements, `warnings` and `error`."""

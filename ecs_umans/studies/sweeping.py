@@ -42,7 +42,7 @@ def sweep(
     plot: Sequence[str] = (),
     **execution: Unpack[Execution],
 ) -> Study:
-    """`vary` has a list of values, or a `Range`, for each path.
+    """Run many variants. `vary` has a list of values, or a `Range`, for each path.
 
     A range gets `levels` even steps; or all ranges share `samples` points of a Latin hypercube.
     Each variant runs with the seeds from `seed` on. `plot` names the measurements to draw.
@@ -74,7 +74,7 @@ def compare(
     format: TableFormat = "csv",
     **execution: Unpack[Execution],
 ) -> Study:
-    """`policies` are shipped names, files or `PolicySpec`s; a mapping gives them names."""
+    """Run each policy: a shipped name, a file or a `PolicySpec`. A mapping gives them names."""
     runner, table_format = Runner("compare", **execution), checked(_FORMAT, format, "compare")
     base, all_seeds = as_scenario(scenario), seeds_from(seed, seeds)
     plan = _Plan(base, runner, all_seeds)

@@ -53,6 +53,7 @@ def _read(folder: Path, name: str, facts: Mapping[str, Any]) -> Table:
         return Table(pyarrow.parquet.ParquetFile(folder / f"{name}.parquet").read())
     types = pyarrow.csv.ConvertOptions(
         column_types=facts["columns"][name],
+        include_columns=list(facts["columns"][name]),
         null_values=[""],
         strings_can_be_null=True,
     )

@@ -27,7 +27,7 @@ def replay(
     end_time: float | None = None,
     **recording: Any,
 ) -> None:
-    """`path` and `recording` are as for `plot`."""
+    """Write a web page that plays a run. `path` and `recording` are as for `plot`."""
     require_suffix(file := Path(output), _SUFFIXES)
     tracks = load_tracks(path, start_time, end_time, **recording)
     page, style, script = (

@@ -134,3 +134,12 @@ def test_a_killed_run_is_readable_and_can_be_replaced(cli, tmp_path, format_):
     assert len(load_results(tmp_path / "out")["positions"]) > 1000
     assert cli("run", "circle", "-o", tmp_path / "out", "--end-time", 1)[0] == 0
     assert not list((tmp_path / "out").glob("*.part"))
+
+
+def test_a_table_that_was_sorted_anew_is_refused(cli, tmp_path):
+    cli("run", "circle", "--end-time", 1, "-o", tmp_path)
+    header, *rows = (tmp_path / "positions.txt").read_text().splitlines(keepends=True)
+    by_agent = sorted(rows, key=lambda row: int(row.split()[1]))
+    (tmp_path / "positions.txt").write_text("".join([header, *by_agent]))
+    status, _, errors = cli("measure", tmp_path, "-p", "EvacuationTime")
+    assert (status, "not sorted by timeStep" in errors) == (2, True)

@@ -168,6 +168,7 @@ def test_includes_start_at_the_main_file_and_may_share_their_file(load):
         ('delta_time="0.1"', "", "2: <Simulation> has no delta_time"),
         ('end_time="60"', 'end_time="1e11"', "2: .*the limit is 1,000,000,000"),
         ("<Policies>", '<Policies file="main.xml">', "7: .*both a file and content"),
+        ('end_time="60"', 'format_version="2"', "2: .*upgrade ecs_umans"),
         ("</Agents>", "</Agents><Agents/>", "12: .*second <Agents>"),
         ("</Agents>", "<SpawnRectangle/></Agents>", "12: .*later SPH dialect"),
         ("</Agents>", "", "13: this is not well-formed XML .*Agents line 9"),

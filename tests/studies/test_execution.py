@@ -149,3 +149,8 @@ def test_a_run_is_reused_only_if_its_inputs_are_the_same(file, old, new, reused,
     assert count_reused([1, 2]) == 0
     (tmp_path / file).write_text((tmp_path / file).read_text().replace(old, new))
     assert count_reused(["2.0", 3, 1]) == reused
+
+
+def test_a_study_in_which_every_run_fails_is_still_written(cli):
+    assert cli(*SWEEP[:-1], "system.Wind.strength=13", "-j", 1)[0] == 1
+    assert len(load_study("sweep").errors) == 1

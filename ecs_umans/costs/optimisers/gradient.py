@@ -17,6 +17,8 @@ from ecs_umans.ecs import Columns
 
 @dataclass
 class GradientCosts(Costs):
+    """The slope of each agent's cost, at its current velocity."""
+
     gradients: Doubles
     """The x and y of each agent's gradient."""
 

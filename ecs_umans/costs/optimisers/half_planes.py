@@ -23,6 +23,8 @@ _SPAN = record_type(first=np.int64, count=np.int64, walls=np.int64)
 
 @dataclass
 class HalfPlaneCosts(Costs):
+    """The half-planes of velocities that are open to each agent."""
+
     planes: HalfPlanes
     """All agents' planes, end to end."""
     spans: Records

@@ -13,6 +13,8 @@ from ecs_umans.errors import InputError, RunError
 
 
 class SamplingOptimiser(Sampling):
+    """Try many velocities, and pick one. Override `pick` for an optimiser of your own."""
+
     @abstractmethod
     def pick(self, costs: SampledCosts) -> tuple[ArrayLike, ArrayLike]:
         """The x and the y of the velocity that each agent is to steer toward."""
