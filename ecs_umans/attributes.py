@@ -9,6 +9,7 @@ An attribute is a float, an int, a bool, a str, a Literal of strings or a `Value
 
 import contextlib
 import dataclasses
+import inspect
 import math
 import numbers
 import re
@@ -189,7 +190,7 @@ class HasAttributes:
         if untyped := [
             n
             for n, v in list(vars(cls).items())
-            if isinstance(v, dataclasses.Field) and n not in cls.__annotations__
+            if isinstance(v, dataclasses.Field) and n not in inspect.get_annotations(cls)
         ]:
             raise InputError(
                 f"{cls.__name__}.{untyped[0]} needs a type; write {untyped[0]}: float = …"

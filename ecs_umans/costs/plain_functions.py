@@ -109,13 +109,10 @@ def _may_read_time_to_collision(formula: Formula) -> bool:
     """It is dear, so it is skipped if all that the formula does is to read the other fields."""
     code, steps = formula.__code__, dis.get_instructions(formula)
     name = code.co_varnames[2]
-    uses = (
-        after
-        for step, after in itertools.pairwise(steps)
-        if "FAST" in step.opname and name in _names_in(step.argval)
-    )
     is_other_field = (
-        use.opname == "LOAD_ATTR" and use.argval in ("vx", "vy", "speed") for use in uses
+        name not in names[:-1] and use.opname == "LOAD_ATTR" and use.argval in ("vx", "vy", "speed")
+        for step, use in itertools.pairwise(steps)
+        if "FAST" in step.opname and name in (names := _names_in(step.argval))
     )
     is_debugged = not {"breakpoint", "set_trace"}.isdisjoint(code.co_names)
     return is_debugged or name in code.co_cellvars or not all(is_other_field)

@@ -71,7 +71,7 @@ class Component(metaclass=_WithoutDict):
         if not is_built_in(cls):
             _BY_NAME.add(cls)
         cls.defaults = dict(cls.defaults)
-        own = [name for name, value in vars(cls).items() if isinstance(value, float | int)]
+        own = [n for n, v in vars(cls).items() if isinstance(v, float | int) and n[:2] != "__"]
         if untyped := [name for name in own if name not in inspect.get_annotations(cls)]:
             raise TypeError(
                 f"{cls.__name__}.{untyped[0]} needs a type; write {untyped[0]}: float = …"

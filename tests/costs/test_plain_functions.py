@@ -184,3 +184,18 @@ def test_an_own_optimiser():
     np.testing.assert_allclose(tracks(own, 20), tracks(usual, 20), atol=1e-9)
     with pytest.raises(RunError, match=r"Careless.pick failed in step 1.*shape"):
         tracks(careless, 1)
+
+
+def test_a_candidate_that_is_handed_on_has_its_time_to_collision():
+    def danger(candidate, weight):
+        return weight / candidate.time_to_collision
+
+    @cost
+    def HandsOn(agent, nearby, candidate):
+        return danger(candidate, agent.vx)
+
+    agents = walker((0, 0), (9, 0), velocity=(1, 0)), walker((2, 0))
+    with Simulation(scene(*agents, policy=policy(HandsOn()))) as sim:
+        sim.add_system(probe := Probe(lambda w: w.resource(Decisions).costs[0].cost.max()))
+        sim.step()
+    assert probe.seen[0] > 0

@@ -4,7 +4,6 @@ import re
 import warnings
 
 import numpy as np
-import pedpy
 import pytest
 import shapely
 
@@ -13,6 +12,7 @@ from ecs_umans import processors as p
 
 from support import SHARED, needs_shared
 
+pedpy = pytest.importorskip("pedpy", reason="PedPy needs h5py, which has no wheel for Python 3.15")
 EXPERIMENTS = SHARED / "experiments"
 HALF_WINDOW = 5
 UO = ("UO", (0, -2, 1.8, 0), (0, 0, 1.8, 0), "cm", 16)
