@@ -18,6 +18,7 @@ _CURES = {
     "read-only": "that array is only a copy; write to world.columns(…), or call a set_… method",
     "broadcast": "an array needs one value for each agent, or else a single number",
     "setting an array element": "a field holds one number; set x and y separately",
+    "no field of name": "the manual's page on extending lists each component's fields",
 }
 
 

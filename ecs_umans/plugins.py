@@ -34,6 +34,7 @@ def load_plugin(path: Path) -> ModuleType:
         file = path if file == path.absolute() else file
         line = own[1] if own else getattr(error, "lineno", None)
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        cause += "; save it as UTF-8" * ("null bytes" in cause)
         raise FileError([Problem(file, line, cause)]) from error
     return module
 

@@ -26,6 +26,7 @@ def describe_run(
         "steps": steps,
         "agents": roster.enrolled,
         "arrived": roster.arrivals,
+        "reached": places_reached(world, scenario),
         "backlog": _backlog(world, scenario),
         "warnings": list(warnings),
         "scenario": scenario.name,
@@ -38,6 +39,14 @@ def describe_run(
         "outputs": outputs_xml(scenario.outputs),
         "libraries": {"numba": numba.__version__, "numpy": np.__version__},
     }
+
+
+def places_reached(world: World, scenario: Scenario) -> dict[str, int]:
+    if not (scenario.navigation and scenario.navigation.places):
+        return {}
+    from ecs_umans.navigation import Journeys
+
+    return dict(world.resource(Journeys).reached)
 
 
 def _backlog(world: World, scenario: Scenario) -> dict[str, int]:

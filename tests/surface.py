@@ -43,7 +43,9 @@ def parameters(function):
 
 def members(kind):
     ours = [each for each in kind.__mro__ if each.__module__.startswith("ecs_umans")]
-    assigned = re.findall(r"self\.(\w+)(?::[^=]+)? =", "".join(map(inspect.getsource, ours)))
+    source = "".join(map(inspect.getsource, ours))
+    assigned = re.findall(r"self\.(\w+)(?::[^=]+)? =", source)
+    assigned += re.findall(r"^ {8}def (\w+)\(self", source, re.MULTILINE)  # under TYPE_CHECKING
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
     names = {*assigned, *(each.name for each in fields), *(n for each in ours for n in vars(each))}
     return {name for name in names if not name.startswith("_")}

@@ -23,10 +23,20 @@ from ecs_umans import (
     load_scenario,
     save_scenario,
 )
-from ecs_umans.components import Identity, Kinematics, Position
+from ecs_umans.components import Heading, Identity, Kinematics, Position
 from ecs_umans.systems import Decisions, random_numbers
 
-from support import ROOT, Probe, coasting, cruiser, example, scene, walker
+from support import (
+    ROOT,
+    Probe,
+    coasting,
+    cruiser,
+    each_policy,
+    example,
+    scene,
+    tracks,
+    walker,
+)
 
 SCENE = """<Simulation delta_time="0.1" end_time="3">
 <Policies><Policy id="0" OptimizationMethod="global"><costfunction name="ORCA"/></Policy></Policies>
@@ -252,3 +262,15 @@ def test_a_misspelt_placement_gets_a_warning():
 
         class Late(System):
             befor, later = "Movement", "is no slip"
+
+
+@each_policy
+def test_every_policy_follows_a_preferred_velocity_that_was_scaled(policy):
+    def halve(world):
+        world.columns(Heading)["preferred_vx"] *= 0.5
+
+    with Simulation(scene(walker((0, 0), (99, 0)), policy=policy)) as slowed:
+        slowed.add_system(Probe(halve), before="CostEvaluation")
+        slowed.step(50)
+        slow = tracks(scene(walker((0, 0), (99, 0), preferred_speed=0.7), policy=policy), 50)
+        np.testing.assert_allclose(slowed.agents.positions, slow[-1], atol=0.01)

@@ -106,6 +106,8 @@ def _polite_interrupt() -> Iterator[threading.Event]:
 
 
 def _summarise(sim: "Simulation", seconds: float, compiled: bool) -> None:
+    from ecs_umans.run_description import places_reached
+
     say(
         f"Simulated {sim.time:g} s in {seconds:.2f} s{', with compiling' if compiled else ''} "
         f"({counted(sim.steps, 'step')}, {counted(sim.threads, 'thread')}, seed {sim.seed})."
@@ -115,6 +117,8 @@ def _summarise(sim: "Simulation", seconds: float, compiled: bool) -> None:
         f"Arrived: {sim.arrived:,} of {sim.agents.total:,}. "
         f"In the world: {len(sim.agents):,}{waiting}."
     )
+    if reached := places_reached(sim.world, sim.scenario):
+        say(f"Reached: {', '.join(f'{place} {count:,}' for place, count in reached.items())}.")
     if sim.scenario.sources:
         from ecs_umans.navigation import Sources
 

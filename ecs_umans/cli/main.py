@@ -107,5 +107,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     if arguments and arguments[0] in _COMMANDS:  # so that options may stand between the arguments
         command = _COMMANDS[arguments[0]]
         parser = argparse.ArgumentParser(f"ecs-umans {arguments[0]}", description=command.__doc__)
-        return _configured(parser, command).parse_intermixed_args(arguments[1:])
+        options, rest = _configured(parser, command).parse_known_intermixed_args(arguments[1:])
+        if rest and "=" in rest[0] and not rest[0].startswith("-"):
+            raise InputError(f'{rest[0]} stands alone; put it in quotes, as in "NAME {rest[0]}"')
+        if rest:
+            parser.error(f"unrecognized arguments: {' '.join(rest)}")
+        return options
     return build_parser().parse_args(arguments or ["--help"])

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 _THINNING = {"every": "every", "start_time": "from_time", "end_time": "until_time"}
 
+_MEANINGS_OF_MINUS_ONE = {
+    "evacuationTime": "some never left; is the end_time too early?",
+    "flow": "nobody crossed the line",
+}
+
 
 def add_format_option(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
@@ -84,7 +89,8 @@ def report(results: "Results | None", options: argparse.Namespace) -> Status:
     """Print the values that describe the whole run, and any assertion that failed."""
     if not options.quiet:
         for name, value in results.summary.items() if results else ():
-            say(f"{name}: {as_text(value)}")
+            meaning = _MEANINGS_OF_MINUS_ONE.get(name.partition("-PID")[0]) if value == -1 else None
+            say(f"{name}: {as_text(value)}" + (f" ({meaning})" if meaning else ""))
         if results and options.output:
             say(
                 f"Results are in {options.output}: "

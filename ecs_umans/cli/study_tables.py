@@ -18,13 +18,15 @@ _BRIEF = ("arrived", "travel_time", "overlaps")
 def show_comparison(study: Study, scenario_name: str) -> None:
     """A column for each policy, in as many blocks as the terminal's width takes."""
     variants, title = _by_variant(study), f"{scenario_name}: {caption_of(study)}"
+    seeds = len(study.runs) // len(variants)
     at_once = (
         max(1, (out.width - _NAME_WIDTH) // _COLUMN_WIDTH) if out.is_terminal else len(variants)
     )
     for start in range(0, len(variants), at_once):
         block = variants[start : start + at_once]
         rows = [
-            [_label(name), *(_cell(each[name]) for each in block)] for name in study.measurements
+            [_label(name), *(_cell(each[name], seeds) for each in block)]
+            for name in study.measurements
         ]
         names = [each["arrived"]["policy"] for each in block]
         show_table(" " if start else title, rows, ["", *names])
@@ -33,11 +35,15 @@ def show_comparison(study: Study, scenario_name: str) -> None:
 
 def show_sweep(study: Study, scenario_name: str, wanted: Sequence[str]) -> None:
     variants, known = _by_variant(study), study.measurements
+    seeds = len(study.runs) // len(variants)
     usual = [*(name for name in known if name not in UNITS), *_BRIEF][: len(_BRIEF)]
     names = [name for name in wanted if name in known] or [name for name in usual if name in known]
     shown = variants[:_MOST_VARIANTS] if out.is_terminal else variants
     rows = [
-        [*(as_text(each["arrived"][p]) for p in study.parameters), *(_cell(each[n]) for n in names)]
+        [
+            *(as_text(each["arrived"][p]) for p in study.parameters),
+            *(_cell(each[n], seeds) for n in names),
+        ]
         for each in shown
     ]
     show_table(
@@ -59,7 +65,12 @@ def _label(name: str) -> str:
     return f"{name} ({UNITS[name]})" if UNITS.get(name) else name
 
 
-def _cell(row: Mapping[str, Any]) -> str:
+def _cell(row: Mapping[str, Any], seeds: int) -> str:
+    """A mean over only some of the runs says so, since the others are seldom typical."""
+    return _estimate(row) + (f" ({row['runs']} of {seeds})" if 0 < row["runs"] < seeds else "")
+
+
+def _estimate(row: Mapping[str, Any]) -> str:
     """With the digits that the interval supports."""
     if row["mean"] is None:
         return "NA"

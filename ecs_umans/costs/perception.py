@@ -18,7 +18,7 @@ from ecs_umans.components.neighbourhood import edge_slice, offset_to, patch_slic
 from ecs_umans.ecs import Columns
 from ecs_umans.geometry.cell_grid import Bodies, lanes_within
 from ecs_umans.geometry.edges import EdgeView, distance_to, seen_from
-from ecs_umans.geometry.vectors import unit
+from ecs_umans.geometry.vectors import length, unit
 
 _EDGE_VIEW = record_type(**dict.fromkeys(EdgeView._fields, np.float32))
 _GHOST = f32(1e5), f32(0), f32(0), f32(0), f32(1e-3)  # in the order of Nearby's arrays
@@ -108,9 +108,9 @@ class ScratchMemory:
                 max(most_neighbours, self._room[0]),
                 max(most_edges, self._room[1]),
             )
-            rows, length = len(_GHOST) + _SPARE_ROWS, padded(neighbours + _SHORTEST_ROW)
+            rows, width = len(_GHOST) + _SPARE_ROWS, padded(neighbours + _SHORTEST_ROW)
             self._scratch = Scratch(
-                self._neighbours.shaped(threads, rows, length),
+                self._neighbours.shaped(threads, rows, width),
                 self._edges.shaped(threads, padded(edges + 1)),
             )
         return self._scratch
@@ -129,12 +129,20 @@ def agent_at(crowd: Crowd, row: int, outlook: Outlook) -> Agent:
         ahead_y * heading.way_left,
         f32(body.radius),
         f32(body.mass),
-        f32(body.preferred_speed),
+        f32(desired_speed(heading, body)),
         f32(body.max_speed),
         f32(crowd.delta_time),
         f32(outlook.relaxation_time),
         random_key(crowd.seed, crowd.identities[row].id, crowd.step, outlook.random_purpose),
     )
+
+
+@helper
+def desired_speed(heading: Heading, body: Kinematics) -> float:
+    """That of the preferred velocity, which a system may have scaled. For one who wants to stand,
+    it is the speed at which they would step aside."""
+    speed = length(heading.preferred_vx, heading.preferred_vy)
+    return speed if speed > 0 else body.preferred_speed
 
 
 @helper

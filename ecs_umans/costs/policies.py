@@ -42,4 +42,5 @@ class Policies:
 
 def no_such_policy(policy_id: int, known_ids: Iterable[int]) -> str:
     known = ", ".join(map(str, sorted(known_ids)))
-    return f"there is no policy {policy_id}; " + (f"use one of: {known}" if known else "define it")
+    cure = f"use one of: {known}" if known else 'add one, such as <Policies file="pedestrian"/>'
+    return f"there is no policy {policy_id}; {cure}"

@@ -25,7 +25,10 @@ _world_numbers = itertools.count(1)
 
 class _Resources(dict[type, Any]):
     def __missing__(self, kind: type) -> None:
-        raise InputError(f"there is no resource {kind!r} yet; for a component, use columns")
+        name = getattr(kind, "__name__", kind)
+        if isinstance(kind, type) and issubclass(kind, Component):
+            raise InputError(f"{name} is no resource, but a component; use columns({name})")
+        raise InputError(f"there is no resource {name}; the scenario has none, or not yet")
 
 
 class World:

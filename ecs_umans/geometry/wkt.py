@@ -46,6 +46,8 @@ def read_wkt(text: str) -> Any:
         reason = "a number is too large"
     except (shapely.errors.ShapelyError, NotImplementedError, UnicodeError) as error:
         reason = str(error).strip()
+    if "closed linestring" in reason:
+        raise WktError("has an outline that is not closed; repeat its first point at its end")
     unclear = WktError(f"is not WKT ({reason[:200]}); write POLYGON ((x y, x y, …))")
     raise (_KEYWORD.match(text.lstrip()[:40]) and _bad_number(text)) or unclear
 

@@ -54,6 +54,8 @@ class Journeys(System):
         self._options = [np.array([numbers[name] for name in leg.to]) for leg in self._legs]
         self._sent = [np.zeros(len(leg.to)) for leg in self._legs]
         self._by_queue = [number for number, leg in enumerate(self._legs) if leg.choose == "queue"]
+        self.reached = dict.fromkeys(numbers, 0)
+        """How many have come to each place so far, by its id."""
         self._looked_at, self._edition, self._next_start = -1, 0, math.inf
 
     def process(self) -> None:
@@ -102,7 +104,8 @@ class Journeys(System):
         self._next_start = min(self._next_start, until)
 
     def _end_legs(self, rows: Integers, now: float) -> None:
-        for row in rows.tolist():
+        for row, place in zip(rows.tolist(), self.world.columns(Route)["place"][rows], strict=True):
+            self.reached[self._navigation.places[place].id] += 1
             itinerary = self.world.columns(Itinerary)[row]
             itinerary.leg += 1
             self._pause(row, now + self._legs[itinerary.leg - 1].wait)

@@ -123,6 +123,11 @@ class State:
     _before_and_after: tuple[Sightings, Sightings]
     _live: AgentsById | None
 
+    @property
+    def is_live(self) -> bool:
+        """Whether it comes from a running simulation, and not from a file."""
+        return self._live is not None
+
     def component(self, kind: type[Component]) -> Records:
         """`component(Kind)["field"]` has a value for each of `agents`, in a simulation."""
         if self._live is None:

@@ -1,6 +1,7 @@
 """Read elements against their declarations, and keep every fault for one report."""
 
 import contextlib
+import difflib
 import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -17,6 +18,8 @@ from ecs_umans.scenario.elements import Element, Shortcut
 _LATER_DIALECT = frozenset(
     {"delta_time_fine", "spawnrectangle", "step", "sph", "contactforces_helbing"}
 )
+# UMANS has none of these, and without one a run would only seem to go well.
+_NEVER_IGNORED = ("floorplan", "navigation")
 # Slips where the nearest spelling would be the wrong advice.
 _ELEMENT_CURES = {
     tag.lower(): f"it belongs directly inside {home}"
@@ -218,10 +221,11 @@ class Checker:
     def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
         self.refuse_later_dialect(element, element.tag)
         cure = _ELEMENT_CURES.get(element.tag.lower()) or suggest(element.tag, known)
-        self._ignore(element, parent.tag, f"the element <{element.tag}>; {cure}")
+        is_vital = bool(difflib.get_close_matches(element.tag.lower(), _NEVER_IGNORED, cutoff=0.8))
+        self._ignore(element, parent.tag, f"the element <{element.tag}>; {cure}", is_vital)
 
-    def _ignore(self, element: Element, owner: str, what: str) -> None:
-        if self._is_strict:
+    def _ignore(self, element: Element, owner: str, what: str, is_vital: bool = False) -> None:
+        if self._is_strict or is_vital:
             self.error(element, f"<{owner}> cannot take {what}")
         else:
             self.warn(element, f"<{owner}> ignores {what}")

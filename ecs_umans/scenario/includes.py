@@ -2,7 +2,7 @@
 
 import glob
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ecs_umans.attributes import Attribute
@@ -71,9 +71,8 @@ class Files:
             break
         if path is not None:
             with self._checker.blaming(element):
-                shipped = named(path, shipped_policies()) if tag == "Policies" else None
-                is_own = not shipped or (self._main_folder / path).is_file()
-                target = _follow(self._main_folder, path if is_own else str(shipped), chain)
+                shipped = shipped_policies() if tag == "Policies" else {}
+                target = _follow(self._main_folder, path, chain, shipped)
                 for included in self._top_level(target, (tag,), is_main=False):
                     yield from self.block(included, tag, (*chain, target))
 
@@ -126,17 +125,23 @@ class Files:
         return data
 
 
-def _follow(folder: Path, path: str, chain: tuple[Path, ...]) -> Path:
+def _follow(
+    folder: Path, path: str, chain: tuple[Path, ...], shipped: Mapping[str, Path] = {}
+) -> Path:
+    """`shipped` files stand in by name, where there is no such file."""
     target = folder / path.replace("\\", "/")
     try:
         is_file = target.is_file()
     except OSError as error:
         raise InputError(f"cannot read {path!r}: {error.strerror}") from None
+    if not is_file and (stand_in := named(path, shipped)):
+        return stand_in
     if not is_file:
         siblings = sorted(
             file.name for file in target.parent.glob(f"*{glob.escape(target.suffix) or '.xml'}")
         )
-        cure = suggest(target.name, siblings, else_all=False) or "paths start at the main file"
+        cure = suggest(target.name, [*siblings, *shipped], else_all=False)
+        cure = cure or "paths start at the main file"
         raise InputError(f"{path!r} leads to {target}, which is no file; {cure}")
     if any(target.samefile(earlier) for earlier in chain):
         cycle = " → ".join(file.name for file in (*chain, target))

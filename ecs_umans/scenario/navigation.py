@@ -74,8 +74,8 @@ class Door(Declared):
         require_shape(f"door {self.id}", "line", self.line)
         opens_first = min(self.open_at, default=math.inf) < min(self.close_at, default=math.inf)
         if (self.open_at or self.close_at) and opens_first == self.open:
-            verb, cure = ("opens", "false") if self.open else ("closes", "true")
-            raise InputError(f'door {self.id} first {verb}, but starts so; write open="{cure}"')
+            state, cure = ("open", "false") if self.open else ("closed", "true")
+            raise InputError(f'door {self.id} is {state} already; write open="{cure}"')
         if both := set(self.open_at) & set(self.close_at):
             raise InputError(f"door {self.id} both opens and closes at {min(both):g} s; keep one")
 

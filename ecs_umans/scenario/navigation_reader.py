@@ -1,5 +1,6 @@
 """From the <Navigation>, <Sources> and <FloorPlan> elements to their classes."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.ecs import Component
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.scenario.agents_reader import with_component
-from ecs_umans.scenario.checking import Checker, form_of
+from ecs_umans.scenario.checking import Checker, form_of, text_of
 from ecs_umans.scenario.elements import Element
 from ecs_umans.scenario.floor_plans import FloorPlan
 from ecs_umans.scenario.includes import ONLY_FILE, Files
@@ -27,6 +28,7 @@ from ecs_umans.scenario.navigation import (
 from ecs_umans.scenario.source import Source
 
 _USUAL_SIZES = 2.0, 2000.0  # metres
+_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}\.000\s*")
 
 
 class NavigationReader:
@@ -62,6 +64,8 @@ class NavigationReader:
         with checker.strictly():
             for child in self._files.items(element, "Sources", "Source"):
                 source = checker.build(child, Source)
+                if _THOUSANDS.fullmatch(count := text_of(child, "count") or ""):
+                    checker.error(child, f"count={count!r} is ambiguous; write it without a point")
                 components: tuple[Component, ...] = ()
                 for _, part in checker.children(child, many=["Component"]):
                     components = with_component(checker, part, components)

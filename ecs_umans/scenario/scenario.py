@@ -10,6 +10,7 @@ import numpy as np
 from ecs_umans.attributes import Declared, attribute
 from ecs_umans.components.agent_spec import AgentNumbering, AgentSpec
 from ecs_umans.components.agent_table import AgentTable
+from ecs_umans.costs import TimeGap
 from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs.clock import steps_to_reach
@@ -21,6 +22,8 @@ from ecs_umans.scenario.navigation import Navigation, journey_fault
 from ecs_umans.scenario.source import Source
 from ecs_umans.scenario.system_spec import SystemSpec
 from ecs_umans.scenario.worlds import InfiniteWorld, WorldSpec, as_obstacle
+
+_RUNNING = 3.0  # m/s
 
 
 @dataclass(frozen=True)
@@ -147,6 +150,7 @@ class Scenario(Declared):
                 'reach their own; use gradient, or sampling with SamplingBase="current velocity" '
                 'and SamplingRadius="maximum acceleration"'
             )
+        yield from self._doubts_about_sources()
         agents = self.agent_table.rows
         if len(hasty := agents["id"][agents["preferred_speed"] > agents["max_speed"]]):
             yield (
@@ -164,6 +168,20 @@ class Scenario(Declared):
                 f"{counted(counts[too_late].sum(), 'agent')} will never appear: the run ends at "
                 f"{self.end_time:g} s, and start_time goes up to {start_times[-1]:g} s"
             )
+
+    def _doubts_about_sources(self) -> Iterator[str]:
+        keep_a_gap = {
+            policy.id
+            for policy in self.policies
+            if any(isinstance(function, TimeGap) for function in policy.cost_functions)
+        }
+        if any(each.policy in keep_a_gap and each.radius == Source.radius for each in self.sources):
+            yield (
+                "a source has the default radius, which gives the pedestrian policy far too low a "
+                'flow; write rad="0.1", with which it was fitted'
+            )
+        if any(each.preferred_speed.quantile(0.5) > _RUNNING for each in self.sources):
+            yield f"a source's pref_speed is over {_RUNNING:g} m/s, a run; is it in km/h?"
 
 
 def scene_of(scenario: Scenario) -> object:

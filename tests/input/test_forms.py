@@ -83,6 +83,7 @@ def test_a_floor_plan(saved, form):
         ("8m 3m", ":2: .*'8m'.*without a unit"),
         ("nan 3", ":2: .*'nan'"),
         ("80 30", "no walkable area"),
+        ("8 3, 7 3), (1 1, 2 1", "repeat its first point"),
     ],
 )
 def test_an_unclear_floor_plan(saved, wrong, message):

@@ -51,6 +51,8 @@ def test_it_runs_is_saved_and_is_drawn(cli, file):
         ('count="8"', 'cont="8"', ":9: .*did you mean 'count'"),
         ('open="false" ', "", ":6: .*write open="),
         ('count="8"', 'count="8" rate="1" end_time="2"', ":9: .*no time for its count"),
+        ('count="8"', 'count="1.000"', ":9: .*ambiguous"),
+        ("<FloorPlan", "<Floorplann", ":2: .*did you mean 'FloorPlan'"),
         ('count="8"', "", ":9: .*needs a count"),
         ('area="9,0,10,6"', 'area="hall"', ":5: .*must be coordinates"),
         ('id="desk"', 'id="exit"', ":5: .*used only once"),
@@ -62,6 +64,21 @@ def test_faults_have_their_line(file, right, wrong, message):
     file.write_text(SCENE.replace(right, wrong), "utf-8")
     with pytest.raises(FileError, match=message):
         load_scenario(file)
+
+
+@pytest.mark.parametrize(
+    ("instead", "doubt"), [("", 'write rad="0.1"'), ('rad="0.1" pref_speed="5"', "km/h")]
+)
+def test_an_unlikely_source_is_doubted(file, instead, doubt):
+    file.write_text(SCENE.replace('rad="normal(0.15, 0.01)"', instead), "utf-8")
+    assert [doubt in each for each in load_scenario(file).warnings] == [True]
+
+
+def test_the_summary_counts_by_place_and_doubts_a_line_within_one(cli, file):
+    _, output, errors = cli("run", file, "-p", "Flow line=9.28,0,9.28,6")
+    assert "Reached: exit 15, desk 2." in output  # six of the eight are sent there twice
+    assert "just short of its line" in errors
+    assert cli("run", file, "-p", "Flow line=8.9,0,8.9,6")[2] == ""
 
 
 def test_a_wrong_unit_is_doubted(file):

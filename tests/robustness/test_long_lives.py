@@ -16,7 +16,7 @@ from support import box, each_policy, random_crowd, scene, walker
 
 def live_objects():
     gc.collect()
-    sys._clear_type_cache()
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
     return sys.getallocatedblocks()
 
 

@@ -197,6 +197,7 @@ def test_bad_includes(errors):
     main = CLEAN.replace(block("Policies"), '<Policies file="rule.xml"/>')
     (missing,) = errors(main, rules=block("Policies"))
     assert re.match("main.xml:6: .*did you mean 'rules.xml'", missing)
+    assert "did you mean 'pedestrian'" in errors(main.replace("rule.xml", "pedestrain"))[0]
     assert "rule.xml → rule.xml" in errors(main, rule='<Policies file="rule.xml"/>')[0]
     assert "include each other" in errors('<configPath path="main.xml"/>')[0]
 

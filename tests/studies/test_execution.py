@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -118,7 +119,8 @@ def test_a_failed_or_crashed_run_is_a_row_and_the_rest_go_on(cli):
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_study_repeats_no_finished_run(blow, cli, tmp_path):
-    with subprocess.Popen(command(*SWEEP, "--seeds", 20, "-j", 2)) as study:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job does not
+    with subprocess.Popen(command(*SWEEP, "--seeds", 20, "-j", 2), preexec_fn=heed_ctrl_c) as study:
         wait_until(lambda: len(journal(tmp_path / "sweep")) >= 5)
         study.send_signal(blow)
     assert study.returncode in (130, -blow)

@@ -4,19 +4,22 @@ from collections.abc import Collection
 from typing import Literal
 
 import numpy as np
+import shapely
 
 from ecs_umans.attributes import attribute
-from ecs_umans.errors import InputError
+from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.shapes import Line, Point
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
-from ecs_umans.processors.state import State
+from ecs_umans.processors.state import Sightings, State
 from ecs_umans.results.rows import Key
 
 Passage = tuple[int, int, int]
 """An agent's id, and which image of the line it passed: each lap of a toric world has its own."""
 
 NO_FLOW = -1
+
+_JUST_SHORT = 0.3  # metres
 
 
 class PedestrianLineCross(OutputProcessor):
@@ -94,13 +97,28 @@ class Flow(OutputProcessor):
 
     def start(self, state: State) -> None:
         self.write(NO_FLOW)
+        self._just_short = 0
 
     def update(self, state: State) -> None:
+        if len(state.left) and state.is_live:  # a recorded track may end anywhere
+            self._count_those_just_short(state.left)
         if self.crossings.new_passages:
             times = np.fromiter(self.crossings.passages.values(), np.float64)
             times = times if self.start_time is None else times[times >= self.start_time]
             times = times if self.end_time is None else times[times <= self.end_time]
             self.write(flow_of(times) if len(times) else NO_FLOW)
+
+    def finish(self, state: State) -> None:
+        if self._just_short:
+            self.warn(
+                f"{counted(self._just_short, 'person', 'people')} left the world just short of its "
+                "line; move the line out of the exit's area, toward the crowd"
+            )
+
+    def _count_those_just_short(self, left: Sightings) -> None:
+        missed = left.positions[np.isnan(self.crossings.lookup("crossTime", left.ids))]
+        line = shapely.LineString(self.crossings.segment.points)
+        self._just_short += int(shapely.dwithin(line, shapely.points(missed), _JUST_SHORT).sum())
 
 
 def flow_of(times: Collection[float]) -> float | None:
