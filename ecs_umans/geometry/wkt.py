@@ -33,7 +33,8 @@ def is_wkt(given: Any) -> bool:
 
 
 def read_wkt(text: str) -> Any:
-    text = _COMMENT.sub("", text)
+    if not (text := _COMMENT.sub("", text)).strip():
+        raise WktError("is empty; write POLYGON ((x y, x y, …))")
     if text.count(",") > MOST_EDGES:
         raise WktError(f"is over the limit of {MOST_EDGES:,} edges; simplify it")
     if len(_NESTING.findall(text)) > _DEEPEST_NESTING:  # shapely would overflow its stack
