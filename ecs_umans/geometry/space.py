@@ -10,6 +10,7 @@ import shapely
 
 from ecs_umans.attributes import checked
 from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.jit import kernel
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Bounds
@@ -56,6 +57,10 @@ class Space:
 
     def points_within(self, positions: Doubles, bounds: Bounds) -> tuple[Integers, Doubles]:
         """Which positions have an image in `bounds`, and where."""
+        if not self.torus.width:
+            indices = np.empty(len(positions), np.int64)
+            indices = indices[: _list_those_within(positions, *bounds, indices)]
+            return indices, positions.take(indices, axis=0)
         indices, shifts = self.images(positions, positions, bounds)
         return indices, positions.take(indices, axis=0) + shifts
 
@@ -87,6 +92,17 @@ class Space:
         obstacles = tuple(tuple(map(_pair, polygon)) for polygon in stored["obstacles"])
         floor = None if stored["floor"] is None else read_wkt(stored["floor"])
         return cls(obstacles, Torus(*_pair(stored["torus"])), floor, stored["floor_is_walled"])
+
+
+@kernel
+def _list_those_within(
+    positions: Doubles, xmin: float, ymin: float, xmax: float, ymax: float, indices: Integers
+) -> int:
+    count = 0
+    for k in range(len(positions)):
+        indices[count] = k
+        count += xmin <= positions[k, 0] <= xmax and ymin <= positions[k, 1] <= ymax
+    return count
 
 
 def _pair(stored: Sequence[Any]) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_umans.compiled.arrays import Buffer, Doubles, Integers
-from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.jit import helper, kernel, unchecked
 from ecs_umans.geometry import convex
 from ecs_umans.geometry.mesh import NO_TRIANGLE, Mesh, mesh_of
 from ecs_umans.geometry.shapes import Area, Bounds
@@ -38,14 +38,16 @@ class VoronoiCells:
         self._plan = _Plan(mesh_of(walkable), walkable.bounds, mesh_of(area.polygon), area.bounds)
         self._polygons = Buffer(np.float64)
         self._flood = np.empty((2, len(self._plan.walkable.corners)), np.int64)
+        self._measure: Any = None
 
     def of(self, sites: Doubles) -> Cells:
         cells = Cells(np.zeros(len(sites)), np.zeros(len(sites)))
         order = sites[:, 0].argsort(kind="stable")
         # Each cut adds at most one corner, and needs as much room again to work in.
         polygons = self._polygons.shaped(3, 2 * len(sites) + 64, 2)
-        self._flood.fill(-1)
-        _measure(sites.take(order, axis=0), order, self._plan, polygons, self._flood, cells)
+        arguments = sites.take(order, axis=0), order, self._plan, polygons, self._flood, cells
+        self._measure = self._measure or unchecked(_measure, *arguments)
+        self._measure(*arguments)
         return cells
 
 
@@ -53,6 +55,7 @@ class VoronoiCells:
 def _measure(
     sites: Doubles, order: Integers, plan: _Plan, polygons: Doubles, flood: Integers, cells: Cells
 ) -> None:
+    flood[:] = -1
     xmin, ymin, xmax, ymax = plan.area_bounds
     # Every point of the area has somebody within this distance, so those further off own none.
     reach = math.inf

@@ -144,6 +144,8 @@ class RowStore:
         rows = batches[0]
         if len(batches) > 1:
             rows = {name: np.concatenate([batch[name] for batch in batches]) for name in rows}
+        if row_count(rows) <= 1:
+            return rows
         if not self._order:
             return {name: column[-1:] for name, column in rows.items()}
         leading = rows[self._order[0]]

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,7 +16,7 @@ _MOST_FAULTS = 10  # a fault is usually on every line
 
 
 def read_lines(path: Path) -> list[str]:
-    return re.split(r"\r\n?|\n", read_text(path, "split it"))
+    return read_text(path, "split it").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def data_lines(lines: list[str], separator: str | None = None) -> Iterator[tuple[int, list[str]]]:
