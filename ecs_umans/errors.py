@@ -58,17 +58,18 @@ def warn_once(log: list[str], message: str) -> None:
 def suggest(wrong: str, choices: Iterable[str], *, else_all: bool = True) -> str:
     """The cure for an unknown name: the nearest of `choices`, or else all of them (or nothing)."""
     choices = tuple(choices)
-    if nearest := _nearest(wrong, choices):
-        return f"did you mean {nearest!r}?"
+    if meant := nearest(wrong, choices):
+        return f"did you mean {meant!r}?"
     if not else_all:
         return ""
     return f"expected one of: {', '.join(choices)}" if choices else "none is expected here"
 
 
 @functools.lru_cache(maxsize=256)  # a generated file repeats its slip on every line
-def _nearest(wrong: str, choices: tuple[str, ...]) -> str | None:
+def nearest(wrong: str, choices: tuple[str, ...], likeness: float = 0.6) -> str | None:
+    """The choice that is most like `wrong` in any letter case, if one is alike enough."""
     spelling = {choice.lower(): choice for choice in choices}
-    matches = difflib.get_close_matches(wrong.lower(), spelling, n=1)
+    matches = difflib.get_close_matches(wrong.lower(), spelling, n=1, cutoff=likeness)
     return spelling[matches[0]] if matches else None
 
 

@@ -51,15 +51,17 @@ def members(kind):
     return {name for name in names if not name.startswith("_")}
 
 
-def describe_class(owner, kind, is_promised, offered):
+def describe_class(owner, kind, with_members, offered):
     if kind.__name__ not in MADE_BY_THE_LIBRARY and inspect.isfunction(kind.__init__):
         offered[f"{owner}()"] |= set(parameters(kind))
     if issubclass(kind, HasAttributes):
         offered[f"{owner} in XML"] |= {each.xml for each in attributes_of(kind).values()}
     if issubclass(kind, OutputProcessor) and hasattr(kind, "key"):
         offered[f"{owner} columns"] |= set(kind.__new__(kind).column_types()) - set(kind.hidden)
+    if not with_members:
+        return
     inherited = {name for base in kind.__mro__[1:] if is_exported(base) for name in members(base)}
-    for name in filter(is_promised, members(kind) - inherited):
+    for name in members(kind) - inherited:
         offered[owner].add(name)
         if inspect.isfunction(member := getattr(kind, name, None)) or inspect.ismethod(member):
             offered[f"{owner}.{name}()"] |= set(parameters(member))
@@ -89,12 +91,12 @@ def commands():
     return {**chooser.choices, "-i": umans_console.build_parser()}
 
 
-def offered(is_promised=lambda member: True):
+def offered(with_members=True):
     found = defaultdict(set, scenarios=set(shipped_scenarios()), policies=set(shipped_policies()))
     for module, name, thing in exports():
         found[module].add(name)
         if inspect.isclass(thing):
-            describe_class(f"{module}.{name}", thing, is_promised, found)
+            describe_class(f"{module}.{name}", thing, with_members, found)
         elif callable(thing):
             found[f"{module}.{name}()"] |= set(parameters(thing))
     for name, parser in commands().items():
@@ -105,7 +107,7 @@ def offered(is_promised=lambda member: True):
 def to_pin():
     """A class's members are pinned by hand, since only those that the manual names are public."""
     methods = {f"{owner}.{item}()" for owner, item in pinned()}
-    return offered(lambda member: False) | {
+    return offered(with_members=False) | {
         (owner, item) for owner, item in offered() if owner in methods
     }
 

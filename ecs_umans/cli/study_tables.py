@@ -8,7 +8,7 @@ from typing import Any
 from ecs_umans.cli.terminal import as_text, out, say, show_table
 from ecs_umans.studies import Study
 from ecs_umans.studies.scores import UNITS
-from ecs_umans.studies.study import caption_of
+from ecs_umans.studies.study import caption_of, seed_count
 
 _COLUMN_WIDTH, _NAME_WIDTH = 18, 24
 _MOST_VARIANTS = 40
@@ -18,7 +18,7 @@ _BRIEF = ("arrived", "travel_time", "overlaps")
 def show_comparison(study: Study, scenario_name: str) -> None:
     """A column for each policy, in as many blocks as the terminal's width takes."""
     variants, title = _by_variant(study), f"{scenario_name}: {caption_of(study)}"
-    seeds = len(study.runs) // len(variants)
+    seeds = seed_count(study)
     at_once = (
         max(1, (out.width - _NAME_WIDTH) // _COLUMN_WIDTH) if out.is_terminal else len(variants)
     )
@@ -35,7 +35,7 @@ def show_comparison(study: Study, scenario_name: str) -> None:
 
 def show_sweep(study: Study, scenario_name: str, wanted: Sequence[str]) -> None:
     variants, known = _by_variant(study), study.measurements
-    seeds = len(study.runs) // len(variants)
+    seeds = seed_count(study)
     usual = [*(name for name in known if name not in UNITS), *_BRIEF][: len(_BRIEF)]
     names = [name for name in wanted if name in known] or [name for name in usual if name in known]
     shown = variants[:_MOST_VARIANTS] if out.is_terminal else variants

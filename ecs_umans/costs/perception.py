@@ -129,7 +129,7 @@ def agent_at(crowd: Crowd, row: int, outlook: Outlook) -> Agent:
         ahead_y * heading.way_left,
         f32(body.radius),
         f32(body.mass),
-        f32(desired_speed(heading, body)),
+        f32(preferred_speed_of(heading, body)),
         f32(body.max_speed),
         f32(crowd.delta_time),
         f32(outlook.relaxation_time),
@@ -138,7 +138,7 @@ def agent_at(crowd: Crowd, row: int, outlook: Outlook) -> Agent:
 
 
 @helper
-def desired_speed(heading: Heading, body: Kinematics) -> float:
+def preferred_speed_of(heading: Heading, body: Kinematics) -> float:
     """That of the preferred velocity, which a system may have scaled. For one who wants to stand,
     it is the speed at which they would step aside."""
     speed = length(heading.preferred_vx, heading.preferred_vy)

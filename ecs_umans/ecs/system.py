@@ -1,7 +1,6 @@
 """A system is one thing that happens each step."""
 
 import dataclasses
-import difflib
 import warnings
 from collections.abc import Mapping
 from enum import StrEnum
@@ -12,7 +11,7 @@ import esper
 from ecs_umans.attributes import HasAttributes
 from ecs_umans.blame import is_built_in
 from ecs_umans.ecs.world import World
-from ecs_umans.errors import SimulationWarning
+from ecs_umans.errors import SimulationWarning, nearest
 from ecs_umans.registry import Registry
 
 _BY_NAME: Registry["System"] = Registry("system")
@@ -65,10 +64,10 @@ class System(HasAttributes, esper.Processor):
 def _doubt_the_spelling(kind: type[System]) -> None:
     """`befor = "Movement"` is good Python, and would put the system in the wrong place."""
     for name, value in vars(kind).items():
-        if isinstance(value, str | tuple | list) and name not in _PLACEMENT:
-            for meant in difflib.get_close_matches(name.lower(), _PLACEMENT, 1, cutoff=0.85):
-                message = f"{kind.__name__}.{name} has no effect; did you mean {meant!r}?"
-                warnings.warn(message, SimulationWarning, stacklevel=3)
+        is_unknown = isinstance(value, str | tuple | list) and name not in _PLACEMENT
+        if is_unknown and (meant := nearest(name, _PLACEMENT, likeness=0.85)):
+            message = f"{kind.__name__}.{name} has no effect; did you mean {meant!r}?"
+            warnings.warn(message, SimulationWarning, stacklevel=3)
 
 
 def optional_systems() -> Mapping[str, type[System]]:

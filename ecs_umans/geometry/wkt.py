@@ -27,9 +27,10 @@ class WktError(InputError):
         self.line = line
 
 
-def is_wkt(given: Any) -> bool:
-    """As against the name of a file."""
-    return isinstance(given, str) and given.rstrip().endswith(")")
+def names_a_file(given: Any) -> bool:
+    """As against WKT, or a shapely shape."""
+    is_wkt = isinstance(given, str) and given.rstrip().endswith(")")
+    return not (is_wkt or isinstance(given, shapely.Geometry))
 
 
 def read_wkt(text: str) -> Any:
@@ -55,7 +56,7 @@ def read_wkt(text: str) -> Any:
 
 def read_floor(given: Any) -> Any:
     """The walkable area, from a shapely shape, WKT, or a file of WKT."""
-    is_file = not (is_wkt(given) or isinstance(given, shapely.Geometry))
+    is_file = names_a_file(given)
     shape = read_text(Path(given), "simplify it", LARGEST_FLOOR_PLAN) if is_file else given
     try:
         shape = read_wkt(shape) if isinstance(shape, str) else shape

@@ -1,7 +1,6 @@
 """Read elements against their declarations, and keep every fault for one report."""
 
 import contextlib
-import difflib
 import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -9,7 +8,7 @@ from typing import Any
 
 from ecs_umans.attributes import Attribute, attributes_of
 from ecs_umans.components.agent_spec import COORDINATES
-from ecs_umans.errors import FileError, InputError, Problem, counted, suggest
+from ecs_umans.errors import FileError, InputError, Problem, counted, nearest, suggest
 from ecs_umans.limits import MOST_ERRORS
 from ecs_umans.registry import class_named
 from ecs_umans.scenario.elements import Element, Shortcut
@@ -221,7 +220,7 @@ class Checker:
     def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
         self.refuse_later_dialect(element, element.tag)
         cure = _ELEMENT_CURES.get(element.tag.lower()) or suggest(element.tag, known)
-        is_vital = bool(difflib.get_close_matches(element.tag.lower(), _NEVER_IGNORED, cutoff=0.8))
+        is_vital = nearest(element.tag, _NEVER_IGNORED, likeness=0.8) is not None
         self._ignore(element, parent.tag, f"the element <{element.tag}>; {cure}", is_vital)
 
     def _ignore(self, element: Element, owner: str, what: str, is_vital: bool = False) -> None:

@@ -41,10 +41,12 @@ def drawn_walls(file: Path, metres: float, layers: Sequence[str]) -> list[Polygo
         _refuse_too_many(file, _points_in(drawing))
         lines = _on_layers(list(_lines_in(drawing.modelspace(), None)), layers, file)
         outlines = [_flattened(ezdxf.path.make_path(line), metres) for line in lines]
-    walls = [(*points, *points[:0:-1]) for points in outlines if len(set(points)) > 1]
+    walls: list[Polygon] = [
+        (*points, *points[:0:-1]) for points in outlines if len(set(points)) > 1
+    ]
     if not walls:
         raise InputError(f"{file} has no lines; draw the walls as lines, polylines or arcs")
-    return list(walls)
+    return walls
 
 
 @contextlib.contextmanager

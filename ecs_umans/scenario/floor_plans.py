@@ -9,7 +9,7 @@ from ecs_umans.attributes import Declared, Words, attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.space import widened
-from ecs_umans.geometry.wkt import is_wkt, read_floor
+from ecs_umans.geometry.wkt import names_a_file, read_floor
 from ecs_umans.scenario.dxf import drawn_walls
 
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
@@ -34,7 +34,7 @@ class FloorPlan(Declared):
             return drawn_walls(Path(self.file), _METRES[self.unit], self.layers)
         if self.layers:
             raise InputError("only a DXF file has layers; leave them out")
-        if self.wkt is not None and not is_wkt(self.wkt):
+        if self.wkt is not None and names_a_file(self.wkt):
             raise InputError("the floor plan's wkt must end in ); for a file, write file=")
         floor = read_floor(Path(self.file) if self.file else self.wkt)
         return _solid_around(
@@ -44,8 +44,7 @@ class FloorPlan(Declared):
 
 def load_floor_plan(plan: Any, *, unit: Any = None, layers: Any = ()) -> list[Polygon]:
     """The obstacles of a file, of WKT text or of a shapely shape, for `Scenario(obstacles=…)`."""
-    is_text = is_wkt(plan) or isinstance(plan, shapely.Geometry)
-    given: Any = {"wkt" if is_text else "file": str(plan)}
+    given: Any = {"file" if names_a_file(plan) else "wkt": str(plan)}
     return FloorPlan(**given, unit=unit, layers=layers).obstacles()
 
 

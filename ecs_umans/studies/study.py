@@ -57,9 +57,13 @@ def study_of(variants: Sequence[Variant], runs: Sequence[tuple[int, int, Outcome
     return Study(list(variants[0]), _table(rows), _table(summary))
 
 
+def seed_count(study: Study) -> int:
+    return len(set(study.runs["seed"]))
+
+
 def caption_of(study: Study) -> str:
     """What the summary's numbers are."""
-    seeds = len(set(study.runs["seed"]))
+    seeds = seed_count(study)
     return f"means over {seeds} seeds, with 95% intervals" if seeds > 1 else "one run each"
 
 

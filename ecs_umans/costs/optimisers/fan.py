@@ -12,7 +12,7 @@ from ecs_umans.compiled.random import random_key, uniform_pair
 from ecs_umans.compiled.workers import Block
 from ecs_umans.costs.loops import CandidateTable
 from ecs_umans.costs.optimisers.optimiser import SAMPLING_PURPOSE
-from ecs_umans.costs.perception import Crowd, desired_speed
+from ecs_umans.costs.perception import Crowd, preferred_speed_of
 from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.geometry.vectors import Vector, unit
 
@@ -119,7 +119,7 @@ def _axis(crowd: Crowd, row: int, fan: Fan) -> Vector:
         x, y = unit(heading.preferred_vx, heading.preferred_vy)
 
     if fan.radius == _PREFERRED_SPEED:
-        radius = desired_speed(heading, body)
+        radius = preferred_speed_of(heading, body)
     elif fan.radius == _MAX_SPEED:
         radius = body.max_speed
     else:
