@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_umans.attributes import attributes_of
-from ecs_umans.compiled.arrays import Records
+from ecs_umans.compiled.arrays import Records, columns_of
 from ecs_umans.components.agent_spec import AgentSpec
+from ecs_umans.errors import InputError
 
 _NONE = math.nan
 GROUPS = {
@@ -54,10 +55,16 @@ class AgentTable(Sequence[AgentSpec]):
         )
 
     def save_state(self) -> dict[str, Any]:
-        return {"rows": self.rows, "extras": self.extras}
+        return {"columns": columns_of(self.rows), "extras": self.extras}
 
     def load_state(self, state: dict[str, Any]) -> None:
-        vars(self).update(vars(AgentTable(**state)))
+        """A column that was not stored has its default."""
+        if unknown := state["columns"].keys() - DEFAULTS.keys():
+            raise InputError(f"its agents have the unknown key {min(unknown)!r}; upgrade ecs_umans")
+        rows = np.empty(len(state["columns"]["id"]), _ROW)
+        for name, default in DEFAULTS.items():
+            rows[name] = state["columns"].get(name, default)
+        vars(self).update(vars(AgentTable(rows, state["extras"])))
 
     def where(self, selection: NDArray[Any] | slice) -> Self:
         return type(self)(self.rows[selection], self.extras)

@@ -16,7 +16,7 @@ Handler = Callable[[int], Any]
 class Events:
     """A resource. Unlike esper's own events it keeps its handlers alive, so a lambda will do."""
 
-    transient = ("handlers",)
+    transient = ("handlers", "_clock")
 
     def __init__(self, clock: Clock) -> None:
         self.handlers: dict[str, list[Handler]] = {event: [] for event in EVENTS}

@@ -12,6 +12,8 @@ from ecs_umans.ecs.clock import steps_to_reach
 class Roster:
     """A resource. An id is never used twice, so every row of the results keeps its own agent."""
 
+    transient = ("_delta_time",)
+
     def __init__(self, delta_time: float) -> None:
         self.waiting: dict[int, AgentSpec] = {}
         self.entities: dict[int, int] = {}

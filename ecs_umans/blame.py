@@ -23,7 +23,7 @@ _CURES = {
 
 
 def is_built_in(kind: type) -> bool:
-    return kind.__module__.partition(".")[0] == "ecs_umans"
+    return str(kind.__module__).partition(".")[0] == "ecs_umans"
 
 
 def source_digest(kind: type) -> str | None:

@@ -11,33 +11,39 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import esper
+
 from ecs_umans.blame import is_built_in, source_digest
+from ecs_umans.checkpoints import version_1
 from ecs_umans.checkpoints.archive import read_document, write_document
-from ecs_umans.checkpoints.encoding import Decoder, Encoder, StateOf
+from ecs_umans.checkpoints.encoding import Decoder, Encoder, StateOf, stored_state
 from ecs_umans.checkpoints.entities import capture_entities, restore_entities
 from ecs_umans.checkpoints.objects import (
+    ObjectState,
     arguments_of,
     blank,
     can_be_saved,
     find_classes,
     restore,
-    state_of,
+    state_from,
 )
+from ecs_umans.checkpoints.schema import keys_of, require_keys, stored_name
 from ecs_umans.checkpoints.tables import SavedTables, write_tables
-from ecs_umans.compiled.random import Seed
-from ecs_umans.compiled.workers import Workers
 from ecs_umans.components.events import Events
 from ecs_umans.ecs import Phase, Schedule, World
 from ecs_umans.errors import InputError
-from ecs_umans.processors.agents_by_id import AgentsById
 from ecs_umans.processors.manager import ProcessorManager
 from ecs_umans.processors.state import State
 from ecs_umans.results.versions import stamp
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ABOUT = "checkpoint.json"
-_STATELESS = (Seed, Workers, AgentsById)
+_RECIPE = (
+    *("scenario", "seed", "steps", "uncompiled", "formats", "checkpoint_every", "warnings"),
+    *("processors", "systems", "resources", "handlers"),
+)
 _PLACEMENT = ("before", "after", "every", "is_paused", "is_removed")
+_SCHEDULED = ("class", "arguments", "name", "phase", "is_measuring", *_PLACEMENT)
 
 
 class Machinery(NamedTuple):
@@ -53,16 +59,16 @@ class Machinery(NamedTuple):
         resources = (each for each in self.world.resources if not _lasts_one_step(each))
         return {
             **{f"system {entry.name}": entry.system for entry in self.schedule.entries},
-            **{f"resource {type(each).__name__}": each for each in resources if _is_part(each)},
+            **{_resource_name(each): each for each in resources if _is_part(each)},
             "World": self.world,
             "Simulation": self.simulation,
         }
 
     def holders(self) -> dict[str, Any]:
-        """The parts that have a state, each once, the resources first."""
-        named = {id(part): (name, part) for name, part in self.parts().items() if " " in name}
-        stateful = (each for each in named.values() if not isinstance(each[1], _STATELESS))
-        return dict(sorted(stateful, key=lambda each: hasattr(each[1], "process")))
+        """The parts that have a state, each under the first of its names."""
+        parts = reversed(self.parts().items())
+        named = {id(part): (name, part) for name, part in parts if _has_state(name, part)}
+        return dict(reversed(named.values()))
 
 
 def write_checkpoint(
@@ -89,9 +95,7 @@ def write_checkpoint(
     state = {
         "entities": capture_entities(world),
         "resources": [StateOf(each, [each]) for each in own_resources if not _is_part(each)],
-        "parts": {
-            name: StateOf(part, state_of(part)) for name, part in machinery.holders().items()
-        },
+        "parts": {name: stored_state(part) for name, part in machinery.holders().items()},
     }
     encoders = Encoder(), Encoder(machinery.parts())
     with zipfile.ZipFile(file, "w") as archive:
@@ -113,13 +117,17 @@ class Checkpoint:
         if about["format_version"] > FORMAT_VERSION:
             raise InputError("it is from a later version of ecs_umans; upgrade to read it")
         recipe, self._state = (read_document(archive, name) for name in ("recipe", "state"))
-        found = list(classes) or find_classes(recipe.classes + self._state.classes)
+        self._is_version_1 = about["format_version"] == 1
+        self._decoder = version_1.Version1Decoder if self._is_version_1 else Decoder
+        find = version_1.classes_now if self._is_version_1 else find_classes
+        found = list(classes) or find(recipe.classes + self._state.classes)
         recipe_classes, self._classes = found[: len(recipe.classes)], found[len(recipe.classes) :]
-        self.recipe: dict[str, Any] = Decoder(recipe, recipe_classes).value()
+        self.recipe: dict[str, Any] = self._decoder(recipe, recipe_classes).value()
+        require_keys("recipe", self.recipe, _RECIPE)
         self._tables = SavedTables(archive, folder)
         self.doubts = [
             f"the file that defines {name} has changed since step {self.recipe['steps']} was saved"
-            for name, digest in _code_of(found).items()
+            for name, digest in _code_of(list(filter(None, found))).items()
             if about["code"].get(name, digest) != digest
         ]
 
@@ -137,15 +145,11 @@ class Checkpoint:
                 system = next((each for each in systems if type(each) is blueprint["class"]), None)
                 world.set_resource(system or _made(blueprint))
 
-        state = Decoder(self._state, self._classes, _Parts(machinery.parts())).value()
+        state = self._decoded_state(machinery)
+        saved = self._saved_parts(machinery, state["parts"])
         restore_entities(world, state["entities"])
         for (resource,) in state["resources"]:
             world.set_resource(resource)
-        saved = [
-            (part, state["parts"][name])
-            for name, part in machinery.holders().items()
-            if name in state["parts"]
-        ]
         for part, held in saved:
             if not hasattr(part, "is_measuring"):
                 restore(part, held)
@@ -155,6 +159,32 @@ class Checkpoint:
                 if hasattr(part, "is_measuring"):
                     restore(part, held)
             manager.open_files(self._tables)
+
+    def _decoded_state(self, machinery: Machinery) -> dict[str, Any]:
+        parts = machinery.parts()
+        named = _Parts(version_1.former_names(parts) if self._is_version_1 else parts)
+        state: dict[str, Any] = self._decoder(self._state, self._classes, named).value()
+        require_keys("state", state, ("entities", "resources", "parts"))
+        if self._is_version_1:
+            version_1.bring_up_to_date(state, parts)
+        return state
+
+    def _saved_parts(
+        self, machinery: Machinery, stored: Mapping[str, Any]
+    ) -> list[tuple[Any, ObjectState]]:
+        """The resources first. A system that `setup` added has no state here, and one that only
+        served the saved run's folder is not in the simulation."""
+        parts = machinery.parts()
+        scheduled = {f"system {each['name']}" for each in self.recipe["systems"]}
+        needed = {
+            name
+            for name in machinery.holders()
+            if name in scheduled or name.startswith("resource ")
+        }
+        optional = (scheduled | parts.keys()) - needed
+        require_keys("list of parts", stored.keys() - optional, needed)
+        saved = [(parts[name], state_from(held)) for name, held in stored.items() if name in parts]
+        return sorted(saved, key=lambda each: isinstance(each[0], esper.Processor))
 
     def _require_handlers(self, events: Events) -> None:
         for event, names in self.recipe["handlers"].items():
@@ -166,6 +196,7 @@ class Checkpoint:
 
     def _restore_schedule(self, schedule: Schedule) -> None:
         for saved in self.recipe["systems"]:
+            require_keys("schedule", saved, _SCHEDULED)
             name, present = saved["name"], {entry.name: entry for entry in schedule.entries}
             if saved["is_measuring"]:  # the manager has added all that this run's files need
                 if name in present:
@@ -200,6 +231,16 @@ def _blueprint(holder: Any) -> dict[str, Any]:
 
 def _made(blueprint: Mapping[str, Any]) -> Any:
     return blank(blueprint["class"], blueprint["arguments"])
+
+
+def _has_state(name: str, part: object) -> bool:
+    kind: type = type(part)
+    return name.startswith(("system ", "own ")) or bool(keys_of(kind))
+
+
+def _resource_name(resource: object) -> str:
+    kind = type(resource)
+    return f"{'' if is_built_in(kind) else 'own '}resource {stored_name(kind)}"
 
 
 def _lasts_one_step(resource: object) -> bool:

@@ -20,14 +20,18 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ecs_umans.blame import is_built_in
 from ecs_umans.checkpoints.objects import (
+    ObjectState,
     arguments_of,
     blank,
     can_be_saved,
     describe_class,
     restore,
+    state_from,
     state_of,
 )
+from ecs_umans.checkpoints.schema import OF_ONE_STEP, attributes_from, keys_of, stored_name
 from ecs_umans.ecs import Component, World
 from ecs_umans.ecs.component import values_of
 from ecs_umans.errors import InputError
@@ -64,6 +68,8 @@ class Encoder:
             return value
         if id(value) in self._parts:
             return ["part", self._parts[id(value)]]
+        if is_built_in(kind) and stored_name(kind) in OF_ONE_STEP:
+            return None
         if id(value) in self._seen:
             return ["same", self._seen[id(value)][0]]
         self._seen[id(value)] = len(self._seen), value  # kept alive, or its id could be reused
@@ -125,6 +131,10 @@ class Encoder:
         number = self._number_of(type(value))
         if isinstance(value, enum.Enum):
             return ["member", number, self._encode(value.value)]
+        if isinstance(value, tuple) and is_built_in(type(value)) and hasattr(value, "_fields"):
+            keys = {name: key for key, name in keys_of(type(value)).items()}
+            names = (keys.get(name, name) for name in value._fields)
+            return ["fields", number, self._encode(dict(zip(names, value, strict=True)))]
         if isinstance(value, tuple):
             return ["record", number, *self._all(value)]
         if isinstance(value, Component):
@@ -135,7 +145,7 @@ class Encoder:
                 self._encode(value._entity if is_view else values_of(value)),
             ]
         arguments = self._encode(StateOf(value, arguments_of(value)))
-        return ["object", number, arguments, self._encode(StateOf(value, state_of(value)))]
+        return ["object", number, arguments, self._encode(stored_state(value))]
 
     def _state(self, holder: Any, state: Any) -> list[Any]:
         outer, name = self._owner, type(holder).__name__
@@ -159,11 +169,16 @@ class StateOf(NamedTuple):
     state: Any
 
 
+def stored_state(holder: Any) -> dict[str, Any]:
+    built_in, unset, own = state_of(holder)
+    return {"built_in": StateOf(holder, built_in), "unset": unset, "own": StateOf(holder, own)}
+
+
 class Decoder:
     def __init__(
         self,
         document: Document,
-        classes: Sequence[type],
+        classes: Sequence[Any],
         parts: Mapping[str, Any] | None = None,
     ) -> None:
         self._document, self._classes, self._parts = document, classes, parts or {}
@@ -207,10 +222,13 @@ class Decoder:
                 value[key] = item
         elif tag == "object":
             self._seen[place] = value = blank(self._classes[items[0]], self._decode(items[1]))
-            restore(value, self._decode(items[2]))
+            restore(value, self._state(type(value), self._decode(items[2])))
         else:
             value = self._finished(tag, items)
         return value
+
+    def _state(self, kind: type, stored: Any) -> ObjectState:
+        return state_from(stored)
 
     def _finished(self, tag: str, items: list[Any]) -> Any:
         if tag in _COLLECTIONS:
@@ -245,6 +263,8 @@ class Decoder:
                 return self._classes[number]
             case "member", [number, value] if issubclass(self._classes[number], enum.Enum):
                 return self._classes[number](self._decode(value))
+            case "fields", [number, fields]:
+                return named_tuple(self._classes[number], self._decode(fields))
             case "record", [number, *fields]:
                 return tuple.__new__(self._classes[number], self._all(fields))
             case "component", [number, held] if issubclass(self._classes[number], Component):
@@ -256,6 +276,11 @@ class Decoder:
             return kind(**held)
         world: World = self._parts["World"]
         return world.table.store(kind).view(held)
+
+
+def named_tuple(kind: Any, stored: dict[str, Any]) -> Any:
+    attributes = attributes_from(kind, stored)
+    return tuple.__new__(kind, [attributes[name] for name in kind._fields])
 
 
 def _generator(state: dict[str, Any]) -> np.random.Generator:

@@ -1,7 +1,8 @@
 """Which objects can be saved, what their state is, and how they are made again.
 
 An object's state is its attributes, less those that its class lists as `transient`. A class may
-define `save_state` and `load_state` instead.
+define `save_state` and `load_state` instead. What the library's classes hold is stored under the
+keys of `schema.py`, and what users' classes hold under their own names.
 """
 
 import dataclasses
@@ -11,16 +12,32 @@ import inspect
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import esper
 
 from ecs_umans.blame import is_built_in, is_users_file
+from ecs_umans.checkpoints.schema import (
+    attributes_from,
+    built_in_bases,
+    class_name,
+    fields_of,
+    keys_of,
+    require_keys,
+    stored_name,
+)
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
 from ecs_umans.processors import OutputProcessor
 
 _LOADED_ON_DEMAND = ("ecs_umans.navigation", "ecs_umans.inspection")
+
+
+class ObjectState(NamedTuple):
+    built_in: dict[str, Any]
+    unset: tuple[str, ...]
+    """The keys whose attributes the object has yet to get."""
+    own: Any
 
 
 def can_be_saved(kind: type) -> bool:
@@ -39,16 +56,37 @@ def is_users_class(kind: type) -> bool:
     return kind.__module__ == "__main__" or (file is not None and is_users_file(file))
 
 
-def state_of(holder: Any) -> Any:
-    return holder.save_state() if hasattr(holder, "save_state") else _attributes(holder)
+def state_of(holder: Any) -> ObjectState:
+    kind: type = type(holder)
+    if hasattr(holder, "save_state"):
+        if not is_built_in(kind):
+            return ObjectState({}, (), holder.save_state())
+        held = holder.save_state()
+        return ObjectState({key: held[name] for key, name in keys_of(kind).items()}, (), {})
+    names = {**keys_of(kind), **{name: name for name in fields_of(kind)}}
+    built_in = {key: getattr(holder, name) for key, name in names.items() if hasattr(holder, name)}
+    wired = (name for base in built_in_bases(kind) for name in vars(base).get("dependencies", ()))
+    known = {*names.values(), *wired}
+    own = {name: value for name, value in _attributes(holder).items() if name not in known}
+    return ObjectState(built_in, tuple(key for key in names if key not in built_in), own)
 
 
-def restore(holder: Any, state: Any) -> None:
+def restore(holder: Any, state: ObjectState) -> None:
+    kind = type(holder)
+    if hasattr(holder, "load_state") and not is_built_in(kind):
+        holder.load_state(state.own)
+        return
+    attributes = attributes_from(kind, state.built_in, state.unset)
     if hasattr(holder, "load_state"):
-        holder.load_state(state)
+        holder.load_state(attributes)
     else:
-        for name, value in state.items():
+        for name, value in (attributes | state.own).items():
             object.__setattr__(holder, name, value)
+
+
+def state_from(stored: Mapping[str, Any]) -> ObjectState:
+    require_keys("state", stored, ObjectState._fields)
+    return ObjectState(**stored)
 
 
 def arguments_of(holder: Any) -> dict[str, Any]:
@@ -78,6 +116,8 @@ def blank(kind: type, arguments: Mapping[str, Any]) -> Any:
 
 def describe_class(kind: type) -> list[str]:
     """Its name, its module, and the name of its file for messages."""
+    if is_built_in(kind):
+        return [stored_name(kind), "ecs_umans", ""]
     return [kind.__qualname__, kind.__module__, Path(_file_of(kind) or "").name]
 
 
@@ -86,20 +126,21 @@ def find_classes(descriptions: Sequence[Sequence[str]]) -> list[type]:
 
     The module is only a hint: a script's class may now come from a plug-in.
     """
-    for module in {module for _, module, _ in descriptions}:
-        if (package := ".".join(module.split(".")[:2])) in _LOADED_ON_DEMAND:
-            importlib.import_module(package)
     wanted = {name for name, _, _ in descriptions}
-    loaded = [kind for kind in _all_classes() if kind.__qualname__ in wanted and can_be_saved(kind)]
+    built_in = {class_name(name) for name, module, _ in descriptions if module == "ecs_umans"}
+    if not built_in <= {kind.__qualname__ for kind in _all_classes() if is_built_in(kind)}:
+        for package in _LOADED_ON_DEMAND:
+            importlib.import_module(package)
+    loaded = [kind for kind in _all_classes() if stored_name(kind) in wanted and can_be_saved(kind)]
     return [_choose(loaded, *each) for each in descriptions]
 
 
 def _choose(loaded: list[type], name: str, module: str, file: str) -> type:
-    is_ours = module.partition(".")[0] == "ecs_umans"
+    is_ours = module == "ecs_umans"
     namesakes = [
         kind
         for kind in loaded
-        if kind.__qualname__ == name
+        if stored_name(kind) == name
         and (is_built_in(kind) if is_ours else kind.__module__ == module or is_users_class(kind))
     ]
     if not namesakes:

@@ -38,6 +38,10 @@ def record_type(**fields: DTypeLike) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
+def columns_of(records: Records) -> dict[str, NDArray[Any]]:
+    return {name: records[name] for name in records.dtype.names or ()}
+
+
 class Buffer:
     """Memory that only ever grows, so that a steady step allocates nothing."""
 

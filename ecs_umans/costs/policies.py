@@ -1,6 +1,7 @@
 """The policies of a running simulation."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -23,11 +24,11 @@ class Policies:
         if policy_id not in self.ids:
             raise InputError(no_such_policy(policy_id, self.ids.tolist()))
 
-    def save_state(self) -> list[PolicySpec]:
-        return self.specs
+    def save_state(self) -> dict[str, Any]:
+        return {"policies": self.specs}
 
-    def load_state(self, specs: list[PolicySpec]) -> None:
-        self._index(specs)
+    def load_state(self, state: dict[str, Any]) -> None:
+        self._index(state["policies"])
 
     def _index(self, specs: Iterable[PolicySpec]) -> None:
         self.specs = sorted(specs, key=lambda spec: spec.id)

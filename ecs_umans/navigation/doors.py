@@ -20,7 +20,7 @@ class Doors(System):
     phase = Phase.SPAWN
     before = "Spawning"
     writes = (Walls,)
-    transient = ("_shapes",)
+    transient = ("_shapes", "_walls")
 
     def __init__(self, doors: Sequence[Door], walls: Walls) -> None:
         self._walls, self._shapes = walls, {door.id: door_wall(door) for door in doors}

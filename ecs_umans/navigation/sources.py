@@ -117,11 +117,11 @@ class Sources(System):
             for tap in busy:
                 tap.place(occupied, self._images_of)
 
-    def save_state(self) -> list[dict[str, Any]]:
-        return [tap.save_state() for tap in self.taps]
+    def save_state(self) -> dict[str, Any]:
+        return {"inflows": [tap.save_state() for tap in self.taps]}
 
-    def load_state(self, states: list[dict[str, Any]]) -> None:
-        for tap, state in zip(self.taps, states, strict=True):
+    def load_state(self, saved: dict[str, Any]) -> None:
+        for tap, state in zip(self.taps, saved["inflows"], strict=True):
             tap.load_state(state)
 
     def _occupied_near(self, taps: Sequence[Tap]) -> Occupied:

@@ -136,13 +136,13 @@ class ProcessorManager(System):
                 self._save(final=True)
 
     def save_state(self) -> dict[str, Any]:
-        stores = {name: processor._store.save_state() for name, processor in self._named.items()}
+        stores = {name: processor._store.kept() for name, processor in self._named.items()}
         return {"state": self._state, "stores": stores}
 
     def load_state(self, saved: dict[str, Any]) -> None:
         self._state = saved["state"]
         for name in self._named.keys() & saved["stores"].keys():
-            self._named[name]._store.load_state(saved["stores"][name])
+            self._named[name]._store.resume(**saved["stores"][name])
 
     @contextlib.contextmanager
     def _releasing_on_failure(self) -> Iterator[None]:

@@ -105,6 +105,8 @@ class Moves(_Arrays):
 class State:
     """All that a processor sees of one step."""
 
+    transient = ("moves",)
+
     name: str
     step: int
     delta_time: float

@@ -100,12 +100,11 @@ class RowStore:
         values[found] = rows[column][places[found]]
         return values[()]
 
-    def save_state(self) -> dict[str, Any]:
+    def kept(self) -> dict[str, Any]:
         return {"rows": self.rows, "by_step": self.by_step, "oldest_step": self._oldest_step}
 
-    def load_state(self, state: dict[str, Any]) -> None:
-        self.rows, self.by_step = state["rows"], state["by_step"]
-        self._oldest_step = state["oldest_step"]
+    def resume(self, rows: Rows, by_step: dict[int, Rows], oldest_step: float) -> None:
+        self.rows, self.by_step, self._oldest_step = rows, by_step, oldest_step
 
     def _locate(self, rows: Rows, key: Sequence[ArrayLike]) -> tuple[Integers, NDArray[np.bool_]]:
         if not key:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import weakref
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -54,12 +54,13 @@ class _Spool:
         data = b"".join(blob for (blob,) in self._database.execute(query, [agent_id]))
         return np.frombuffer(data).reshape(-1, 6)
 
-    def save_state(self) -> list[tuple[int, Doubles]]:
+    def save_state(self) -> dict[str, Any]:
         self._store()
         ids = self._database.execute("SELECT DISTINCT id FROM stretches").fetchall()
-        return [(agent_id, self.moves_of(agent_id)) for (agent_id,) in ids]
+        return {"paths": [(agent_id, self.moves_of(agent_id)) for (agent_id,) in ids]}
 
-    def load_state(self, paths: list[tuple[int, Doubles]]) -> None:
+    def load_state(self, state: dict[str, Any]) -> None:
+        paths = state["paths"]
         self._recent = [(np.full(len(moves), agent_id), moves) for agent_id, moves in paths]
         self._store()
 
