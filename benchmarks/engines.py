@@ -22,8 +22,8 @@ def ecs_umans(file):
     from ecs_umans import Simulation, load_scenario
 
     scenario = load_scenario(file)
-    with Simulation(replace(scenario, agents=scenario.agents[:500]), threads=1) as rehearsal:
-        rehearsal.step()  # loads the kernels, which is start-up and not stepping
+    with Simulation(replace(scenario, agents=scenario.agents[:500]), threads=1) as counterfactual:
+        counterfactual.step()  # loads the kernels, which is start-up and not stepping
     return Simulation(scenario, threads=1).step
 
 

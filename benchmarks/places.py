@@ -13,9 +13,9 @@ import shapely
 from timing import ratio
 
 from ecs_umans import Simulation, load_policy, load_scenario
-from ecs_umans.navigation.routing import Atlas
+from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.setup import bare_world
-from ecs_umans.navigation.sources import Tap
+from ecs_umans.navigation.spawner import Spawner
 from ecs_umans.scenario import shipped_policies
 from ecs_umans.validation import validate
 from ecs_umans.validation.paths import Paths, Trial
@@ -48,29 +48,33 @@ class JuPedSim:
             journey = self.sim.add_journey(jupedsim.JourneyDescription([stage]))
             self._exits[place.id] = place.area, {"stage_id": stage, "journey_id": journey}
         self._taps = [
-            Tap(each, n, scenario, self._world) for n, each in enumerate(scenario.sources)
+            Spawner(each, n, scenario, self._world) for n, each in enumerate(scenario.sources)
         ]
         self._random = np.random.default_rng(0)
 
     @property
     def is_over(self):
-        return not self.sim.agent_count() and all(tap.placed == tap.total for tap in self._taps)
+        return not self.sim.agent_count() and all(
+            spawner.placed == spawner.total for spawner in self._taps
+        )
 
     def add_those_due(self):
-        for tap in self._taps:
-            tap.count_due(self.sim.elapsed_time())
-            for _ in range(30 * (min(tap.backlog, 1) if tap.source.rate else tap.backlog)):
-                if tap.backlog:
-                    tap.placed += self._add(tap)
+        for spawner in self._taps:
+            spawner.count_due(self.sim.elapsed_time())
+            for _ in range(
+                30 * (min(spawner.backlog, 1) if spawner.source.rate else spawner.backlog)
+            ):
+                if spawner.backlog:
+                    spawner.placed += self._add(spawner)
 
-    def _add(self, tap):
-        (x, y, room), atlas = tap.spots.next(self._random), self._world.resource(Atlas)
+    def _add(self, spawner):
+        (x, y, room), road_maps = spawner.spots.next(self._random), self._world.resource(RoadMaps)
         exits = [
             self._exits[name]
-            for name in self._scenario.navigation.all_journeys[tap.source.journey][0].to
+            for name in self._scenario.navigation.all_journeys[spawner.source.journey][0].to
         ]
-        _, way = min(exits, key=lambda exit: atlas.map_for(0.1).distances([(x, y)], exit[0])[0])
-        speed = tap.source.preferred_speed.quantile(self._random.random())
+        _, way = min(exits, key=lambda exit: road_maps.map_for(0.1).distances([(x, y)], exit[0])[0])
+        speed = spawner.source.preferred_speed.quantile(self._random.random())
         try:
             return bool(
                 room

@@ -144,7 +144,7 @@ class Benchmarks:
 def _in_turns(files_and_threads, rounds, steps, plugins=()):
     """Each simulation's seconds in each round."""
     from ecs_umans import Simulation
-    from ecs_umans.plugins import load_plugin
+    from ecs_umans.user_code.loading import load_plugin
 
     for plugin in plugins:
         load_plugin(plugin)

@@ -6,9 +6,9 @@ from ecs_umans.components.goal import Goal
 from ecs_umans.components.heading import Heading
 from ecs_umans.components.identity import Identity
 from ecs_umans.components.kinematics import Kinematics
-from ecs_umans.components.neighbourhood import Neighbourhood
 from ecs_umans.components.policy import Policy
 from ecs_umans.components.position import Position
+from ecs_umans.neighbours.neighbourhood import Neighbourhood
 
 __all__ = [
     "Colour",

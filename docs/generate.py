@@ -22,8 +22,8 @@ from ecs_umans import (
     limits,
     load_policy,
 )
-from ecs_umans.attributes import attributes_of
 from ecs_umans.costs import CostFunction, cost_functions
+from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.navigation import Door, Go, Place, Source
 from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios

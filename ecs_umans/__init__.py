@@ -6,26 +6,19 @@ Components are in `ecs_umans.components`, systems in `ecs_umans.systems`, cost f
 Routes, doors and sources are in `ecs_umans.navigation`. Every other module is private.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ecs_umans.attributes import attribute
+from ecs_umans.declarations.attributes import attribute
+from ecs_umans.declarations.lazy_exports import lazy_exports
 from ecs_umans.errors import FileError, InputError, RunError, SimulationWarning
 from ecs_umans.version import __version__
 
 if TYPE_CHECKING:
-    from ecs_umans.agents import Agents
-    from ecs_umans.components.agent_spec import AgentSpec
-    from ecs_umans.costs.policy_spec import PolicySpec
     from ecs_umans.ecs import Clock, Component, Phase, System, World
     from ecs_umans.measurement import measure
+    from ecs_umans.resources.agents import Agents
     from ecs_umans.results.tables import Results, Table, load_results
     from ecs_umans.scenario import (
-        InfiniteWorld,
-        PlanarWorld,
-        Scenario,
-        SystemSpec,
-        ToricWorld,
         load_outputs,
         load_policies,
         load_policy,
@@ -37,6 +30,11 @@ if TYPE_CHECKING:
         with_settings,
     )
     from ecs_umans.simulation import Simulation
+    from ecs_umans.specs.agent import AgentSpec
+    from ecs_umans.specs.policy import PolicySpec
+    from ecs_umans.specs.scenario import Scenario
+    from ecs_umans.specs.system import SystemSpec
+    from ecs_umans.specs.worlds import InfiniteWorld, PlanarWorld, ToricWorld
 
 __all__ = [
     "AgentSpec",
@@ -74,24 +72,26 @@ __all__ = [
     "with_settings",
 ]
 
-_HOMES = (
-    "ecs",
-    "components.agent_spec",
-    "costs.policy_spec",
-    "scenario",
-    "simulation",
-    "results.tables",
-    "measurement",
+# So that `ecs-umans --help` does not wait for numba.
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "ecs": "Clock Component Phase System World",
+        "measurement": "measure",
+        "resources.agents": "Agents",
+        "results.tables": "Results Table load_results",
+        "scenario.catalogue": "shipped_policies shipped_scenarios",
+        "scenario.parameters": "with_settings",
+        "scenario.reader": "load_outputs load_policies load_policy load_scenario",
+        "scenario.writer": "save_policies save_scenario",
+        "simulation": "Simulation",
+        "specs.agent": "AgentSpec",
+        "specs.policy": "PolicySpec",
+        "specs.scenario": "Scenario",
+        "specs.system": "SystemSpec",
+        "specs.worlds": "InfiniteWorld PlanarWorld ToricWorld",
+    },
 )
-
-
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that `ecs-umans --help` does not wait for numba."""
-    if name in __all__:
-        for home in _HOMES:
-            if hasattr(module := importlib.import_module(f"{__name__}.{home}"), name):
-                return getattr(module, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

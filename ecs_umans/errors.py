@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 class InputError(ValueError):
-    """A file, value or option is wrong. The message names the cause and the cure."""
+    """A file, value or option is wrong. The message names the cause, and gives a hint."""
 
 
 class RunError(RuntimeError):
@@ -22,7 +22,7 @@ class SimulationWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Problem:
-    """One fault in a file, printed the way compilers do so that editors can jump to it."""
+    """One error in a file, printed the way compilers do so that editors can jump to it."""
 
     file: Path
     line: int | None
@@ -56,7 +56,7 @@ def warn_once(log: list[str], message: str) -> None:
 
 
 def suggest(wrong: str, choices: Iterable[str], *, else_all: bool = True) -> str:
-    """The cure for an unknown name: the nearest of `choices`, or else all of them (or nothing)."""
+    """The hint for an unknown name: the nearest of `choices`, or else all of them (or nothing)."""
     choices = tuple(choices)
     if meant := nearest(wrong, choices):
         return f"did you mean {meant!r}?"
@@ -65,7 +65,7 @@ def suggest(wrong: str, choices: Iterable[str], *, else_all: bool = True) -> str
     return f"expected one of: {', '.join(choices)}" if choices else "none is expected here"
 
 
-@functools.lru_cache(maxsize=256)  # a generated file repeats its slip on every line
+@functools.lru_cache(maxsize=256)  # a generated file repeats its mistake on every line
 def nearest(wrong: str, choices: tuple[str, ...], likeness: float = 0.6) -> str | None:
     """The choice that is most like `wrong` in any letter case, if one is alike enough."""
     spelling = {choice.lower(): choice for choice in choices}

@@ -1,4 +1,4 @@
-"""How much input is taken. Each limit is far above real use, and stops a slip from filling the
+"""How much input is taken. Each limit is far above real use, and stops a mistake from filling the
 memory or running for days."""
 
 LARGEST_NUMBER = 1e12  # float64 still resolves a millimetre, and float32 can hold a square

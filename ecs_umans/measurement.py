@@ -8,19 +8,20 @@ from typing import Any
 
 import esper
 
-from ecs_umans.attributes import attributes_of, checked
-from ecs_umans.components.agent_spec import AgentSpec
+from ecs_umans.declarations.attributes import attributes_of, checked
 from ecs_umans.ecs import Schedule, World
 from ecs_umans.errors import InputError, warn_once
+from ecs_umans.files.names import MANIFEST, STUDY
 from ecs_umans.processors import OutputProcessor, Outputs
-from ecs_umans.processors.manager import ProcessorManager, Setting
-from ecs_umans.processors.readers import recorded_run, stored_run, umans_run
-from ecs_umans.processors.stored import Stored
+from ecs_umans.processors.manager import MeasuredRun, ProcessorManager
+from ecs_umans.processors.stored_states import states_of
 from ecs_umans.results.formats.umans import files_in
-from ecs_umans.results.names import MANIFEST, STUDY
+from ecs_umans.results.readers import recorded_run, stored_run, umans_run
+from ecs_umans.results.stored import Stored
 from ecs_umans.results.tables import Results
 from ecs_umans.scenario import shipped_scenarios
 from ecs_umans.scenario.writer import outputs_xml
+from ecs_umans.specs.agent import AgentSpec
 
 
 def measure(
@@ -50,10 +51,10 @@ def measure(
         _refuse_to_replace(path, folder)
 
     outputs, own = (processors, ()) if isinstance(processors, Outputs) else (Outputs(), processors)
-    states = stored.states()
+    states = states_of(stored)
     describe = partial(_describe, stored, path, outputs, warnings)
-    setting = Setting(stored.delta_time, stored.space, partial(next, states), describe)
-    manager = ProcessorManager(outputs, own, setting, folder, formats, warn)
+    run = MeasuredRun(stored.delta_time, stored.space, partial(next, states), describe)
+    manager = ProcessorManager(outputs, own, run, folder, formats, warn)
     manager.start()
     manager.open_files()
     world = World()
@@ -120,9 +121,9 @@ def _describe(
 ) -> dict[str, Any]:
     return {
         "complete": not stored.steps or steps >= stored.steps[-1],
-        "is_simulation": stored.cast.spawn_positions is not None,
+        "is_simulation": stored.roster.spawn_positions is not None,
         "steps": int(steps),
-        "agents": len(stored.cast.ids),
+        "agents": len(stored.roster.ids),
         "warnings": list(warnings),
         "scenario": stored.name,
         "measured": str(path.absolute()),

@@ -1,4 +1,4 @@
-"""One run of a scenario: what users hold. `assembly.py` shows what it is made of."""
+"""One run of a scenario: what users hold. `assembly/parts.py` shows what it is made of."""
 
 import importlib
 import warnings
@@ -13,29 +13,29 @@ from typing import TYPE_CHECKING, Any, Self
 
 import esper
 
-from ecs_umans.agents import Agents
-from ecs_umans.assembly import new_schedule, new_world, observed, release
-from ecs_umans.attributes import Attribute, checked
+from ecs_umans.assembly.parts import new_schedule, new_world, observed, release
 from ecs_umans.compiled.workers import Workers, available_cores
-from ecs_umans.components.events import Events
-from ecs_umans.components.roster import Roster
-from ecs_umans.costs.policies import Policies
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.ecs import Clock, World
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.profile import Profile
 from ecs_umans.ecs.schedule import Names, ScheduledSystem
 from ecs_umans.errors import InputError, RunError, SimulationWarning, warn_once
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.walls import Walls
 from ecs_umans.processors import OutputProcessor
-from ecs_umans.scenario import Scenario, load_scenario
-from ecs_umans.scenario.scenario import check_policy
-from ecs_umans.scenario.worlds import as_obstacle
-from ecs_umans.systems.spawning import spawn
+from ecs_umans.resources.agents import Agents
+from ecs_umans.resources.events import Events
+from ecs_umans.resources.new_agents import spawn
+from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.spawn_queue import SpawnQueue
+from ecs_umans.resources.walls import Walls
+from ecs_umans.scenario import load_scenario
+from ecs_umans.specs.policy import PolicySpec
+from ecs_umans.specs.scenario import Scenario, check_policy
+from ecs_umans.specs.worlds import as_obstacle
 
 if TYPE_CHECKING:
-    from ecs_umans.checkpoints.checkpoint import Checkpoint, Machinery
+    from ecs_umans.checkpoints.checkpoint import Checkpoint, SimulationParts
     from ecs_umans.processors.manager import ProcessorManager
     from ecs_umans.results.tables import Results
 
@@ -136,7 +136,7 @@ class Simulation:
     @property
     def arrived(self) -> int:
         """How many agents have reached a goal, whether they left or stayed."""
-        return self.world.resource(Roster).arrivals
+        return self.world.resource(SpawnQueue).arrivals
 
     @property
     def obstacles(self) -> Sequence[Polygon]:
@@ -316,7 +316,7 @@ class Simulation:
         self._schedule = new_schedule(scenario, self.world, self._warn)
         self._manager: ProcessorManager | None = None
         self._broke_off = False
-        spawn(self.world, self.world.resource(Roster).enrol_first(scenario.agent_table))
+        spawn(self.world, self.world.resource(SpawnQueue).add_first(scenario.agent_table))
 
     def _add_measuring(
         self,
@@ -328,11 +328,9 @@ class Simulation:
         if output is not None or processors or outputs.processors or outputs.files:
             from ecs_umans.processors.manager import ProcessorManager  # which loads pyarrow
 
-            setting = observed(self.scenario, self.world, self._schedule, self.warnings)
+            run = observed(self.scenario, self.world, self._schedule, self.warnings)
             folder = None if output is None else Path(output)
-            self._manager = ProcessorManager(
-                outputs, processors, setting, folder, formats, self._warn
-            )
+            self._manager = ProcessorManager(outputs, processors, run, folder, formats, self._warn)
             self._manager.install(self._schedule, after=["Observation"])
         return self._manager
 
@@ -340,7 +338,7 @@ class Simulation:
         self.checkpoint_every = every if output is not None else None
         self._folder, self._next_checkpoint = Path(output or ""), 0
 
-    def _to_save(self) -> tuple["Machinery", dict[str, Any]]:
+    def _to_save(self) -> tuple["SimulationParts", dict[str, Any]]:
         self._refuse_unless_able_to_step()
         if self._broke_off:
             raise RunError("a step broke off halfway, so this state cannot be saved")
@@ -353,7 +351,7 @@ class Simulation:
             "checkpoint_every": self.checkpoint_every,
             "warnings": self.warnings,
         }
-        return self._machinery(), settings
+        return self._parts(), settings
 
     @classmethod
     def _restored(
@@ -372,21 +370,21 @@ class Simulation:
         with warnings.catch_warnings(action="ignore", category=SimulationWarning):  # told before
             sim._assemble(scenario, recipe["seed"], threads, recipe["uncompiled"])
             sim.warnings[:] = recipe["warnings"]
-        for doubt in saved.doubts:
-            sim._warn(doubt)
+        for warning in saved.warnings:
+            sim._warn(warning)
         sim._plan_checkpoints(recipe["checkpoint_every"], output)
         manager = sim._add_measuring(saved.own_processors(), output, recipe["formats"])
         if setup:
             setup(sim)
-        saved.restore(sim._machinery())
+        saved.restore(sim._parts())
         if manager:
             weakref.finalize(sim, manager.finish)
         return sim
 
-    def _machinery(self) -> "Machinery":
-        from ecs_umans.checkpoints.checkpoint import Machinery
+    def _parts(self) -> "SimulationParts":
+        from ecs_umans.checkpoints.checkpoint import SimulationParts
 
-        return Machinery(self, self.world, self._schedule, self._manager)
+        return SimulationParts(self, self.world, self._schedule, self._manager)
 
     def _begin_step(self) -> None:
         self._schedule.prepare()

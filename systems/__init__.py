@@ -2,10 +2,11 @@
 
 from ecs_umans.ecs import System
 from ecs_umans.ecs.system import optional_systems
+from ecs_umans.resources.decisions import Decisions
+from ecs_umans.resources.random_numbers import random_numbers
 from ecs_umans.systems.acceleration_clamping import AccelerationClamping
-from ecs_umans.systems.chance import random_numbers
 from ecs_umans.systems.contact_forces import ContactForces
-from ecs_umans.systems.cost_evaluation import CostEvaluation, Decisions
+from ecs_umans.systems.cost_evaluation import CostEvaluation
 from ecs_umans.systems.goal_removal import GoalRemoval
 from ecs_umans.systems.jitter import Jitter
 from ecs_umans.systems.movement import Movement

@@ -7,12 +7,12 @@ from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.lanes import lowest_lane
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Contact, Identity, Kinematics, Neighbourhood
-from ecs_umans.components.neighbourhood import edge_slice, offset_to
-from ecs_umans.costs.policies import Policies
 from ecs_umans.ecs import Columns, Phase, System
-from ecs_umans.geometry.cell_grid import others_within, rows_around, span
 from ecs_umans.geometry.edges import nearest_point, seen_from
 from ecs_umans.geometry.vectors import Vector, inverse_or_zero, length
+from ecs_umans.neighbours.cell_grid import others_within, rows_around, span
+from ecs_umans.neighbours.neighbourhood import edge_slice, offset_to
+from ecs_umans.resources.policies import Policies
 
 
 class ContactForces(System):

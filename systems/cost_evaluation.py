@@ -1,33 +1,21 @@
 """The first half of deciding: what would each velocity cost?"""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ecs_umans.compiled.arrays import Buffer, Indices, Integers, Records
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.random import Seed
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Heading, Identity, Kinematics, Neighbourhood
-from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser
+from ecs_umans.costs.optimisers.optimiser import Optimiser
 from ecs_umans.costs.optimisers.selection import optimiser_for
-from ecs_umans.costs.perception import Crowd, ScratchMemory
-from ecs_umans.costs.policies import Policies
-from ecs_umans.costs.term import Deciders
+from ecs_umans.costs.perception import ScratchMemory, StepInputs
+from ecs_umans.costs.term import PolicyBatch
 from ecs_umans.ecs import Clock, Columns, Phase, System
-
-
-class Decisions(NamedTuple):
-    """A resource: this step's costs. A system before Optimisation may read and change them."""
-
-    costs: dict[int, Costs]
-    """By policy id. An agent that wants to stand still has no costs."""
-    optimisers: dict[int, Optimiser[Any]]
-    crowd: Crowd
-
-    @property
-    def lasts_one_step(self) -> bool:
-        return True
+from ecs_umans.resources.decisions import Decisions
+from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.random_numbers import Seed
 
 
 class CostEvaluation(System):
@@ -45,12 +33,12 @@ class CostEvaluation(System):
         self._scratch = ScratchMemory()
 
     def process(self) -> None:
-        world, crowd = self.world, self._crowd()
+        world, inputs = self.world, self._inputs()
         policies, workers = world.resource(Policies).specs, world.resource(Workers)
 
         rows, bounds = self._rows.shaped(len(world)), self._bounds.shaped(len(policies) + 1)
-        around = crowd.neighbourhood
-        workers.call(_group_by_policy, around.senses, crowd.headings, rows, bounds)
+        around = inputs.neighbourhood
+        workers.call(_group_by_policy, around.senses, inputs.headings, rows, bounds)
         scratch = self._scratch.sized(workers.threads, around.most_neighbours, around.most_edges)
 
         costs = {}
@@ -58,14 +46,14 @@ class CostEvaluation(System):
         for policy, start, stop in zip(policies, starts, starts[1:], strict=False):
             if start < stop:
                 if policy.id not in self._optimisers:
-                    self._optimisers[policy.id] = optimiser_for(policy, crowd.delta_time)
-                deciders = Deciders(crowd, rows[start:stop], scratch, workers)
-                costs[policy.id] = self._optimisers[policy.id].evaluate(deciders)
-        world.set_resource(Decisions(costs, self._optimisers, crowd))
+                    self._optimisers[policy.id] = optimiser_for(policy, inputs.delta_time)
+                batch = PolicyBatch(inputs, rows[start:stop], scratch, workers)
+                costs[policy.id] = self._optimisers[policy.id].evaluate(batch)
+        world.set_resource(Decisions(costs, self._optimisers, inputs))
 
-    def _crowd(self) -> Crowd:
+    def _inputs(self) -> StepInputs:
         world, clock = self.world, self.world.resource(Clock)
-        return Crowd(
+        return StepInputs(
             world.columns(Identity),
             world.columns(Heading),
             world.columns(Kinematics),

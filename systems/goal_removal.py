@@ -6,10 +6,10 @@ from ecs_umans.compiled.arrays import Buffer, Indices
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Goal, Identity, Kinematics, Position
-from ecs_umans.components.events import Events
 from ecs_umans.components.last_arrival import LastArrival
-from ecs_umans.components.roster import Roster
 from ecs_umans.ecs import Columns, Phase, System
+from ecs_umans.resources.events import Events
+from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.systems.preferred_velocity import is_at_goal
 
 
@@ -18,7 +18,7 @@ class GoalRemoval(System):
 
     phase = Phase.REMOVE
     reads = (Position, Kinematics)
-    writes = (Goal, Roster)
+    writes = (Goal, SpawnQueue)
     transient = ("_arriving", "_leaving")
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class GoalRemoval(System):
             _check_goals, *agents, arriving, leaving
         )
         if arrivals:
-            world.resource(Roster).arrivals += first_arrivals
+            world.resource(SpawnQueue).arrivals += first_arrivals
             ids = world.columns(Identity)["id"][arriving[:arrivals]]
             world.resource(Events).announce("arrival", ids)
         if departures:  # unless a handler has just given them a new goal

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ecs_umans.attributes import attribute
 from ecs_umans.components import Kinematics, Position
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.ecs import Phase, System
-from ecs_umans.systems.chance import random_numbers
+from ecs_umans.resources.random_numbers import random_numbers
 
 
 class Jitter(System):

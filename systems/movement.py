@@ -16,7 +16,7 @@ from ecs_umans.geometry.edge_tree import NO_CLEARING, Clearing, EdgeTree, edges_
 from ecs_umans.geometry.sliding import SLIDING_ROOM, slide
 from ecs_umans.geometry.torus import Torus, wrap
 from ecs_umans.geometry.vectors import Vector, dot, length, limited, unit
-from ecs_umans.geometry.walls import Walls
+from ecs_umans.resources.walls import Walls
 
 _LEAST_GLANCE = 0.1  # m/s; any slower, and the agent keeps looking the way it did
 

@@ -10,12 +10,13 @@ from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.lanes import lane_count
 from ecs_umans.compiled.workers import Block, Workers, largest
 from ecs_umans.components import Identity, Kinematics, Neighbourhood, Policy, Position
-from ecs_umans.components.neighbourhood import PATCH, SENSE
-from ecs_umans.costs.policies import Policies, no_such_policy
 from ecs_umans.ecs import Clock, Columns, Phase, System
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
-from ecs_umans.geometry.cell_grid import (
+from ecs_umans.geometry.edge_tree import NO_CLEARING, EdgeTree, edges_near
+from ecs_umans.geometry.torus import Torus, image_shifts, wrap
+from ecs_umans.limits import LARGEST_NUMBER
+from ecs_umans.neighbours.cell_grid import (
     BODY,
     SHORTEST_REACH,
     CellGrid,
@@ -24,11 +25,11 @@ from ecs_umans.geometry.cell_grid import (
     rows_around,
     span,
 )
-from ecs_umans.geometry.edge_tree import NO_CLEARING, EdgeTree, edges_near
-from ecs_umans.geometry.torus import Torus, image_shifts, wrap
-from ecs_umans.geometry.walls import Walls
-from ecs_umans.limits import LARGEST_NUMBER
-from ecs_umans.systems.line_of_sight import forget_the_hidden
+from ecs_umans.neighbours.line_of_sight import forget_the_hidden
+from ecs_umans.neighbours.neighbourhood import PATCH, SENSE
+from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.policy import no_such_policy
 
 _USUAL_PATCHES = 16
 
@@ -91,13 +92,13 @@ class NeighbourSearch(System):
             world.resource(Workers).run(_survey, len(world), *arguments)
         )
         if bad_row != NO_ROW:
-            raise RunError(self._fault(bad_row))
+            raise RunError(self._error(bad_row))
         return largest_range, largest_radius
 
-    def _fault(self, row: int) -> str:
+    def _error(self, row: int) -> str:
         world, policy_ids = self.world, self.world.resource(Policies).ids.tolist()
         position, body = world.columns(Position)[row], world.columns(Kinematics)[row]
-        fault = (
+        message = (
             f"it is at ({position.x}, {position.y}) with radius {body.radius}, mass "
             f"{body.mass}, max_speed {body.max_speed} and max_acceleration "
             f"{body.max_acceleration}; check what made one of these infinite or negative"
@@ -105,7 +106,7 @@ class NeighbourSearch(System):
             else no_such_policy(policy_id, policy_ids)
         )
         agent_id, step = world.columns(Identity)[row].id, world.resource(Clock).step
-        return f"agent {agent_id} cannot make step {step}: {fault}"
+        return f"agent {agent_id} cannot make step {step}: {message}"
 
     def _with_images(self, bodies: Records, torus: Torus, reach: float) -> Records:
         images = self._images.shaped(_list_images(bodies, torus, reach, bodies[:0]))

@@ -5,7 +5,7 @@ from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Heading, Kinematics
 from ecs_umans.costs.optimisers.optimiser import steer_toward
 from ecs_umans.ecs import Columns, Phase, System
-from ecs_umans.systems.cost_evaluation import Decisions
+from ecs_umans.resources.decisions import Decisions
 
 
 class Optimisation(System):
@@ -18,11 +18,11 @@ class Optimisation(System):
 
     def process(self) -> None:
         decisions, workers = self.world.resource(Decisions), self.world.resource(Workers)
-        crowd = decisions.crowd
+        inputs = decisions.inputs
         if sum([len(costs.rows) for costs in decisions.costs.values()]) < len(self.world):
-            workers.run(_brake, len(self.world), crowd.kinematics, crowd.delta_time)
+            workers.run(_brake, len(self.world), inputs.kinematics, inputs.delta_time)
         for policy_id, costs in decisions.costs.items():
-            decisions.optimisers[policy_id].choose(costs, crowd, workers)
+            decisions.optimisers[policy_id].choose(costs, inputs, workers)
 
 
 @kernel

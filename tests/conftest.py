@@ -3,7 +3,8 @@ from hypothesis import HealthCheck, settings
 
 from ecs_umans import systems  # noqa: F401 (which defines the built-in ones)
 from ecs_umans.cli import main
-from ecs_umans.costs import cost_function, policy_spec
+from ecs_umans.costs import cost_function
+from ecs_umans.costs.optimisers import optimiser
 from ecs_umans.ecs import component, system
 from ecs_umans.processors import output_processor
 
@@ -23,7 +24,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _forget_classes_defined_in_a_test(monkeypatch):
     modules = component, cost_function, output_processor, system
-    for registry in (policy_spec.OWN_OPTIMISERS, *(module._BY_NAME for module in modules)):
+    for registry in (optimiser.OWN_OPTIMISERS, *(module._BY_NAME for module in modules)):
         monkeypatch.setattr(registry, "_by_lower_case", dict(registry._by_lower_case))
 
 

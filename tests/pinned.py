@@ -1,6 +1,6 @@
 """Checkpoints that were taken amid the scenes of compatibility/amid, and how each goes on.
 
-The checkpoints are never made anew. If a fault's correction changes how they go on, renew the
+The checkpoints are never made anew. If a correction changes how they go on, renew the
 outcomes, and say so in the commit:
 
 python tests/pinned.py

@@ -11,8 +11,8 @@ import shapely
 
 from ecs_umans import AgentSpec, PolicySpec, Scenario, Simulation, System, load_policy
 from ecs_umans.costs import Generic
-from ecs_umans.plugins import load_plugin
 from ecs_umans.scenario import shipped_policies
+from ecs_umans.user_code.loading import load_plugin
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

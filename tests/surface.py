@@ -13,9 +13,9 @@ from collections import defaultdict
 from inspect import Parameter
 
 from ecs_umans import shipped_policies, shipped_scenarios
-from ecs_umans.attributes import HasAttributes, attributes_of
 from ecs_umans.cli import umans_console
 from ecs_umans.cli.main import build_parser
+from ecs_umans.declarations.attributes import HasAttributes, attributes_of
 from ecs_umans.processors import OutputProcessor
 
 from support import ROOT

@@ -153,7 +153,7 @@ def wrong_costs(world):
 
 
 @pytest.mark.parametrize(
-    ("slip", "message"),
+    ("mistake", "message"),
     [
         (nan_for_agent_3, "after Mine in step 2, Kinematics.force_y of agent 3"),
         (a_pair_in_a_field, r"Mine failed for agent 3 in step 2 \(.*test_extending.py:\d+\)"),
@@ -162,15 +162,15 @@ def wrong_costs(world):
         (lambda world: world.columns(Position(1, 2)), "Mine failed in step 2"),
     ],
 )
-def test_slips_are_blamed(slip, message):
+def test_mistakes_are_named(mistake, message):
     with Simulation.from_file("circle", policy="SocialForces") as sim:
         sim.step()
-        sim.add_system(Probe(slip), name="Mine")
+        sim.add_system(Probe(mistake), name="Mine")
         with pytest.raises(RunError, match=message):
             sim.step()
 
 
-def test_writing_to_a_read_only_copy_is_blamed():
+def test_writing_to_a_read_only_copy_is_named():
     with Simulation.from_file("circle") as sim:
         sim.add_system(Probe(lambda world: sim.agents.positions.fill(0)))
         with pytest.raises(RunError, match=r"Probe failed in step 1.*read-only.*world.columns"):
@@ -209,7 +209,7 @@ def test_components_and_systems_come_from_the_xml(cli, tmp_path):
         ('every="20"', 'evry="20"', ":9: .*did you mean 'every'"),
     ],
 )
-def test_faults_in_them_have_their_line(tmp_path, right, wrong, message):
+def test_errors_in_them_have_their_line(tmp_path, right, wrong, message):
     example("contagion")
     (file := tmp_path / "sick.xml").write_text(SCENE.replace(right, wrong))
     with pytest.raises(FileError, match=message):
@@ -261,7 +261,7 @@ def test_a_misspelt_placement_gets_a_warning():
     with pytest.warns(UserWarning, match="Late.befor has no effect; did you mean 'before'"):
 
         class Late(System):
-            befor, later = "Movement", "is no slip"
+            befor, later = "Movement", "is no mistake"
 
 
 @each_policy

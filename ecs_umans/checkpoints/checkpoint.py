@@ -13,7 +13,6 @@ from typing import IO, Any, NamedTuple
 
 import esper
 
-from ecs_umans.blame import is_built_in, source_digest
 from ecs_umans.checkpoints import version_1
 from ecs_umans.checkpoints.archive import read_document, write_document
 from ecs_umans.checkpoints.encoding import Decoder, Encoder, StateOf, stored_state
@@ -29,12 +28,13 @@ from ecs_umans.checkpoints.objects import (
 )
 from ecs_umans.checkpoints.schema import keys_of, require_keys, stored_name
 from ecs_umans.checkpoints.tables import SavedTables, write_tables
-from ecs_umans.components.events import Events
 from ecs_umans.ecs import Phase, Schedule, World
 from ecs_umans.errors import InputError
 from ecs_umans.processors.manager import ProcessorManager
 from ecs_umans.processors.state import State
+from ecs_umans.resources.events import Events
 from ecs_umans.results.versions import stamp
+from ecs_umans.user_code.locations import is_built_in, source_digest
 
 FORMAT_VERSION = 2
 _ABOUT = "checkpoint.json"
@@ -46,7 +46,7 @@ _PLACEMENT = ("before", "after", "every", "is_paused", "is_removed")
 _SCHEDULED = ("class", "arguments", "name", "phase", "is_measuring", *_PLACEMENT)
 
 
-class Machinery(NamedTuple):
+class SimulationParts(NamedTuple):
     """The insides of a simulation."""
 
     simulation: object
@@ -72,10 +72,14 @@ class Machinery(NamedTuple):
 
 
 def write_checkpoint(
-    file: IO[bytes], machinery: Machinery, settings: Mapping[str, Any], *, beside_tables: bool
+    file: IO[bytes],
+    simulation: SimulationParts,
+    settings: Mapping[str, Any],
+    *,
+    beside_tables: bool,
 ) -> list[type]:
     """Returns the classes in it. Beside the run's own tables, it only notes how long they are."""
-    world, manager = machinery.world, machinery.manager
+    world, manager = simulation.world, simulation.manager
     own_resources = [each for each in world.resources if not is_built_in(type(each))]
     recipe = {
         **settings,
@@ -87,7 +91,7 @@ def write_checkpoint(
                 "phase": entry.phase and str(entry.phase),
                 "is_measuring": hasattr(entry.system, "is_measuring"),
             }
-            for entry in machinery.schedule.entries
+            for entry in simulation.schedule.entries
         ],
         "resources": [_blueprint(each) for each in own_resources if _is_part(each)],
         "handlers": world.resource(Events).handler_names(),
@@ -95,9 +99,9 @@ def write_checkpoint(
     state = {
         "entities": capture_entities(world),
         "resources": [StateOf(each, [each]) for each in own_resources if not _is_part(each)],
-        "parts": {name: stored_state(part) for name, part in machinery.holders().items()},
+        "parts": {name: stored_state(part) for name, part in simulation.holders().items()},
     }
-    encoders = Encoder(), Encoder(machinery.parts())
+    encoders = Encoder(), Encoder(simulation.parts())
     with zipfile.ZipFile(file, "w") as archive:
         write_document(archive, "state", encoders[1].document(state))
         write_document(archive, "recipe", encoders[0].document(recipe))
@@ -125,7 +129,7 @@ class Checkpoint:
         self.recipe: dict[str, Any] = self._decoder(recipe, recipe_classes).value()
         require_keys("recipe", self.recipe, _RECIPE)
         self._tables = SavedTables(archive, folder)
-        self.doubts = [
+        self.warnings = [
             f"the file that defines {name} has changed since step {self.recipe['steps']} was saved"
             for name, digest in _code_of(list(filter(None, found))).items()
             if about["code"].get(name, digest) != digest
@@ -134,19 +138,19 @@ class Checkpoint:
     def own_processors(self) -> list[Any]:
         return list(map(_made, self.recipe["processors"]))
 
-    def restore(self, machinery: Machinery) -> None:
+    def restore(self, simulation: SimulationParts) -> None:
         """No result file is touched until all else has gone well."""
-        world, manager = machinery.world, machinery.manager
+        world, manager = simulation.world, simulation.manager
         self._require_handlers(world.resource(Events))
-        self._restore_schedule(machinery.schedule)
+        self._restore_schedule(simulation.schedule)
         for blueprint in self.recipe["resources"]:
             if not any(type(each) is blueprint["class"] for each in world.resources):
-                systems = (entry.system for entry in machinery.schedule.entries)
+                systems = (entry.system for entry in simulation.schedule.entries)
                 system = next((each for each in systems if type(each) is blueprint["class"]), None)
                 world.set_resource(system or _made(blueprint))
 
-        state = self._decoded_state(machinery)
-        saved = self._saved_parts(machinery, state["parts"])
+        state = self._decoded_state(simulation)
+        saved = self._saved_parts(simulation, state["parts"])
         restore_entities(world, state["entities"])
         for (resource,) in state["resources"]:
             world.set_resource(resource)
@@ -160,8 +164,8 @@ class Checkpoint:
                     restore(part, held)
             manager.open_files(self._tables)
 
-    def _decoded_state(self, machinery: Machinery) -> dict[str, Any]:
-        parts = machinery.parts()
+    def _decoded_state(self, simulation: SimulationParts) -> dict[str, Any]:
+        parts = simulation.parts()
         named = _Parts(version_1.former_names(parts) if self._is_version_1 else parts)
         state: dict[str, Any] = self._decoder(self._state, self._classes, named).value()
         require_keys("state", state, ("entities", "resources", "parts"))
@@ -170,15 +174,15 @@ class Checkpoint:
         return state
 
     def _saved_parts(
-        self, machinery: Machinery, stored: Mapping[str, Any]
+        self, simulation: SimulationParts, stored: Mapping[str, Any]
     ) -> list[tuple[Any, ObjectState]]:
         """The resources first. A system that `setup` added has no state here, and one that only
         served the saved run's folder is not in the simulation."""
-        parts = machinery.parts()
+        parts = simulation.parts()
         scheduled = {f"system {each['name']}" for each in self.recipe["systems"]}
         needed = {
             name
-            for name in machinery.holders()
+            for name in simulation.holders()
             if name in scheduled or name.startswith("resource ")
         }
         optional = (scheduled | parts.keys()) - needed

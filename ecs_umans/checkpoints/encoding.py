@@ -20,7 +20,6 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ecs_umans.blame import is_built_in
 from ecs_umans.checkpoints.objects import (
     ObjectState,
     arguments_of,
@@ -35,6 +34,7 @@ from ecs_umans.checkpoints.schema import OF_ONE_STEP, attributes_from, keys_of, 
 from ecs_umans.ecs import Component, World
 from ecs_umans.ecs.component import values_of
 from ecs_umans.errors import InputError
+from ecs_umans.user_code.locations import is_built_in
 
 _MAPPINGS = {kind.__name__: kind for kind in (dict, collections.OrderedDict, collections.Counter)}
 _COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, frozenset)}

@@ -6,13 +6,13 @@ from typing import Any
 import esper
 import numpy as np
 
-from ecs_umans.blame import is_built_in
 from ecs_umans.checkpoints.encoding import StateOf
 from ecs_umans.checkpoints.schema import attributes_from, keys_of, require_keys
 from ecs_umans.compiled.arrays import columns_of
 from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.ecs import Component, World
 from ecs_umans.errors import InputError
+from ecs_umans.user_code.locations import is_built_in
 
 
 def capture_entities(world: World) -> dict[str, Any]:

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ecs_umans.blame import users_frame
-from ecs_umans.checkpoints.checkpoint import Checkpoint, Machinery, write_checkpoint
+from ecs_umans.checkpoints.checkpoint import Checkpoint, SimulationParts, write_checkpoint
 from ecs_umans.errors import InputError, RunError
-from ecs_umans.output_files import replacing
-from ecs_umans.results.names import CHECKPOINT, MANIFEST
+from ecs_umans.files.names import CHECKPOINT, MANIFEST
+from ecs_umans.files.writing import replacing
+from ecs_umans.user_code.locations import users_frame
 
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RecursionError, NotImplementedError),
@@ -20,15 +20,15 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-def save(path: Path, machinery: Machinery, settings: Mapping[str, Any]) -> None:
+def save(path: Path, simulation: SimulationParts, settings: Mapping[str, Any]) -> None:
     path = path / CHECKPOINT if path.is_dir() else path
-    own = machinery.manager.files.path / CHECKPOINT if machinery.manager else None
+    own = simulation.manager.files.path / CHECKPOINT if simulation.manager else None
     is_own = own is not None and path.resolve() == own.resolve()
     if path.name == CHECKPOINT and (path.parent / MANIFEST).exists() and not is_own:
         raise InputError(f"{path.parent} holds another run; save to a file, such as saved.zip")
     try:
         with replacing(path) as file:
-            write_checkpoint(file, machinery, settings, beside_tables=is_own)
+            write_checkpoint(file, simulation, settings, beside_tables=is_own)
     except OSError as error:
         raise RunError(f"cannot write {path}: {error.strerror}; any older one is kept") from None
 
@@ -37,8 +37,8 @@ def save(path: Path, machinery: Machinery, settings: Mapping[str, Any]) -> None:
 def opened(path: Path) -> Iterator[Checkpoint]:
     file = path / CHECKPOINT if path.is_dir() else path
     if not file.is_file():
-        cure = "run with --checkpoint-every S to get one" if path.is_dir() else "check the path"
-        raise InputError(f"there is no checkpoint {file}; {cure}")
+        hint = "run with --checkpoint-every S to get one" if path.is_dir() else "check the path"
+        raise InputError(f"there is no checkpoint {file}; {hint}")
     try:
         with zipfile.ZipFile(file) as archive:
             yield Checkpoint(archive, file.parent)
@@ -54,9 +54,9 @@ def opened(path: Path) -> Iterator[Checkpoint]:
 
 
 @contextlib.contextmanager
-def copied(machinery: Machinery, settings: Mapping[str, Any]) -> Iterator[Checkpoint]:
+def copied(simulation: SimulationParts, settings: Mapping[str, Any]) -> Iterator[Checkpoint]:
     """A checkpoint that is read as soon as it is written."""
     with tempfile.TemporaryFile() as file:
-        classes = write_checkpoint(file, machinery, settings, beside_tables=False)
+        classes = write_checkpoint(file, simulation, settings, beside_tables=False)
         with zipfile.ZipFile(file) as archive:
             yield Checkpoint(archive, Path(), classes)

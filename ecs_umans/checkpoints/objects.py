@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 import esper
 
-from ecs_umans.blame import is_built_in, is_users_file
 from ecs_umans.checkpoints.schema import (
     attributes_from,
     built_in_bases,
@@ -29,8 +28,9 @@ from ecs_umans.checkpoints.schema import (
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
 from ecs_umans.processors import OutputProcessor
+from ecs_umans.user_code.locations import is_built_in, is_users_file
 
-_LOADED_ON_DEMAND = ("ecs_umans.navigation", "ecs_umans.inspection")
+_LOADED_ON_DEMAND = ("navigation.setup", "inspection")
 
 
 class ObjectState(NamedTuple):
@@ -130,7 +130,7 @@ def find_classes(descriptions: Sequence[Sequence[str]]) -> list[type]:
     built_in = {class_name(name) for name, module, _ in descriptions if module == "ecs_umans"}
     if not built_in <= {kind.__qualname__ for kind in _all_classes() if is_built_in(kind)}:
         for package in _LOADED_ON_DEMAND:
-            importlib.import_module(package)
+            importlib.import_module(f"ecs_umans.{package}")
     loaded = [kind for kind in _all_classes() if stored_name(kind) in wanted and can_be_saved(kind)]
     return [_choose(loaded, *each) for each in descriptions]
 
@@ -144,8 +144,8 @@ def _choose(loaded: list[type], name: str, module: str, file: str) -> type:
         and (is_built_in(kind) if is_ours else kind.__module__ == module or is_users_class(kind))
     ]
     if not namesakes:
-        cure = f"pass --plugin {file or 'FILE.py'}, or import it first"
-        raise InputError(f"it needs the class {name}; {'upgrade ecs_umans' if is_ours else cure}")
+        hint = f"pass --plugin {file or 'FILE.py'}, or import it first"
+        raise InputError(f"it needs the class {name}; {'upgrade ecs_umans' if is_ours else hint}")
     return max(reversed(namesakes), key=lambda kind: kind.__module__ == module)
 
 

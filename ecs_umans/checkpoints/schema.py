@@ -15,9 +15,9 @@ import functools
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from ecs_umans.blame import is_built_in
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
+from ecs_umans.user_code.locations import is_built_in
 
 
 class Stored:
@@ -33,11 +33,11 @@ SCHEMA = {
     # Resources
     "Clock": Stored("Clock", "step", "delta_time"),
     "SpawnQueue": Stored(
-        "Roster",
+        "SpawnQueue",
         "waiting",
         "entities",
         "arrivals",
-        total="enrolled",
+        "total",
         queue="_queue",
         numbering="_numbering",
     ),
@@ -45,12 +45,12 @@ SCHEMA = {
     "Events": Stored("Events", "newcomers"),
     "Policies": Stored("Policies", "policies"),
     "Walls": Stored("Walls", "fixed", "closed_doors", "margin"),
-    "RoadMaps": Stored("Atlas", "destinations", version="edition"),
+    "RoadMaps": Stored("RoadMaps", "destinations", "version"),
     "AgentsById": Stored("AgentsById"),
     "Seed": Stored("Seed"),
     # Components
     "Circling": Stored("Circling"),
-    "Headway": Stored("_Headway"),
+    "Headway": Stored("Headway"),
     "Itinerary": Stored("Itinerary"),
     "LastArrival": Stored("LastArrival"),
     "Route": Stored("Route"),
@@ -61,11 +61,11 @@ SCHEMA = {
     "EntryObservation": Stored("EntryObservation", "newest_entity"),
     "Jitter": Stored("Jitter", newest_entity="_newest_entity"),
     "Journeys": Stored(
-        "Journeys", "reached", sent="_sent", next_start="_next_start", maps_version="_edition"
+        "Journeys", "reached", sent="_sent", next_start="_next_start", maps_version="_maps_version"
     ),
     "Observation": Stored("Observation", "last_seen", "gone_ids"),
     "ResultWriting": Stored("ProcessorManager", "state", "stores"),
-    "Routing": Stored("Routing", maps_version="_edition"),
+    "Routing": Stored("Routing", maps_version="_maps_version"),
     "Sources": Stored("Sources", "inflows"),
     # Output processors, and what they hold
     "Assertion": Stored("Assertion", "failure"),
@@ -85,7 +85,7 @@ SCHEMA = {
     "State": Stored("State", before_and_after="_before_and_after", live="_live"),
     "AgentRow": Stored("AgentRow"),
     "Moves": Stored("Moves"),
-    "Observations": Stored("Sightings"),
+    "Observations": Stored("Observations"),
     "Snapshot": Stored("Snapshot"),
     "Space": Stored("Space"),
     "Torus": Stored("Torus"),

@@ -13,10 +13,10 @@ from typing import Any
 import pyarrow
 
 from ecs_umans.errors import InputError
-from ecs_umans.processors.run_files import RunFiles
 from ecs_umans.results.arrow import ArrowTable, schema_of
 from ecs_umans.results.folder import describe_file, stored_file
 from ecs_umans.results.formats import ResultFile
+from ecs_umans.results.run_files import RunFiles
 from ecs_umans.results.tables import batches
 
 _INDEX = "tables.json"

@@ -6,13 +6,13 @@ This table says what `schema.py` calls them. Whatever it does not list kept its 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
-from ecs_umans.blame import is_built_in
 from ecs_umans.checkpoints.encoding import Decoder, named_tuple
 from ecs_umans.checkpoints.objects import ObjectState, find_classes
 from ecs_umans.checkpoints.schema import built_in_bases, fields_of, keys_of, stored_name
 from ecs_umans.compiled.arrays import columns_of
-from ecs_umans.components.agent_table import AgentTable
 from ecs_umans.processors import OutputProcessor
+from ecs_umans.specs.agent_table import AgentTable
+from ecs_umans.user_code.locations import is_built_in
 
 DROPPED = None
 """For what is made anew on loading."""

@@ -15,7 +15,7 @@ from ecs_umans.cli.terminal import Status, complain, say, show_table
 from ecs_umans.errors import counted
 
 if TYPE_CHECKING:
-    from ecs_umans.scenario import Scenario
+    from ecs_umans.specs.scenario import Scenario
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

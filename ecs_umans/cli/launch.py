@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from ecs_umans.cli.options import chosen_scenario
 from ecs_umans.cli.terminal import complain, is_live
 from ecs_umans.errors import InputError
-from ecs_umans.plugins import call_setups
+from ecs_umans.user_code.loading import call_setups
 
 if TYPE_CHECKING:
-    from ecs_umans.scenario import Scenario
     from ecs_umans.simulation import Simulation
+    from ecs_umans.specs.scenario import Scenario
 
 
 def launch(scenario: "Scenario", options: argparse.Namespace, **outputs: Any) -> "Simulation":

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ecs_umans.attributes import attributes_of
 from ecs_umans.cli.options import add_plugin_option
 from ecs_umans.cli.terminal import Status, say, show_table
+from ecs_umans.declarations.attributes import attributes_of
 
 Row = tuple[str, str]
 

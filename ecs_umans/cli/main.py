@@ -25,7 +25,7 @@ from ecs_umans.cli import (
 )
 from ecs_umans.cli.terminal import Status, complain, warnings_printed
 from ecs_umans.errors import FileError, InputError, RunError, counted, suggest
-from ecs_umans.plugins import load_plugin
+from ecs_umans.user_code.loading import load_plugin
 from ecs_umans.version import __version__
 
 _COMMANDS = {
@@ -101,9 +101,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     if umans_console.is_meant(arguments):
         return umans_console.build_parser().parse_args(arguments)
     if arguments and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS:
-        cure = suggest(arguments[0], _COMMANDS, else_all=False)
-        cure = cure or f"to run a scenario, type: ecs-umans run {arguments[0]}"
-        raise InputError(f"there is no command {arguments[0]!r}; {cure}")
+        hint = suggest(arguments[0], _COMMANDS, else_all=False)
+        hint = hint or f"to run a scenario, type: ecs-umans run {arguments[0]}"
+        raise InputError(f"there is no command {arguments[0]!r}; {hint}")
     if arguments and arguments[0] in _COMMANDS:  # so that options may stand between the arguments
         command = _COMMANDS[arguments[0]]
         parser = argparse.ArgumentParser(f"ecs-umans {arguments[0]}", description=command.__doc__)

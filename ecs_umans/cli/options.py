@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecs_umans.attributes import Attribute
 from ecs_umans.cli.settings import class_and_settings
+from ecs_umans.declarations.attributes import Attribute
 from ecs_umans.errors import InputError, counted
 from ecs_umans.limits import LARGEST_ID
 
 if TYPE_CHECKING:
-    from ecs_umans.scenario import Scenario, SystemSpec
+    from ecs_umans.specs.scenario import Scenario
+    from ecs_umans.specs.system import SystemSpec
 
 
 def number(kind: type, **limits: Any) -> Callable[[str], Any]:
@@ -135,7 +136,7 @@ def assignments(texts: Sequence[str], option: str) -> dict[str, str]:
 
 def chosen_scenario(options: argparse.Namespace) -> "Scenario":
     from ecs_umans.scenario import load_scenario, with_settings
-    from ecs_umans.scenario.navigation import Navigation
+    from ecs_umans.specs.navigation import Navigation
 
     scenario = load_scenario(options.scenario, policy=getattr(options, "policy", None))
     if options.route and not scenario.navigation:
@@ -148,9 +149,9 @@ def chosen_scenario(options: argparse.Namespace) -> "Scenario":
 
 
 def _system(text: str) -> "SystemSpec":
+    from ecs_umans.declarations.registry import class_named
     from ecs_umans.ecs.schedule import EVERY
-    from ecs_umans.registry import class_named
-    from ecs_umans.scenario import SystemSpec
+    from ecs_umans.specs.system import SystemSpec
     from ecs_umans.systems import optional_systems
 
     kind, settings = class_and_settings(

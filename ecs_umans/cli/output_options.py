@@ -9,7 +9,7 @@ from ecs_umans.cli.options import number
 from ecs_umans.cli.settings import class_and_settings
 from ecs_umans.cli.terminal import Status, as_text, complain, say
 from ecs_umans.errors import InputError
-from ecs_umans.results.names import FORMATS
+from ecs_umans.files.names import FORMATS
 
 if TYPE_CHECKING:
     from ecs_umans.processors import OutputProcessor, Outputs

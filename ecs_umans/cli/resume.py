@@ -4,12 +4,12 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from ecs_umans.cli.conduct import add_watching_options, conduct
 from ecs_umans.cli.options import add_end_time_option, add_plugin_option, add_threads_option
+from ecs_umans.cli.run_loop import add_watching_options, run_loop
 from ecs_umans.cli.terminal import Status, say
 from ecs_umans.errors import InputError
-from ecs_umans.plugins import call_setups
-from ecs_umans.results.names import CHECKPOINT, MANIFEST, STUDY
+from ecs_umans.files.names import CHECKPOINT, MANIFEST, STUDY
+from ecs_umans.user_code.loading import call_setups
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +50,7 @@ def execute(options: argparse.Namespace) -> Status:
         settings = {name: getattr(options, name) for name in ("output", "threads", "end_time")}
         return Simulation.load(path, setup=partial(call_setups, options.plugins), **settings)
 
-    return conduct(load, options)
+    return run_loop(load, options)
 
 
 def _is_complete(folder: Path) -> bool:

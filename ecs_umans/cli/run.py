@@ -4,7 +4,6 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ecs_umans.cli.conduct import add_watching_options, conduct
 from ecs_umans.cli.launch import launch
 from ecs_umans.cli.options import (
     add_scenario_argument,
@@ -18,11 +17,12 @@ from ecs_umans.cli.output_options import (
     chosen_formats,
     chosen_outputs,
 )
+from ecs_umans.cli.run_loop import add_watching_options, run_loop
 from ecs_umans.cli.terminal import Status
 from ecs_umans.errors import InputError
 
 if TYPE_CHECKING:
-    from ecs_umans.scenario import Scenario
+    from ecs_umans.specs.scenario import Scenario
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def execute(options: argparse.Namespace) -> Status:
         "formats": chosen_formats(options),
         "checkpoint_every": options.checkpoint_every,
     }
-    return conduct(lambda: launch(_scenario_with_outputs(options), options, **files), options)
+    return run_loop(lambda: launch(_scenario_with_outputs(options), options, **files), options)
 
 
 def _scenario_with_outputs(options: argparse.Namespace) -> "Scenario":

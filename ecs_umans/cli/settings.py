@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from ecs_umans.attributes import Attribute, attributes_of
+from ecs_umans.declarations.attributes import Attribute, attributes_of
 from ecs_umans.errors import InputError, suggest
 
 _BARE_WKT = re.compile(r"=(\w+\s*\([^=]*\))")
@@ -16,22 +16,22 @@ def class_and_settings(
 ) -> tuple[Any, dict[str, Any]]:
     """An attribute may have its name in XML, or its shorter one in Python."""
 
-    def blamed(what: str, parse: Callable[[str], Any], value: str) -> Any:
+    def parsed(what: str, parse: Callable[[str], Any], value: str) -> Any:
         try:
             return parse(value)
         except ValueError as error:
             raise InputError(f"{option} {text!r}: {what} {error}") from None
 
-    name, *settings = blamed("cannot be split:", shlex.split, _BARE_WKT.sub(r"='\1'", text)) or [""]
-    kind = blamed(repr(name), class_named, name)
+    name, *settings = parsed("cannot be split:", shlex.split, _BARE_WKT.sub(r"='\1'", text)) or [""]
+    kind = parsed(repr(name), class_named, name)
     declared = [*attributes_of(kind).values(), *extra]
     spellings = {word.lower(): each for each in declared for word in (each.xml, each.name)}
     values = {}
     for word, _, value in (setting.partition("=") for setting in settings):
         if (attribute := spellings.get(word.lower())) is None or attribute.name in values:
-            cure = "give it once" if attribute else suggest(word, [each.name for each in declared])
-            raise InputError(f"{option} {text!r}: cannot take {word!r}; {cure}")
-        values[attribute.name] = blamed(f"{word}={value!r}", attribute.parse, value)
+            hint = "give it once" if attribute else suggest(word, [each.name for each in declared])
+            raise InputError(f"{option} {text!r}: cannot take {word!r}; {hint}")
+        values[attribute.name] = parsed(f"{word}={value!r}", attribute.parse, value)
     if missing := [each.name for each in declared if each.required and each.name not in values]:
         example = " ".join([text, *(f"{each}=…" for each in missing)])
         raise InputError(f"{kind.__name__} needs more; write {option} {example!r}")

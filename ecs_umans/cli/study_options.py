@@ -25,7 +25,7 @@ from ecs_umans.cli.terminal import Status, complain, say
 from ecs_umans.errors import InputError, counted
 
 if TYPE_CHECKING:
-    from ecs_umans.scenario import Scenario
+    from ecs_umans.specs.scenario import Scenario
     from ecs_umans.studies import Range, Study
 
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")

@@ -7,8 +7,8 @@ from typing import Any
 
 from ecs_umans.cli.terminal import as_text, out, say, show_table
 from ecs_umans.studies import Study
-from ecs_umans.studies.scores import UNITS
 from ecs_umans.studies.study import caption_of, seed_count
+from ecs_umans.systems.scores import UNITS
 
 _COLUMN_WIDTH, _NAME_WIDTH = 18, 24
 _MOST_VARIANTS = 40
@@ -30,7 +30,7 @@ def show_comparison(study: Study, scenario_name: str) -> None:
         ]
         names = [each["arrived"]["policy"] for each in block]
         show_table(" " if start else title, rows, ["", *names])
-    _doubt_the_seeds(study, variants)
+    _warn_of_seeds(study, variants)
 
 
 def show_sweep(study: Study, scenario_name: str, wanted: Sequence[str]) -> None:
@@ -51,7 +51,7 @@ def show_sweep(study: Study, scenario_name: str, wanted: Sequence[str]) -> None:
     )
     if len(shown) < len(variants):
         say(f"The summary's file has the other {len(variants) - len(shown):,}.")
-    _doubt_the_seeds(study, variants)
+    _warn_of_seeds(study, variants)
 
 
 def _by_variant(study: Study) -> list[dict[str, Any]]:
@@ -80,7 +80,7 @@ def _estimate(row: Mapping[str, Any]) -> str:
     return f"{row['mean']:.{decimals}f} ± {margin:.{decimals}f}"
 
 
-def _doubt_the_seeds(study: Study, variants: Sequence[Mapping[str, Any]]) -> None:
+def _warn_of_seeds(study: Study, variants: Sequence[Mapping[str, Any]]) -> None:
     def is_fixed(variant: Mapping[str, Any]) -> bool:
         rows = [row for name, row in variant.items() if name != "compute_time" and row["runs"] > 1]
         return bool(rows) and all(row["low"] == row["high"] for row in rows)

@@ -4,8 +4,6 @@ Each number is a hash of the seed, the agent's id, the step, a purpose and a cou
 therefore depends on neither the threads, nor the order of the rows, nor what was drawn before.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ecs_umans.compiled.float32 import f32
@@ -19,12 +17,6 @@ _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 _SHORT_INCREMENT = np.uint32(0x9E3779B9)
 _SHORT_MULTIPLIERS = np.uint32(0x7FEB352D), np.uint32(0x846CA68B)
 _UNIT = f32(2.0**-24)
-
-
-class Seed(NamedTuple):
-    """The number that all of a run's randomness derives from."""
-
-    value: int
 
 
 @helper

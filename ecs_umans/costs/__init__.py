@@ -4,7 +4,6 @@ A policy is a sum of cost functions, from `models/`, and an optimiser, from `opt
 turns that sum into an acceleration.
 """
 
-from ecs_umans.attributes import attribute
 from ecs_umans.costs.cost_function import CostFunction, cost_functions
 from ecs_umans.costs.models.foe_avoidance import FOEAvoidance
 from ecs_umans.costs.models.generic import Generic
@@ -26,6 +25,7 @@ from ecs_umans.costs.optimisers.half_planes import HalfPlaneCosts
 from ecs_umans.costs.optimisers.picking import SamplingOptimiser
 from ecs_umans.costs.optimisers.sampling import SampledCosts
 from ecs_umans.costs.plain_functions import cost, force, gradient
+from ecs_umans.declarations.attributes import attribute
 
 __all__ = [
     "ORCA",

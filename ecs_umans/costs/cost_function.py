@@ -4,11 +4,11 @@ from collections import namedtuple
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
-from ecs_umans.attributes import Declared, attribute, attributes_of
 from ecs_umans.compiled.arrays import Doubles, Floats
 from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
-from ecs_umans.registry import Registry
+from ecs_umans.declarations.attributes import Declared, attribute, attributes_of
+from ecs_umans.declarations.registry import Registry
 
 _BY_NAME: Registry["CostFunction"] = Registry("cost function")
 

@@ -12,7 +12,7 @@ from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records, padded,
 from ecs_umans.compiled.jit import helper, vector_kernel_for
 from ecs_umans.compiled.workers import Block
 from ecs_umans.costs.cost_function import Candidates, HalfPlanes
-from ecs_umans.costs.perception import Crowd, Outlook, Scratch, agent_at, nearby_at
+from ecs_umans.costs.perception import Scratch, StepInputs, TermSettings, agent_at, nearby_at
 from ecs_umans.ecs.table import NO_ROW
 
 Loop = Callable[..., int]
@@ -22,9 +22,9 @@ Loop = Callable[..., int]
 class Task(NamedTuple):
     """One cost function, to be evaluated for the agents in `rows`."""
 
-    crowd: Crowd
+    inputs: StepInputs
     rows: Indices
-    outlook: Outlook
+    settings: TermSettings
     parameters: tuple[Any, ...]
     scratch: Scratch
 
@@ -58,8 +58,8 @@ def cost_loop(model: Any) -> Loop:
             row, total = task.rows[member], table.cost[member]
             formula(
                 task.parameters,
-                agent_at(task.crowd, row, task.outlook),
-                nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
+                agent_at(task.inputs, row, task.settings),
+                nearby_at(task.inputs, row, task.settings, task.scratch, block.thread),
                 Candidates(
                     table.vx[member], table.vy[member], own, spare[block.thread], table.ring
                 ),
@@ -86,8 +86,8 @@ def vector_loop(model: Any) -> Loop:
             row = task.rows[member]
             vectors[member, 0], vectors[member, 1] = formula(
                 task.parameters,
-                agent_at(task.crowd, row, task.outlook),
-                nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
+                agent_at(task.inputs, row, task.settings),
+                nearby_at(task.inputs, row, task.settings, task.scratch, block.thread),
             )
             # Not isfinite, which the compiler would reorder away.
             if not abs(vectors[member, 0]) + abs(vectors[member, 1]) < math.inf:
@@ -108,8 +108,8 @@ def half_plane_loop(model: Any) -> Loop:
             row, span = task.rows[member], spans[member]
             span.walls, span.count = formula(
                 task.parameters,
-                agent_at(task.crowd, row, task.outlook),
-                nearby_at(task.crowd, row, task.outlook, task.scratch, block.thread),
+                agent_at(task.inputs, row, task.settings),
+                nearby_at(task.inputs, row, task.settings, task.scratch, block.thread),
                 planes_between(planes, span.first, span.first + span.count),
             )
             fill_up(

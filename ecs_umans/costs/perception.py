@@ -14,11 +14,11 @@ from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, pack
 from ecs_umans.compiled.random import random_key
 from ecs_umans.components import Heading, Identity, Kinematics, Neighbourhood
-from ecs_umans.components.neighbourhood import edge_slice, offset_to, patch_slice
 from ecs_umans.ecs import Columns
-from ecs_umans.geometry.cell_grid import Bodies, lanes_within
 from ecs_umans.geometry.edges import EdgeView, distance_to, seen_from
 from ecs_umans.geometry.vectors import length, unit
+from ecs_umans.neighbours.cell_grid import Bodies, lanes_within
+from ecs_umans.neighbours.neighbourhood import edge_slice, offset_to, patch_slice
 
 _EDGE_VIEW = record_type(**dict.fromkeys(EdgeView._fields, np.float32))
 _GHOST = f32(1e5), f32(0), f32(0), f32(0), f32(1e-3)  # in the order of Nearby's arrays
@@ -68,7 +68,7 @@ class Nearby(NamedTuple):
     """Rows of working memory, with a place in each for every neighbour and ghost."""
 
 
-class Crowd(NamedTuple):
+class StepInputs(NamedTuple):
     """The state that all decisions of one step are made from."""
 
     identities: Columns[Identity]
@@ -80,7 +80,7 @@ class Crowd(NamedTuple):
     seed: int
 
 
-class Outlook(NamedTuple):
+class TermSettings(NamedTuple):
     """How one cost function of one policy looks at the crowd."""
 
     range: float
@@ -117,8 +117,8 @@ class ScratchMemory:
 
 
 @helper
-def agent_at(crowd: Crowd, row: int, outlook: Outlook) -> Agent:
-    body, heading = crowd.kinematics[row], crowd.headings[row]
+def agent_at(inputs: StepInputs, row: int, settings: TermSettings) -> Agent:
+    body, heading = inputs.kinematics[row], inputs.headings[row]
     ahead_x, ahead_y = unit(heading.preferred_vx, heading.preferred_vy)
     return Agent(
         f32(body.vx),
@@ -131,9 +131,9 @@ def agent_at(crowd: Crowd, row: int, outlook: Outlook) -> Agent:
         f32(body.mass),
         f32(preferred_speed_of(heading, body)),
         f32(body.max_speed),
-        f32(crowd.delta_time),
-        f32(outlook.relaxation_time),
-        random_key(crowd.seed, crowd.identities[row].id, crowd.step, outlook.random_purpose),
+        f32(inputs.delta_time),
+        f32(settings.relaxation_time),
+        random_key(inputs.seed, inputs.identities[row].id, inputs.step, settings.random_purpose),
     )
 
 
@@ -146,10 +146,12 @@ def preferred_speed_of(heading: Heading, body: Kinematics) -> float:
 
 
 @helper
-def nearby_at(crowd: Crowd, row: int, outlook: Outlook, scratch: Scratch, thread: int) -> Nearby:
+def nearby_at(
+    inputs: StepInputs, row: int, settings: TermSettings, scratch: Scratch, thread: int
+) -> Nearby:
     rows, edges = scratch.neighbours[thread], scratch.edges[thread]
-    count = _gather_neighbours(crowd, row, outlook.range, rows) if outlook.range > 0 else 0
-    edge_count = _gather_edges(crowd, row, outlook.range, edges) if outlook.sees_walls else 0
+    count = _gather_neighbours(inputs, row, settings.range, rows) if settings.range > 0 else 0
+    edge_count = _gather_edges(inputs, row, settings.range, edges) if settings.sees_walls else 0
     for field, value in enumerate(_GHOST):
         for lane in range(LANES):
             rows[field, np.uint64(count + lane)] = value
@@ -168,8 +170,8 @@ def nearby_at(crowd: Crowd, row: int, outlook: Outlook, scratch: Scratch, thread
 
 
 @helper
-def _gather_neighbours(crowd: Crowd, row: int, within: float, rows: Floats) -> int:
-    neighbourhood, radius = crowd.neighbourhood, f32(crowd.kinematics[row].radius)
+def _gather_neighbours(inputs: StepInputs, row: int, within: float, rows: Floats) -> int:
+    neighbourhood, radius = inputs.neighbourhood, f32(inputs.kinematics[row].radius)
     sense, bodies = neighbourhood.senses[row], neighbourhood.grid.bodies
     x, y, is_short_sighted, has_twin = sense.x, sense.y, within < sense.range, sense.has_twin
     count = 0
@@ -183,7 +185,7 @@ def _gather_neighbours(crowd: Crowd, row: int, within: float, rows: Floats) -> i
         pack(lanes(bodies.vy, first), mask, rows[3], count)
         pack(lanes(bodies.radius, first) + radius, mask, rows[4], count)
         if has_twin:
-            _redo_offsets(bodies, first, mask, x, y, crowd.identities[row].id, rows[:, count:])
+            _redo_offsets(bodies, first, mask, x, y, inputs.identities[row].id, rows[:, count:])
         count += lane_count(mask)
     return count
 
@@ -199,11 +201,11 @@ def _redo_offsets(
 
 
 @helper
-def _gather_edges(crowd: Crowd, row: int, within: float, edges: Records) -> int:
-    sense = crowd.neighbourhood.senses[row]
+def _gather_edges(inputs: StepInputs, row: int, within: float, edges: Records) -> int:
+    sense = inputs.neighbourhood.senses[row]
     count = 0
-    for index in crowd.neighbourhood.edge_lists[edge_slice(sense)]:
-        view = seen_from(crowd.neighbourhood.edges[index], sense.x, sense.y)
+    for index in inputs.neighbourhood.edge_lists[edge_slice(sense)]:
+        view = seen_from(inputs.neighbourhood.edges[index], sense.x, sense.y)
         if distance_to(view) <= within:
             edge = edges[count]
             edge.along_x, edge.along_y, edge.first, edge.last, edge.side = view

@@ -14,17 +14,17 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-from ecs_umans.attributes import attribute, attributes_of
-from ecs_umans.blame import is_users_file
 from ecs_umans.compiled.fingerprint import functions_reached
 from ecs_umans.compiled.float32 import INFINITY, ZERO, f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.blocks import Candidate, surroundings, time_from
 from ecs_umans.costs.cost_function import Candidates, CostFunction
-from ecs_umans.costs.foresight import collision_rates_ahead
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.time_to_collision import collision_rates_ahead
+from ecs_umans.declarations.attributes import attribute, attributes_of
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector, length
+from ecs_umans.user_code.locations import is_users_file
 
 Formula = Callable[..., Any]
 

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes
-from ecs_umans.costs.formula_faults import formula_fault
+from ecs_umans.costs.formula_errors import formula_error
 from ecs_umans.costs.loops import (
     CandidateTable,
     Loop,
@@ -26,20 +25,21 @@ from ecs_umans.costs.loops import (
     half_plane_loop,
     vector_loop,
 )
-from ecs_umans.costs.perception import Crowd, Outlook, Scratch
+from ecs_umans.costs.perception import Scratch, StepInputs, TermSettings
 from ecs_umans.ecs import Columns
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
+from ecs_umans.user_code.locations import is_built_in
 
 _PROBE_STEP = 0.1  # m/s to either side, for a numerical gradient
 _RIGHT, _LEFT, _UP, _DOWN = range(4)
 _FORBIDDEN_SURCHARGE = 1.0
 
 
-class Deciders(NamedTuple):
+class PolicyBatch(NamedTuple):
     """The agents that follow one policy in this step, and the means to evaluate their costs."""
 
-    crowd: Crowd
+    inputs: StepInputs
     rows: Indices
     scratch: Scratch
     workers: Workers
@@ -61,45 +61,47 @@ class Term:
         self._is_force = hasattr(function, "force")
         self._has_gradient = self._is_force or hasattr(function, "gradient")
 
-        self._outlook = Outlook(function.range, function.obstacles, relaxation_time, random_purpose)
+        self._settings = TermSettings(
+            function.range, function.obstacles, relaxation_time, random_purpose
+        )
         self._parameters = function.compiled_self()
         self._vectors = Buffer(np.float64)
         self._own_costs = Buffer(np.float64)
         self._spare = Buffer(np.float32)
         self._probes = CandidateMemory()
 
-    def add_costs(self, deciders: Deciders, weight: float, table: CandidateTable) -> None:
-        crowd, rows, _, workers = deciders
+    def add_costs(self, batch: PolicyBatch, weight: float, table: CandidateTable) -> None:
+        inputs, rows, _, workers = batch
         candidates = table.cost.shape[1]
         if hasattr(self.function, "cost"):
             own = self._own_costs.shaped(workers.threads, candidates)
             spare = self._spare.shaped(workers.threads, SPARE_ROWS, candidates)
-            self._run(cost_loop(self._model), deciders, weight, table, own, spare)
+            self._run(cost_loop(self._model), batch, weight, table, own, spare)
         else:
-            gradients = self.gradients(deciders)
-            workers.run(_add_bowl_costs, len(rows), crowd, rows, gradients, weight, table)
+            gradients = self.gradients(batch)
+            workers.run(_add_bowl_costs, len(rows), inputs, rows, gradients, weight, table)
 
-    def gradients(self, deciders: Deciders) -> Doubles:
+    def gradients(self, batch: PolicyBatch) -> Doubles:
         """Each agent's gradient at its current velocity, without the coefficient."""
-        crowd, rows, _, workers = deciders
+        inputs, rows, _, workers = batch
         vectors = self._vectors.shaped(len(rows), 2)
         if self._has_gradient:
-            self._run(vector_loop(self._model), deciders, vectors)
+            self._run(vector_loop(self._model), batch, vectors)
             if self._is_force:
-                workers.call(_forces_to_gradients, crowd.kinematics, rows, vectors)
+                workers.call(_forces_to_gradients, inputs.kinematics, rows, vectors)
         else:
             probes = self._probes.sized(len(rows), LANES)
-            _place_probes(crowd.kinematics, rows, probes)
-            self.add_costs(deciders, 1.0, probes)
+            _place_probes(inputs.kinematics, rows, probes)
+            self.add_costs(batch, 1.0, probes)
             _central_differences(probes.cost, vectors)
         return vectors
 
-    def find_half_planes(self, deciders: Deciders, planes: HalfPlanes, spans: Records) -> None:
-        self._run(half_plane_loop(self._model), deciders, planes, spans)
+    def find_half_planes(self, batch: PolicyBatch, planes: HalfPlanes, spans: Records) -> None:
+        self._run(half_plane_loop(self._model), batch, planes, spans)
 
-    def _run(self, loop: Loop, deciders: Deciders, *arguments: Any) -> None:
-        crowd, rows, scratch, workers = deciders
-        task = Task(crowd, rows, self._outlook, self._parameters, scratch)
+    def _run(self, loop: Loop, batch: PolicyBatch, *arguments: Any) -> None:
+        inputs, rows, scratch, workers = batch
+        task = Task(inputs, rows, self._settings, self._parameters, scratch)
         if workers.uncompiled and not is_built_in(self._model):
             with np.errstate(all="ignore"):  # as in compiled code
                 row = inspect.unwrap(loop)(Block(0, len(rows), 0), task, *arguments)
@@ -109,12 +111,12 @@ class Term:
             except Exception as error:
                 if is_built_in(self._model):
                     raise
-                raise formula_fault(self._model, crowd.step, error) from None
+                raise formula_error(self._model, inputs.step, error) from None
         if row != NO_ROW:
             raise RunError(
                 f"{self._model.__name__} gave no usable number for agent "
-                f"{crowd.identities[row].id} in step {crowd.step}; look for a division by 0, such "
-                "as by the speed of an agent at rest, or the root of a negative number"
+                f"{inputs.identities[row].id} in step {inputs.step}; look for a division by 0, "
+                "such as by the speed of an agent at rest, or the root of a negative number"
             )
 
 
@@ -128,17 +130,17 @@ def _forces_to_gradients(kinematics: Columns[Kinematics], rows: Indices, vectors
 @kernel
 def _add_bowl_costs(
     block: Block,
-    crowd: Crowd,
+    inputs: StepInputs,
     rows: Indices,
     gradients: Doubles,
     weight: float,
     table: CandidateTable,
 ) -> None:
-    scale = weight / (2 * crowd.delta_time)
+    scale = weight / (2 * inputs.delta_time)
     for member in range(block.start, block.stop):
-        body = crowd.kinematics[rows[member]]
-        target_x = body.vx - gradients[member, 0] * crowd.delta_time
-        target_y = body.vy - gradients[member, 1] * crowd.delta_time
+        body = inputs.kinematics[rows[member]]
+        target_x = body.vx - gradients[member, 0] * inputs.delta_time
+        target_y = body.vy - gradients[member, 1] * inputs.delta_time
         vx, vy, total = table.vx[member], table.vy[member], table.cost[member]
         for k in range(len(total)):
             total[k] += scale * ((vx[k] - target_x) ** 2 + (vy[k] - target_y) ** 2)

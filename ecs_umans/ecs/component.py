@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_tr
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_umans.attributes import Attribute
-from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import record_type
+from ecs_umans.declarations.attributes import Attribute
+from ecs_umans.declarations.registry import Registry
 from ecs_umans.errors import InputError
-from ecs_umans.registry import Registry
+from ecs_umans.user_code.locations import is_built_in
 
 _BY_NAME: Registry["Component"] = Registry("component")
 _COLUMN_TYPES = {float: np.float64, int: np.int64, bool: np.bool_}

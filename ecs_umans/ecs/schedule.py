@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import esper
 
-from ecs_umans.attributes import Attribute, checked
-from ecs_umans.blame import is_built_in
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.ecs.clock import Clock
 from ecs_umans.ecs.ordering import (
     Entry,
@@ -21,6 +20,7 @@ from ecs_umans.ecs.ordering import (
 from ecs_umans.ecs.system import Phase, System
 from ecs_umans.ecs.world import World
 from ecs_umans.errors import InputError, suggest
+from ecs_umans.user_code.locations import is_built_in
 
 Names = str | Iterable[str]
 Process = Callable[[], None]
@@ -157,8 +157,8 @@ class Schedule:
             return
         ordered = in_order(self.entries)
         refuse_stale_reads(ordered)
-        for doubt in (*ambiguities(ordered), *lost_writes(ordered)):
-            self._warn(doubt)
+        for warning in (*ambiguities(ordered), *lost_writes(ordered)):
+            self._warn(warning)
         sync_point = _stand_in(SYNC_POINT, self._apply_structural_changes)
         before_output = sum(entry.phase != Phase.OUTPUT for entry in ordered)
         ordered.insert(before_output, Entry(SYNC_POINT, sync_point, Phase.REMOVE))
@@ -244,8 +244,8 @@ def _as_phase(phase: str | None, system_name: str) -> Phase | None:
     try:
         return None if phase is None else Phase(str(phase).lower())
     except ValueError:
-        cure = suggest(str(phase), map(str, Phase))
-        raise InputError(f"{system_name} has the unknown phase {phase!r}; {cure}") from None
+        hint = suggest(str(phase), map(str, Phase))
+        raise InputError(f"{system_name} has the unknown phase {phase!r}; {hint}") from None
 
 
 def _as_names(names: Any) -> tuple[str, ...]:

@@ -8,13 +8,13 @@ from typing import ClassVar
 
 import esper
 
-from ecs_umans.attributes import HasAttributes
-from ecs_umans.blame import is_built_in
+from ecs_umans.declarations.attributes import HasAttributes
+from ecs_umans.declarations.registry import Registry
 from ecs_umans.ecs.world import World
 from ecs_umans.errors import SimulationWarning, nearest
-from ecs_umans.registry import Registry
+from ecs_umans.user_code.locations import is_built_in
 
-_BY_NAME: Registry["System"] = Registry("system")
+_BY_NAME: Registry["System"] = Registry("system", shipped_in="ecs_umans.systems")
 _PLACEMENT = ("phase", "before", "after", "reads", "writes", "transient")
 
 
@@ -56,12 +56,12 @@ class System(HasAttributes, esper.Processor):
         if any(isinstance(value, dataclasses.Field) for value in vars(cls).values()):
             cls._declare(frozen=False)
         if not is_built_in(cls):
-            _doubt_the_spelling(cls)
+            _warn_of_misspelling(cls)
         if cls.is_optional or not is_built_in(cls):
             _BY_NAME.add(cls)
 
 
-def _doubt_the_spelling(kind: type[System]) -> None:
+def _warn_of_misspelling(kind: type[System]) -> None:
     """`befor = "Movement"` is good Python, and would put the system in the wrong place."""
     for name, value in vars(kind).items():
         is_unknown = isinstance(value, str | tuple | list) and name not in _PLACEMENT

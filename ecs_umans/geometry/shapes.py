@@ -11,8 +11,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ecs_umans.attributes import Value
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.declarations.attributes import Value
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.geometry.wkt import COORDINATE, read_wkt

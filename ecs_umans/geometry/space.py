@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import shapely
 
-from ecs_umans.attributes import checked
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.jit import kernel
+from ecs_umans.declarations.attributes import checked
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Bounds

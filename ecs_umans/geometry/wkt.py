@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ecs_umans.attributes import Attribute
+from ecs_umans.declarations.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem
-from ecs_umans.input_files import read_text
+from ecs_umans.files.reading import read_text
 from ecs_umans.limits import LARGEST_FLOOR_PLAN, LARGEST_NUMBER, MOST_EDGES
 
 COORDINATE = Attribute(name="coordinate", xml="", kind=float, unit="m")
@@ -71,7 +71,7 @@ def read_floor(given: Any) -> Any:
 
 
 def _bad_number(text: str) -> WktError | None:
-    """shapely says neither where a fault is, nor what the writer may have meant."""
+    """shapely says neither where an error is, nor what the writer may have meant."""
     has_lone_number = _LONE_NUMBER.search(text)
     for number, line in enumerate(text.splitlines(), 1):
         if has_lone_number and re.search(r"\d,\d", line):

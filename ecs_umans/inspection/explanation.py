@@ -13,15 +13,15 @@ from ecs_umans.components import Kinematics
 from ecs_umans.costs import SampledCosts
 from ecs_umans.costs.optimisers.gradient import GradientDescent
 from ecs_umans.costs.optimisers.optimiser import Costs
-from ecs_umans.costs.policies import Policies
-from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import distance_to, seen_from
 from ecs_umans.geometry.vectors import Vector, limited
-from ecs_umans.inspection.rehearsal import Rehearsal
+from ecs_umans.inspection.counterfactual import Counterfactual
 from ecs_umans.inspection.trace import require_in_next_step, row_of
+from ecs_umans.resources.policies import Policies
 from ecs_umans.simulation import Simulation
+from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.systems import Decisions
 
 _FIELD_SIDE = 81
@@ -115,22 +115,24 @@ def explain(sim: Simulation, agent_id: int) -> Explanation:
 
 def _decision(sim: Simulation, row: int) -> dict[str, Any]:
     world, decisions = sim.world, sim.world.resource(Decisions)
-    crowd = decisions.crowd
+    inputs = decisions.inputs
     body, heading, sense = (
-        crowd.kinematics[row],
-        crowd.headings[row],
-        crowd.neighbourhood.senses[row],
+        inputs.kinematics[row],
+        inputs.headings[row],
+        inputs.neighbourhood.senses[row],
     )
     policy = world.resource(Policies).specs[sense.policy_index]
-    rehearsal = Rehearsal(crowd, row, policy, uncompiled=world.resource(Workers).uncompiled)
+    counterfactual = Counterfactual(
+        inputs, row, policy, uncompiled=world.resource(Workers).uncompiled
+    )
     costs = decisions.costs.get(policy.id)
     is_walking = costs is not None and row in costs.rows
     preferred = _plain(heading.preferred_vx, heading.preferred_vy)
-    chosen = _plain(*rehearsal.optimiser.target(body)) if is_walking else (0.0, 0.0)
+    chosen = _plain(*counterfactual.optimiser.target(body)) if is_walking else (0.0, 0.0)
     axis = np.linspace(-1, 1, _FIELD_SIDE, dtype=np.float32) * min(float(body.max_speed), 100.0)
     grid = (each.ravel() for each in np.meshgrid(axis, axis))
     field = (
-        sum(rehearsal.costs(*grid), np.zeros(_FIELD_SIDE**2))
+        sum(counterfactual.costs(*grid), np.zeros(_FIELD_SIDE**2))
         if is_walking
         else np.zeros(_FIELD_SIDE**2)
     )
@@ -142,18 +144,20 @@ def _decision(sim: Simulation, row: int) -> dict[str, Any]:
         "current": _plain(body.vx, body.vy),
         "preferred": preferred,
         "chosen": chosen,
-        "shares": _shares(rehearsal, costs, row, preferred, chosen) if costs and is_walking else [],
-        "influences": _influences(rehearsal, crowd.neighbourhood, row) if is_walking else [],
+        "shares": _shares(counterfactual, costs, row, preferred, chosen)
+        if costs and is_walking
+        else [],
+        "influences": _influences(counterfactual, inputs.neighbourhood, row) if is_walking else [],
         "cost_field": field.reshape(_FIELD_SIDE, _FIELD_SIDE),
     }
 
 
 def _shares(
-    rehearsal: Rehearsal, costs: Costs, row: int, preferred: Vector, chosen: Vector
+    counterfactual: Counterfactual, costs: Costs, row: int, preferred: Vector, chosen: Vector
 ) -> list[Share]:
-    optimiser = rehearsal.optimiser
+    optimiser = counterfactual.optimiser
     vx, vy = np.array([preferred, chosen], np.float32).T
-    both = list(rehearsal.costs(vx, vy))
+    both = list(counterfactual.costs(vx, vy))
     others = 0.0
     if isinstance(
         costs, SampledCosts
@@ -162,14 +166,16 @@ def _shares(
         misses = np.hypot(costs.vx[member] - chosen[0], costs.vy[member] - chosen[1])
         best = np.lexsort((costs.cost[member], misses > 1e-6))[0]
         if misses[best] <= 1e-6:
-            real = rehearsal.costs(costs.table.vx[member], costs.table.vy[member], costs.table.ring)
+            real = counterfactual.costs(
+                costs.table.vx[member], costs.table.vy[member], costs.table.ring
+            )
             for pair, sampled in zip(both, real, strict=True):
                 pair[1] = sampled[best]
             others = costs.cost.item(member, best) - sum(pair.item(1) for pair in both)
 
     pulls: list[Vector | None] = [None] * len(both)
     if isinstance(optimiser, GradientDescent):
-        slopes = zip(optimiser.weights, rehearsal.gradients(), strict=True)
+        slopes = zip(optimiser.weights, counterfactual.gradients(), strict=True)
         pulls = [_plain(*(-optimiser.step_size * weight * slope)) for weight, slope in slopes]
     shares = [
         Share(type(term.function).__name__, pair.item(0), pair.item(1), pull)
@@ -182,27 +188,31 @@ def _shares(
     )
 
 
-def _influences(rehearsal: Rehearsal, around: Any, row: int) -> list[Influence]:
-    sense, bodies, everything = around.senses[row], around.grid.bodies, set(range(len(rehearsal)))
+def _influences(counterfactual: Counterfactual, around: Any, row: int) -> list[Influence]:
+    sense, bodies, everything = (
+        around.senses[row],
+        around.grid.bodies,
+        set(range(len(counterfactual))),
+    )
     things: list[Any] = []
-    for index in rehearsal.bodies:
+    for index in counterfactual.bodies:
         centre = _plain(bodies.x[index], bodies.y[index])
         looks = _plain(bodies.vx[index], bodies.vy[index]), float(bodies.radius[index])
         things.append(
             (int(bodies.id[index]), (centre,), *looks, math.dist(centre, (sense.x, sense.y)))
         )
-    for edge in around.edges[rehearsal.edges]:
+    for edge in around.edges[counterfactual.edges]:
         end = _plain(edge.x + edge.length * edge.along_x, edge.y + edge.length * edge.along_y)
         distance = distance_to(seen_from(edge, sense.x, sense.y))
         things.append((None, (_plain(edge.x, edge.y), end), (0.0, 0.0), 0.0, distance))
 
-    with_all, with_none = rehearsal.choice(everything), rehearsal.choice(())
+    with_all, with_none = counterfactual.choice(everything), counterfactual.choice(())
     influences = [
         Influence._make(
             (
                 *thing,
-                math.dist(with_all, rehearsal.choice(everything - {number})),
-                math.dist(with_none, rehearsal.choice({number})),
+                math.dist(with_all, counterfactual.choice(everything - {number})),
+                math.dist(with_none, counterfactual.choice({number})),
             )
         )
         for number, thing in enumerate(things)

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import esper
 
 from ecs_umans.components import Neighbourhood
-from ecs_umans.components.roster import Roster
 from ecs_umans.costs import GradientCosts, HalfPlaneCosts, SampledCosts
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import values_of
 from ecs_umans.ecs.schedule import SYNC_POINT
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError, counted
+from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.simulation import Simulation
 from ecs_umans.systems import Decisions
 
@@ -48,15 +48,15 @@ def trace(sim: Simulation, agent_id: int) -> list[Effect]:
 
 
 def require_in_next_step(sim: Simulation, agent_id: int) -> None:
-    roster = sim.world.resource(Roster)
-    if (waiting := roster.waiting.get(agent_id)) is None:
+    queue = sim.world.resource(SpawnQueue)
+    if (waiting := queue.waiting.get(agent_id)) is None:
         sim.agents.entity(agent_id)
-    elif roster.steps_before(waiting) > sim.steps:
+    elif queue.steps_before(waiting) > sim.steps:
         raise InputError(f"agent {agent_id} appears only at {waiting.start_time:g} s; ask then")
 
 
 def row_of(sim: Simulation, agent_id: int) -> int:
-    return sim.world.table.row_of(sim.world.resource(Roster).entities.get(agent_id, -1))
+    return sim.world.table.row_of(sim.world.resource(SpawnQueue).entities.get(agent_id, -1))
 
 
 def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]:

@@ -1,16 +1,21 @@
 """Real places: routes around walls, journeys, doors and sources.
 
 These are systems like any user's, and only a scenario that asks for them loads them. Read
-`road_map.py`, then `steering.py`, then `routing.py`.
+`road_map.py`, then `path_following.py`, then `systems/routing.py`.
 """
 
-from ecs_umans.navigation.doors import Doors
-from ecs_umans.navigation.journeys import Journeys
-from ecs_umans.navigation.routing import Routing
-from ecs_umans.navigation.sources import Sources
-from ecs_umans.scenario.floor_plans import load_floor_plan
-from ecs_umans.scenario.navigation import Door, Go, Journey, Navigation, Place
-from ecs_umans.scenario.source import Source
+from typing import TYPE_CHECKING
+
+from ecs_umans.declarations.lazy_exports import lazy_exports
+
+if TYPE_CHECKING:
+    from ecs_umans.scenario.floor_plans import load_floor_plan
+    from ecs_umans.specs.navigation import Door, Go, Journey, Navigation, Place
+    from ecs_umans.specs.source import Source
+    from ecs_umans.systems.doors import Doors
+    from ecs_umans.systems.journeys import Journeys
+    from ecs_umans.systems.routing import Routing
+    from ecs_umans.systems.sources import Sources
 
 __all__ = [
     "Door",
@@ -25,3 +30,17 @@ __all__ = [
     "Sources",
     "load_floor_plan",
 ]
+
+# The systems import this package's algorithms, so it cannot import them up front.
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "scenario.floor_plans": "load_floor_plan",
+        "specs.navigation": "Door Go Journey Navigation Place",
+        "specs.source": "Source",
+        "systems.doors": "Doors",
+        "systems.journeys": "Journeys",
+        "systems.routing": "Routing",
+        "systems.sources": "Sources",
+    },
+)

@@ -10,9 +10,9 @@ from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.ecs import World
 from ecs_umans.errors import counted
 from ecs_umans.navigation.road_map import Destination
-from ecs_umans.navigation.routing import Atlas
-from ecs_umans.scenario import Scenario
-from ecs_umans.scenario.source import Source
+from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.source import Source
 
 Wish = str | tuple[float, float]
 """A journey's id, or a goal."""
@@ -45,7 +45,7 @@ def out_of_reach(
     """Each stop, with those who cannot get there."""
     for places, needs_all in stops_of(scenario, wish):
         cut_off = {
-            name: np.isinf(world.resource(Atlas).distances(points, radii, to))
+            name: np.isinf(world.resource(RoadMaps).distances(points, radii, to))
             for name, to in places
         }
         yield from (

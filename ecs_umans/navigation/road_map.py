@@ -24,7 +24,7 @@ from ecs_umans.geometry.space import solid_of
 from ecs_umans.geometry.vectors import Vector, dot, length
 from ecs_umans.limits import MOST_CORNERS
 from ecs_umans.navigation.corners import waypoints_around
-from ecs_umans.navigation.sight import NO_EDGE, Obstructions, Way, blocker, toll
+from ecs_umans.navigation.sight import NO_EDGE, Obstructions, Way, blocker, door_penalty
 
 STRAIGHT, NO_WAY = -1, -2
 """In place of a waypoint: the destination is in sight, or it cannot be reached."""
@@ -35,7 +35,7 @@ _INSIDE = 0.02  # metres; the aim lies this far within an area
 Destination = Area | Vector
 
 
-class Roads(NamedTuple):
+class VisibilityGraph(NamedTuple):
     """What kernels need of a `RoadMap`. Row d of the last three belongs to destination d."""
 
     around: Obstructions
@@ -68,46 +68,46 @@ class RoadMap:
         self.numbers: dict[Hashable, int] = {}
         count = len(self._waypoints)
         tables = np.empty((0, 2), np.int64), np.empty((0, count)), np.empty((0, count), np.int32)
-        self.roads = Roads(self._around, self._waypoints, np.empty(0, _SIDE), *tables)
+        self.graph = VisibilityGraph(self._around, self._waypoints, np.empty(0, _SIDE), *tables)
 
     def number_of(self, destination: Destination) -> int:
         if destination not in self.numbers:
-            number, roads = len(self.numbers), self.roads
+            number, graph = len(self.numbers), self.graph
             sides = (
                 self._outline(destination)
                 if isinstance(destination, Area)
                 else np.array([[*destination, 0, 0]])
             )
             sides = np.array(sides, np.float64, order="C").view(_SIDE)[:, 0]
-            first = roads.side_spans[number - 1, 1] if number else 0
-            self.roads = roads = roads._replace(
-                sides=_with_rows(roads.sides, first + len(sides)),
-                side_spans=_with_rows(roads.side_spans, number + 1),
-                distances=_with_rows(roads.distances, number + 1),
-                successors=_with_rows(roads.successors, number + 1),
+            first = graph.side_spans[number - 1, 1] if number else 0
+            self.graph = graph = graph._replace(
+                sides=_with_rows(graph.sides, first + len(sides)),
+                side_spans=_with_rows(graph.side_spans, number + 1),
+                distances=_with_rows(graph.distances, number + 1),
+                successors=_with_rows(graph.successors, number + 1),
             )
-            roads.sides[first : first + len(sides)], roads.side_spans[number] = (
+            graph.sides[first : first + len(sides)], graph.side_spans[number] = (
                 sides,
                 (first, first + len(sides)),
             )
-            _find_ways(roads, self._links, number, np.zeros(len(self._waypoints), np.bool_))
+            _find_ways(graph, self._links, number, np.zeros(len(self._waypoints), np.bool_))
             self.numbers[destination] = number
         return self.numbers[destination]
 
     def distances(self, points: Doubles, destination: Destination) -> Doubles:
         """Infinite where there is no way."""
         number, found = self.number_of(destination), np.empty(len(points))
-        _measure(self.roads, number, np.ascontiguousarray(points, np.float64), found)
+        _measure(self.graph, number, np.ascontiguousarray(points, np.float64), found)
         return found
 
     def path(self, start: Vector, destination: Destination) -> list[Vector]:
         number, points = self.number_of(destination), [start]
-        waypoint = _first_waypoint(self.roads, number, *map(float, start))
+        waypoint = _first_waypoint(self.graph, number, *map(float, start))
         while waypoint >= 0:
             points.append((self._waypoints[waypoint].x, self._waypoints[waypoint].y))
-            waypoint = self.roads.successors[number, waypoint]
+            waypoint = self.graph.successors[number, waypoint]
         return (
-            [*points, straight_to(self.roads, number, *points[-1], math.inf)[1]]
+            [*points, straight_to(self.graph, number, *points[-1], math.inf)[1]]
             if waypoint == STRAIGHT
             else []
         )
@@ -134,8 +134,8 @@ def _with_rows(array: NDArray[Any], rows: int) -> NDArray[Any]:
 
 
 @helper
-def sides_of(roads: Roads, destination: int) -> slice:
-    return slice(roads.side_spans[destination, 0], roads.side_spans[destination, 1])
+def sides_of(graph: VisibilityGraph, destination: int) -> slice:
+    return slice(graph.side_spans[destination, 0], graph.side_spans[destination, 1])
 
 
 @helper
@@ -149,34 +149,36 @@ def nearest_on(side: Any, x: float, y: float) -> Vector:
 
 @helper
 def straight_to(
-    roads: Roads, destination: int, x: float, y: float, bound: float
+    graph: VisibilityGraph, destination: int, x: float, y: float, bound: float
 ) -> tuple[float, Vector]:
     """The nearest point of the destination that is in sight, if it is nearer than `bound`."""
     best, aim, suspect = bound, (x, y), NO_EDGE
-    for side in roads.sides[sides_of(roads, destination)]:
+    for side in graph.sides[sides_of(graph, destination)]:
         to_x, to_y = nearest_on(side, x, y)
         way = Way(x, y, to_x - x, to_y - y)
         distance = length(way.dx, way.dy)
         if distance < best:
-            suspect = blocker(roads.around, way, suspect)
-            if suspect == NO_EDGE and distance + toll(roads.around, way) < best:
-                best, aim = distance + toll(roads.around, way), (to_x, to_y)
+            suspect = blocker(graph.around, way, suspect)
+            if suspect == NO_EDGE and distance + door_penalty(graph.around, way) < best:
+                best, aim = distance + door_penalty(graph.around, way), (to_x, to_y)
     return best, aim
 
 
 @helper
-def best_way(roads: Roads, destination: int, x: float, y: float, bound: float) -> tuple[float, int]:
+def best_way(
+    graph: VisibilityGraph, destination: int, x: float, y: float, bound: float
+) -> tuple[float, int]:
     """The length and the first waypoint of the shortest way, if it is shorter than `bound`."""
-    best, suspect = straight_to(roads, destination, x, y, bound)[0], NO_EDGE
+    best, suspect = straight_to(graph, destination, x, y, bound)[0], NO_EDGE
     chosen = STRAIGHT if best < bound else NO_WAY
-    for index, waypoint in enumerate(roads.waypoints):
-        way, rest = Way(x, y, waypoint.x - x, waypoint.y - y), roads.distances[destination, index]
+    for index, waypoint in enumerate(graph.waypoints):
+        way, rest = Way(x, y, waypoint.x - x, waypoint.y - y), graph.distances[destination, index]
         if rest < best and dot(way.dx, way.dy, way.dx, way.dy) < (best - rest) ** 2:
-            found = blocker(roads.around, way, suspect)
+            found = blocker(graph.around, way, suspect)
             if found != NO_EDGE:
                 suspect = found
                 continue
-            distance = length(way.dx, way.dy) + toll(roads.around, way) + rest
+            distance = length(way.dx, way.dy) + door_penalty(graph.around, way) + rest
             if distance < best:
                 best, chosen = distance, index
     return best, chosen
@@ -195,15 +197,15 @@ def _link(around: Obstructions, waypoints: Records, links: Floats) -> None:
 
 @kernel
 def _find_ways(
-    roads: Roads, links: Floats, destination: int, is_settled: NDArray[np.bool_]
+    graph: VisibilityGraph, links: Floats, destination: int, is_settled: NDArray[np.bool_]
 ) -> None:
     waypoints, distances, successors = (
-        roads.waypoints,
-        roads.distances[destination],
-        roads.successors[destination],
+        graph.waypoints,
+        graph.distances[destination],
+        graph.successors[destination],
     )
     for i, waypoint in enumerate(waypoints):
-        distances[i] = straight_to(roads, destination, waypoint.x, waypoint.y, math.inf)[0]
+        distances[i] = straight_to(graph, destination, waypoint.x, waypoint.y, math.inf)[0]
         successors[i] = STRAIGHT
     while True:
         nearest, least = NO_WAY, math.inf
@@ -216,17 +218,17 @@ def _find_ways(
         for i, start in enumerate(waypoints):
             if least + links[nearest, i] < distances[i]:
                 way = Way(start.x, start.y, to.x - start.x, to.y - start.y)
-                distance = least + links[nearest, i] + toll(roads.around, way)
+                distance = least + links[nearest, i] + door_penalty(graph.around, way)
                 if distance < distances[i]:
                     distances[i], successors[i] = distance, nearest
 
 
 @kernel
-def _measure(roads: Roads, destination: int, points: Doubles, found: Doubles) -> None:
+def _measure(graph: VisibilityGraph, destination: int, points: Doubles, found: Doubles) -> None:
     for k in range(len(points)):
-        found[k] = best_way(roads, destination, points[k, 0], points[k, 1], math.inf)[0]
+        found[k] = best_way(graph, destination, points[k, 0], points[k, 1], math.inf)[0]
 
 
 @kernel
-def _first_waypoint(roads: Roads, destination: int, x: float, y: float) -> int:
-    return best_way(roads, destination, x, y, math.inf)[1]
+def _first_waypoint(graph: VisibilityGraph, destination: int, x: float, y: float) -> int:
+    return best_way(graph, destination, x, y, math.inf)[1]

@@ -57,7 +57,7 @@ def blocker(around: Obstructions, way: Way, suspect: int) -> int:
 
 
 @helper
-def toll(around: Obstructions, way: Way) -> float:
+def door_penalty(around: Obstructions, way: Way) -> float:
     """For the closed doors on the way."""
     total = 0.0
     for door in around.closed_doors:

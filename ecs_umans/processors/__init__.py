@@ -3,7 +3,7 @@
 Read `output_processor.py` first, then any file in `library/`, then `manager.py`.
 """
 
-from ecs_umans.attributes import attribute
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.processors.library.areas import (
     AreaDensityCounting,
@@ -47,9 +47,9 @@ from ecs_umans.processors.library.times import (
 )
 from ecs_umans.processors.library.trajectory import PedestrianTrajectory
 from ecs_umans.processors.output_processor import OutputProcessor, dependency, output_processors
-from ecs_umans.processors.outputs import OutputFile, Outputs
 from ecs_umans.processors.state import State
 from ecs_umans.results.rows import Key
+from ecs_umans.specs.outputs import OutputFile, Outputs
 
 __all__ = [
     "Area",

@@ -7,25 +7,25 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ecs_umans.attributes import Attribute, checked
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.ecs import Phase, Schedule, System
 from ecs_umans.errors import InputError, RunError
+from ecs_umans.files.names import FORMATS
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.library.assertions import Assertion
 from ecs_umans.processors.output_processor import OutputProcessor
-from ecs_umans.processors.outputs import Outputs, as_processors
 from ecs_umans.processors.plan import plan_files
-from ecs_umans.processors.run_files import EarlierRows, RunFiles
 from ecs_umans.processors.state import State
 from ecs_umans.processors.wiring import Wiring
-from ecs_umans.results.names import FORMATS
+from ecs_umans.results.run_files import EarlierRows, RunFiles
 from ecs_umans.results.tables import Results
+from ecs_umans.specs.outputs import Outputs, as_processors
 
 _FORMAT = Attribute(name="format", xml="", kind=str, choices=FORMATS)
 _IN_USE: "weakref.WeakValueDictionary[int, ProcessorManager]" = weakref.WeakValueDictionary()
 
 
-class Setting(NamedTuple):
+class MeasuredRun(NamedTuple):
     """What is measured: a simulation, or stored positions."""
 
     delta_time: float
@@ -45,7 +45,7 @@ class ProcessorManager(System):
         self,
         outputs: Outputs,
         own_processors: Sequence[OutputProcessor],
-        setting: Setting,
+        run: MeasuredRun,
         folder: Path | None,
         formats: Sequence[str],
         warn: Callable[[str], None],
@@ -53,7 +53,7 @@ class ProcessorManager(System):
         """The processors of `outputs` are copied, since a scenario may be run many times."""
         self.is_finished = False
         self.own_processors = as_processors(own_processors)
-        self._setting, self._warn = setting, warn
+        self._run, self._warn = run, warn
         self._error: str | None = None
         self._named: dict[str, OutputProcessor] = {}
         if any(id(processor) in _IN_USE for processor in self.own_processors):
@@ -63,13 +63,13 @@ class ProcessorManager(System):
         listed = [*copy.deepcopy(outputs.processors), *self.own_processors]
         formats = [formats] if isinstance(formats, str) else formats
         chosen = list(dict.fromkeys(checked(_FORMAT, each, "formats") for each in formats))
-        self._wiring = Wiring(listed, outputs, setting.space, warn)
+        self._wiring = Wiring(listed, outputs, run.space, warn)
         with self._releasing_on_failure():
             plans = plan_files(self._wiring, listed, outputs, chosen if folder else [])
-            self.files = RunFiles(plans, folder, setting.delta_time)
+            self.files = RunFiles(plans, folder, run.delta_time)
 
     def start(self) -> None:
-        self._state = self._setting.first_state()
+        self._state = self._run.first_state()
         self._steps = self._state.step
         with self._releasing_on_failure():
             for processor in self._wiring.ordered:
@@ -162,7 +162,7 @@ class ProcessorManager(System):
             raise self.files.failure
 
     def _facts(self) -> dict[str, Any]:
-        facts = self._setting.describe(self.files.whole_steps(self._steps))
+        facts = self._run.describe(self.files.whole_steps(self._steps))
         error = self._error or (self.files.failure and str(self.files.failure))
         assertions = [each for each in self._wiring.ordered if isinstance(each, Assertion)]
         return facts | {

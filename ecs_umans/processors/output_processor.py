@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
-from ecs_umans.attributes import HasAttributes, attribute
-from ecs_umans.blame import failure
+from ecs_umans.declarations.attributes import HasAttributes, attribute
+from ecs_umans.declarations.registry import Registry
 from ecs_umans.ecs import Phase, System
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.state import State
 from ecs_umans.processors.store import RowStore
-from ecs_umans.registry import Registry
 from ecs_umans.results.rows import Key, Rows
+from ecs_umans.user_code.error_context import failure
 
 _BY_NAME: Registry["OutputProcessor"] = Registry("output processor")
 
@@ -109,7 +109,7 @@ class OutputProcessor(_Declaring, System):
         return self._store.rows
 
     def warn(self, message: str) -> None:
-        """Tell the user of a doubt, once. It is kept in run.json too."""
+        """Warn the user, once. It is kept in run.json too."""
         self._warn(f"{type(self).__name__}: {message}")
 
     def column_types(self) -> dict[str, type]:

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError
+from ecs_umans.files.names import ROSTER, TABLE_SUFFIXES, TRAJECTORY_FILES, Format
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.library.movement import PedestrianPosition
 from ecs_umans.processors.library.roster import _Roster
 from ecs_umans.processors.output_processor import OutputProcessor
-from ecs_umans.processors.outputs import OutputFile, Outputs, Thinning
 from ecs_umans.processors.wiring import Wiring, WiringError
-from ecs_umans.results.names import ROSTER, TABLE_SUFFIXES, TRAJECTORY_FILES, Format
-from ecs_umans.results.rows import Key, Layout
+from ecs_umans.results.rows import Key, Layout, Rows
+from ecs_umans.specs.outputs import OutputFile, Outputs, Thinning
 
 USUAL_TABLES = {
     Key.STEP_AND_AGENT: "positions",
@@ -59,6 +59,18 @@ class FilePlan:
                     layout.decimals[header] = decimals
         return layout
 
+    def current_rows(self) -> list[Rows]:
+        """Each contribution's, with the key."""
+        key = self.contributions[0].processor.key
+        return [
+            {name: contribution.processor.rows[name] for name in key.given}
+            | {
+                header: contribution.processor.rows[name]
+                for name, header in contribution.headers.items()
+            }
+            for contribution in self.contributions
+        ]
+
     def steps(self, delta_time: float) -> tuple[float, float]:
         """The first and the last step to write."""
         start, end = self.thinning.start_time, self.thinning.end_time
@@ -72,7 +84,7 @@ def plan_files(
     wiring: Wiring, listed: Sequence[OutputProcessor], outputs: Outputs, formats: Sequence[Format]
 ) -> list[FilePlan]:
     """`formats` are those of the positions; none if there is no folder. Raises WiringError."""
-    wiring.raise_faults()
+    wiring.raise_errors()
     plans: dict[str, FilePlan] = {}
     for file in outputs.files:
         with wiring.blaming(file):
@@ -93,8 +105,8 @@ def plan_files(
             message = (
                 f"{own.name} is where the processors go that no file names; rename it, or name them"
             )
-            wiring.faults.append((culprit, message))
-    wiring.raise_faults()
+            wiring.errors.append((culprit, message))
+    wiring.raise_errors()
     return list(plans.values())
 
 
@@ -105,8 +117,8 @@ def check_outputs(outputs: Outputs, space: Space) -> None:
         plan_files(Wiring(listed, outputs, space, warn=lambda _: None), listed, outputs, ["table"])
     except WiringError as error:
         originals = {id(each): own for each, own in zip(listed, outputs.processors, strict=True)}
-        faults = [(originals.get(id(who), who), what) for who, what in error.faults]
-        raise WiringError(faults) from None
+        errors = [(originals.get(id(who), who), what) for who, what in error.errors]
+        raise WiringError(errors) from None
 
 
 def _own_file(file: OutputFile, wiring: Wiring, outputs: Outputs) -> FilePlan:

@@ -15,7 +15,7 @@ from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import Vector
-from ecs_umans.processors.agents_by_id import AgentsById
+from ecs_umans.resources.agents_by_id import AgentsById
 
 
 class _Arrays:
@@ -78,7 +78,7 @@ class Snapshot(_Arrays):
 
 
 @dataclass(frozen=True)
-class Sightings(_Arrays):
+class Observations(_Arrays):
     """Where and when some agents were."""
 
     ids: Integers
@@ -116,13 +116,13 @@ class State:
     agents: Snapshot
     """Those who are there after the step."""
     unwrapped: Doubles
-    """Their positions, as in `Sightings.unwrapped`."""
+    """Their positions, as in `Observations.unwrapped`."""
     entered: Snapshot
     """The new agents, as they were at `entry_step`: before their first move."""
     entry_step: int
-    left: Sightings
+    left: Observations
     """Those who will not be seen again, as they were last seen."""
-    _before_and_after: tuple[Sightings, Sightings]
+    _before_and_after: tuple[Observations, Observations]
     _live: AgentsById | None
 
     @property

@@ -1,4 +1,4 @@
-"""From one sighting of the agents to the next: who moved how, who came and who left."""
+"""From one observation of the agents to the next: who moved how, who came and who left."""
 
 from dataclasses import replace
 
@@ -8,8 +8,8 @@ from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import unit
-from ecs_umans.processors.agents_by_id import AgentsById
-from ecs_umans.processors.state import Sightings, Snapshot, State
+from ecs_umans.processors.state import Observations, Snapshot, State
+from ecs_umans.resources.agents_by_id import AgentsById
 
 NOBODY = Snapshot.empty()
 NO_IDS = NOBODY.ids
@@ -21,13 +21,13 @@ class Tracker:
         self.live: AgentsById | None = None
         """The simulation's agents, if there is one."""
         self._name, self._delta_time, self._stride = name, delta_time, stride
-        self._nobody = _sighted(NOBODY, 0)
+        self._nobody = _observed(NOBODY, 0)
         self.last_seen = self._nobody
         """Everyone who has entered and not left. A recording may lose sight of them for a while."""
 
     def before_the_start(self, step: int, agents: Snapshot = NOBODY) -> State:
         moves = self._nobody, self._nobody
-        return self._state(step, agents, _sighted(agents, step), moves, NOBODY, step, self._nobody)
+        return self._state(step, agents, _observed(agents, step), moves, NOBODY, step, self._nobody)
 
     def advance(
         self,
@@ -44,7 +44,7 @@ class Tracker:
         theirs, and those of anyone else who will not be seen again."""
         known = self.last_seen
         if len(entered):
-            known = known.merged(_sighted(entered, entry_step))
+            known = known.merged(_observed(entered, entry_step))
         movers = agents.merged(departed)
         everyone_moved = len(movers) == len(known)
         places = slice(None) if everyone_moved else np.searchsorted(known.ids, movers.ids)
@@ -67,15 +67,15 @@ class Tracker:
             agents = self._with_motion(agents, before, after)
         return self._state(step, agents, after, moves, entered, entry_step, left)
 
-    def _followed(self, before: Sightings, movers: Snapshot, step: int) -> Sightings:
+    def _followed(self, before: Observations, movers: Snapshot, step: int) -> Observations:
         if not self.space.torus.width:
-            return _sighted(movers, step)
+            return _observed(movers, step)
         # Of the images of the new position, take the one nearest to where the velocity leads.
         expected = before.unwrapped + movers.velocities * self._delta_time
         unwrapped = movers.positions + self.space.whole_periods(expected - movers.positions)
-        return replace(_sighted(movers, step), unwrapped=unwrapped)
+        return replace(_observed(movers, step), unwrapped=unwrapped)
 
-    def _with_motion(self, agents: Snapshot, before: Sightings, after: Sightings) -> Snapshot:
+    def _with_motion(self, agents: Snapshot, before: Observations, after: Observations) -> Snapshot:
         """Stored positions come without velocities and views, so take those of the last move."""
         velocities, views = np.empty((2, len(agents), 2))
         paths = before.steps, before.unwrapped, after.steps, after.unwrapped
@@ -86,11 +86,11 @@ class Tracker:
         self,
         step: int,
         agents: Snapshot,
-        seen: Sightings,
-        moves: tuple[Sightings, Sightings],
+        seen: Observations,
+        moves: tuple[Observations, Observations],
         entered: Snapshot,
         entry_step: int,
-        left: Sightings,
+        left: Observations,
     ) -> State:
         clock = self._name, step, self._delta_time, self._stride
         changes = entered, entry_step, left, moves
@@ -114,11 +114,11 @@ def _derive_motion(
         views[k, 0], views[k, 1] = unit(vx, vy)
 
 
-def _sighted(agents: Snapshot, step: int) -> Sightings:
-    return Sightings(agents.ids, np.full(len(agents), step), agents.positions, agents.positions)
+def _observed(agents: Snapshot, step: int) -> Observations:
+    return Observations(agents.ids, np.full(len(agents), step), agents.positions, agents.positions)
 
 
-def _without(sightings: Sightings, ids: Integers) -> Sightings:
-    stays = np.ones(len(sightings), np.bool_)
-    stays[np.searchsorted(sightings.ids, ids)] = False
-    return sightings.where(stays)
+def _without(observations: Observations, ids: Integers) -> Observations:
+    stays = np.ones(len(observations), np.bool_)
+    stays[np.searchsorted(observations.ids, ids)] = False
+    return observations.where(stays)

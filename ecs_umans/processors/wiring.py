@@ -6,26 +6,26 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ecs_umans.attributes import Value, attributes_of
+from ecs_umans.declarations.attributes import Value, attributes_of
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.output_processor import OutputProcessor, output_processors
-from ecs_umans.processors.outputs import Outputs
 from ecs_umans.results.rows import Key
+from ecs_umans.specs.outputs import Outputs
 
 _WORD = re.compile(r'[^\s,"]+')
 
 
 class WiringError(InputError):
-    """Each fault with the processor or file that has it, so that a reader can add its line."""
+    """Each error with the processor or file that has it, so that a reader can add its line."""
 
-    def __init__(self, faults: Sequence[tuple[object, str]]) -> None:
-        super().__init__(faults)
-        self.faults = faults
+    def __init__(self, errors: Sequence[tuple[object, str]]) -> None:
+        super().__init__(errors)
+        self.errors = errors
 
     def __str__(self) -> str:
-        return "\n".join(message for _, message in self.faults)
+        return "\n".join(message for _, message in self.errors)
 
 
 class Wiring:
@@ -40,7 +40,7 @@ class Wiring:
     ) -> None:
         self.ordered: list[OutputProcessor] = []
         """Every processor, the created ones too, each after its dependencies."""
-        self.faults: list[tuple[object, str]] = []
+        self.errors: list[tuple[object, str]] = []
         self._shapes: dict[type, Mapping[str, Any]] = {Area: outputs.areas, Line: outputs.lines}
         self._space, self._warn = space, warn
         self._known: dict[str, OutputProcessor] = {}
@@ -49,7 +49,7 @@ class Wiring:
         for processor in sorted(listed, key=lambda each: each.id is None):
             with self.blaming(processor):
                 self._admit(processor)
-        if not self.faults:
+        if not self.errors:
             for processor in listed:
                 with self.blaming(processor):
                     self._connect(processor, [])
@@ -59,11 +59,11 @@ class Wiring:
         try:
             yield
         except InputError as error:
-            self.faults.append((culprit, str(error)))
+            self.errors.append((culprit, str(error)))
 
-    def raise_faults(self) -> None:
-        if self.faults:
-            raise WiringError(self.faults)
+    def raise_errors(self) -> None:
+        if self.errors:
+            raise WiringError(self.errors)
 
     def label(self, processor: OutputProcessor) -> str:
         """Its id, or the number that stands in for one."""
@@ -75,8 +75,8 @@ class Wiring:
             return self._known[reference]
         if (kind := processor_class(reference)) is None:
             ids = [label for label, known in self._known.items() if known.id]
-            cure = suggest(reference, [*ids, *output_processors()], else_all=False)
-            raise InputError(f"there is no processor {reference!r}; {cure or 'give one that id'}")
+            hint = suggest(reference, [*ids, *output_processors()], else_all=False)
+            raise InputError(f"there is no processor {reference!r}; {hint or 'give one that id'}")
         processor = self._find_or_create(kind, {}, "the file", "name one by its id")
         self._connect(processor, [])
         return processor
@@ -109,12 +109,12 @@ class Wiring:
             if declared.kind in self._shapes and isinstance(value, str):
                 shapes, what = self._shapes[declared.kind], declared.kind.__name__
                 if value not in shapes:
-                    cure = (
+                    hint = (
                         suggest(value, shapes)
                         if shapes
                         else f"define it with <Measurement{what}> or --{what.lower()}"
                     )
-                    raise InputError(f"{name}: there is no {what.lower()} {value!r}; {cure}")
+                    raise InputError(f"{name}: there is no {what.lower()} {value!r}; {hint}")
                 self._named_shapes.append((processor, declared.name, value))
                 setattr(processor, declared.name, shapes[value])
         if isinstance(area := getattr(processor, "area", None), Area):
@@ -147,15 +147,15 @@ class Wiring:
         owner, needed = type(processor).__name__, processor.dependencies[name]
         kind = processor_class(needed.kind) if isinstance(needed.kind, str) else needed.kind
         if kind is None:
-            cure = suggest(needed.kind_name, output_processors(), else_all=False) or "import it"
-            raise InputError(f"{owner} depends on the unknown processor {needed.kind_name}; {cure}")
+            hint = suggest(needed.kind_name, output_processors(), else_all=False) or "import it"
+            raise InputError(f"{owner} depends on the unknown processor {needed.kind_name}; {hint}")
         chooser = attributes_of(type(processor))[f"{name}_id"]
         if (label := getattr(processor, chooser.name)) is not None:
             fitting = [each for each, known in self._known.items() if isinstance(known, kind)]
             if label not in fitting:
-                cure = suggest(label, fitting) if fitting else "add one"
+                hint = suggest(label, fitting) if fitting else "add one"
                 raise InputError(
-                    f"{owner}: there is no {kind.__name__} with the id {label!r}; {cure}"
+                    f"{owner}: there is no {kind.__name__} with the id {label!r}; {hint}"
                 )
             return self._known[label]
         # A shape that both declare under one name is the same shape: Flow's line is its crossings'.
@@ -167,7 +167,7 @@ class Wiring:
         return self._find_or_create(kind, shared, owner, f"choose one with {chooser.xml}")
 
     def _find_or_create(
-        self, kind: type[OutputProcessor], settings: dict[str, Any], asker: str, cure: str
+        self, kind: type[OutputProcessor], settings: dict[str, Any], asker: str, hint: str
     ) -> OutputProcessor:
         fitting = [
             known
@@ -177,7 +177,7 @@ class Wiring:
         ]
         if any(other != fitting[0] for other in fitting):
             raise InputError(
-                f"{asker} needs a {kind.__name__}, and there are {len(fitting)}; {cure}"
+                f"{asker} needs a {kind.__name__}, and there are {len(fitting)}; {hint}"
             )
         if not fitting:
             for declared in attributes_of(kind).values():
@@ -200,9 +200,9 @@ class ProcessorName(Value):
     @classmethod
     def coerce(cls, value: Any) -> str:
         if (kind := processor_class(value)) is None:
-            cure = suggest(value.removesuffix("Processor"), output_processors(), else_all=False)
-            cure = cure or "see: ecs-umans list processors"
-            raise InputError(f"is not known; {cure} (one of your own needs --plugin FILE.py)")
+            hint = suggest(value.removesuffix("Processor"), output_processors(), else_all=False)
+            hint = hint or "see: ecs-umans list processors"
+            raise InputError(f"is not known; {hint} (one of your own needs --plugin FILE.py)")
         return kind.__name__
 
 

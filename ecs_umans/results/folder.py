@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ecs_umans.attributes import Attribute, checked
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError
-from ecs_umans.output_files import UNFINISHED, lock
+from ecs_umans.files.names import CHECKPOINT, MANIFEST, TRAJECTORY_FILES
+from ecs_umans.files.writing import UNFINISHED, lock
 from ecs_umans.results.formats import FILE_CLASSES, ResultFile
 from ecs_umans.results.formats.umans import FILE_NAME
-from ecs_umans.results.names import CHECKPOINT, MANIFEST, TRAJECTORY_FILES
 from ecs_umans.results.rows import Key, Layout
 from ecs_umans.results.versions import read_versioned, stamp
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ecs_umans.attributes import Attribute
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.declarations.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem
-from ecs_umans.input_files import read_text
+from ecs_umans.files.reading import read_text
 
-_MOST_FAULTS = 10  # a fault is usually on every line
+_MOST_ERRORS = 10  # an error is usually on every line
 
 
 def read_lines(path: Path) -> list[str]:
@@ -40,13 +40,13 @@ def read_numbers(
         in_range = abs(table) < [column.at_most for column in columns]  # at it, it may be rounded
         if in_range.all() and not (table[:, [each.kind is int for each in columns]] % 1).any():
             return table
-    problems = (Problem(path, *fault) for fault in _faults(lines, columns, separator))
-    if (shown := list(itertools.islice(problems, _MOST_FAULTS))) or table is None:
+    problems = (Problem(path, *message) for message in _errors(lines, columns, separator))
+    if (shown := list(itertools.islice(problems, _MOST_ERRORS))) or table is None:
         raise FileError(shown or [Problem(path, None, "it has odd characters; save it as text")])
     return table
 
 
-def _faults(
+def _errors(
     lines: list[str], columns: Sequence[Attribute], separator: str | None
 ) -> Iterator[tuple[int, str]]:
     form, between = (

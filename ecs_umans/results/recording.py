@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_umans.attributes import Attribute, checked
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import FileError, InputError, Problem
 from ecs_umans.limits import LARGEST_ID
 from ecs_umans.results.number_lines import data_lines, read_lines, read_numbers
@@ -49,10 +49,10 @@ class _HeaderFact:
         path: Path,
         header: list[str],
         given: Any,
-        faults: list[Problem],
+        errors: list[Problem],
         warn: Callable[[str], None],
     ) -> Any:
-        """The value, or None after adding to `faults`. The user's word counts most."""
+        """The value, or None after adding to `errors`. The user's word counts most."""
         what, stated, unclear = self.declared.name, {}, []
         for number, line in enumerate(header, 1):
             for text in map(self.text_of, self.pattern.finditer(line[:_LONGEST_REMARK])):
@@ -71,7 +71,7 @@ class _HeaderFact:
             f"gives the {what} as {' and '.join(map(str, stated))}" if stated else f"has no {what}"
         )
         line_number = max(stated.values(), default=1)
-        faults += unclear or [Problem(path, line_number, f"the header {found}; pass {self.option}")]
+        errors += unclear or [Problem(path, line_number, f"the header {found}; pass {self.option}")]
         return None
 
 
@@ -104,16 +104,16 @@ def read_recording(
     lines[: len(header)] = [""] * len(header)
     for number, line in enumerate([*header, *lines[len(header) :][:1]], 1):
         if _FRAME_FIRST.match(line):
-            cure = "put the id first; for a run of ecs_umans, name its folder"
-            raise FileError([Problem(path, number, f"the columns must be id frame x y; {cure}")])
+            hint = "put the id first; for a run of ecs_umans, name its folder"
+            raise FileError([Problem(path, number, f"the columns must be id frame x y; {hint}")])
 
     if not len(table := read_numbers(path, lines, _COLUMNS)):
         raise FileError([Problem(path, None, "there are no rows; each should be: id frame x y")])
-    faults: list[Problem] = []
-    unit = _UNIT.settle(path, header, unit, faults, warn)
-    frame_rate = _FRAME_RATE.settle(path, header, frame_rate, faults, warn)
+    errors: list[Problem] = []
+    unit = _UNIT.settle(path, header, unit, errors, warn)
+    frame_rate = _FRAME_RATE.settle(path, header, frame_rate, errors, warn)
     if unit is None or frame_rate is None:
-        raise FileError(faults)
+        raise FileError(errors)
 
     order = np.lexsort((table[:, 0], table[:, 1]))
     ids, frames, x, y = table[order].T

@@ -9,12 +9,12 @@ import pyarrow
 from numpy.typing import NDArray
 
 from ecs_umans.errors import InputError, suggest
+from ecs_umans.files.names import MANIFEST
 from ecs_umans.results.arrow import ArrowTable, schema_of
 from ecs_umans.results.folder import read_manifest, stored_file
 from ecs_umans.results.formats import ResultFile
-from ecs_umans.results.names import MANIFEST
 from ecs_umans.results.rows import Key
-from ecs_umans.results.versions import blaming_damage
+from ecs_umans.results.versions import reporting_damage
 
 
 class UnknownNameError(InputError, KeyError):
@@ -103,7 +103,7 @@ class Results(Mapping[str, Table]):
 def load_results(folder: str | PathLike[str]) -> Results:
     """The results in a folder, even those of a run that was stopped or is still going."""
     manifest = read_manifest(Path(folder))
-    with blaming_damage(Path(folder, MANIFEST), "run again"):
+    with reporting_damage(Path(folder, MANIFEST), "run again"):
         entries, delta_time = manifest["files"].items(), manifest["delta_time"]
         return Results(
             [stored_file(Path(folder), name, entry, delta_time) for name, entry in entries],

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ecs_umans.errors import InputError
-from ecs_umans.input_files import read_bytes
+from ecs_umans.files.reading import read_bytes
 from ecs_umans.version import __version__
 
 _PRODUCT = "ecs_umans"
@@ -23,7 +23,7 @@ def read_versioned(file: Path, newest: int, what: str, **kinds: type) -> dict[st
         data = read_bytes(file, "is it the right file?")
     except InputError as error:
         raise InputError(f"{error}; name {what}") from None
-    with blaming_damage(file, f"name {what}"):
+    with reporting_damage(file, f"name {what}"):
         facts: dict[str, Any] = json.loads(data)
         if facts["product"] != _PRODUCT:
             raise ValueError("another product")
@@ -35,9 +35,9 @@ def read_versioned(file: Path, newest: int, what: str, **kinds: type) -> dict[st
 
 
 @contextlib.contextmanager
-def blaming_damage(file: Path, cure: str) -> Iterator[None]:
+def reporting_damage(file: Path, hint: str) -> Iterator[None]:
     """For a block that takes a stored file apart, and trusts it to be as it was written."""
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{file} is damaged, or not from ecs_umans ({error}); {cure}") from None
+        raise InputError(f"{file} is damaged, or not from ecs_umans ({error}); {hint}") from None

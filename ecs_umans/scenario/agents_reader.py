@@ -14,21 +14,21 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
-from ecs_umans.attributes import Attribute, attributes_of
 from ecs_umans.compiled.arrays import Records
-from ecs_umans.components.agent_spec import (
+from ecs_umans.declarations.attributes import Attribute, attributes_of
+from ecs_umans.ecs.component import Component, field_attributes, own_components
+from ecs_umans.errors import InputError, Problem
+from ecs_umans.scenario.checking import NAME, POINT, Checker, Form, form_of
+from ecs_umans.scenario.elements import Element
+from ecs_umans.specs.agent import (
     CHANNELS,
     POLICY_ID,
     REACTION_TIME,
     AgentNumbering,
     AgentSpec,
 )
-from ecs_umans.components.agent_table import DEFAULTS, GROUPS, AgentTable
-from ecs_umans.costs.policies import no_such_policy
-from ecs_umans.ecs.component import Component, field_attributes, own_components
-from ecs_umans.errors import InputError, Problem
-from ecs_umans.scenario.checking import NAME, POINT, Checker, Form, form_of
-from ecs_umans.scenario.elements import Element
+from ecs_umans.specs.agent_table import DEFAULTS, GROUPS, AgentTable
+from ecs_umans.specs.policy import no_such_policy
 
 AGENT_CHILDREN = {
     "pos": ("position", POINT),
@@ -88,8 +88,8 @@ class AgentsReader:
             if tag == "Policy" and values and row["policy"] not in self._policy_ids:
                 self._policy_uses[row["policy"]].append((child.file, child.line))
             missing.pop(tag, None)
-        for cure in missing.values():
-            checker.error(element, f"<Agent> has no {cure}")
+        for hint in missing.values():
+            checker.error(element, f"<Agent> has no {hint}")
         with checker.blaming(element):
             row["id"] = self._numbering.claim(row["id"])
             self._rows.append(tuple(row.values()))

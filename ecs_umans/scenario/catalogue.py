@@ -42,8 +42,8 @@ def locate(path_or_name: str | PathLike[str], shipped: Mapping[str, Path], what:
         raise InputError(f"{path} is a folder; name the {what}'s XML file in it")
     nearby = [str(file) for file in sorted(path.parent.glob("*.xml"))]
     is_path = path.suffix or len(path.parts) > 1
-    cure = suggest(str(path), nearby if is_path else [*shipped, *nearby], else_all=not is_path)
-    raise InputError(f"there is no {what} {str(path)!r}; {cure or 'check the path'}")
+    hint = suggest(str(path), nearby if is_path else [*shipped, *nearby], else_all=not is_path)
+    raise InputError(f"there is no {what} {str(path)!r}; {hint or 'check the path'}")
 
 
 def _by_name(folder: Path) -> dict[str, Path]:

@@ -1,4 +1,4 @@
-"""Read elements against their declarations, and keep every fault for one report."""
+"""Read elements against their declarations, and keep every error for one report."""
 
 import contextlib
 import functools
@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from ecs_umans.attributes import Attribute, attributes_of
-from ecs_umans.components.agent_spec import COORDINATES
+from ecs_umans.declarations.attributes import Attribute, attributes_of
+from ecs_umans.declarations.registry import class_named
 from ecs_umans.errors import FileError, InputError, Problem, counted, nearest, suggest
 from ecs_umans.limits import MOST_ERRORS
-from ecs_umans.registry import class_named
 from ecs_umans.scenario.elements import Element, Shortcut
+from ecs_umans.specs.agent import COORDINATES
 
 # What gives away the format of UMANS's later versions.
 _LATER_DIALECT = frozenset(
@@ -19,8 +19,8 @@ _LATER_DIALECT = frozenset(
 )
 # UMANS has none of these, and without one a run would only seem to go well.
 _NEVER_IGNORED = ("floorplan", "navigation")
-# Slips where the nearest spelling would be the wrong advice.
-_ELEMENT_CURES = {
+# Mistakes where the nearest spelling would be the wrong advice.
+_ELEMENT_HINTS = {
     tag.lower(): f"it belongs directly inside {home}"
     for home, tags in {
         "<Simulation>": ["Agents", "Policies", "Navigation", "Sources", "Systems", "Outputs"],
@@ -37,7 +37,7 @@ _ELEMENT_CURES = {
     }.items()
     for tag in tags
 }
-_ATTRIBUTE_CURES = {
+_ATTRIBUTE_HINTS = {
     ("agent", "speed"): "did you mean 'pref_speed'?",
     **{("world", name): 'it needs type="Toric"' for name in ("width", "height")},
     **{("world", name): 'it needs type="Planar"' for name in ("xmin", "xmax", "ymin", "ymax")},
@@ -140,12 +140,12 @@ class Checker:
         return [self.group(point, POINT) for _, point in self.children(parent, many=["Point"])]
 
     def build(self, element: Element, kind: Any, *extra: Attribute) -> Any:
-        """An instance of a declared class, or None if the element has a fault."""
-        faults = len(self.errors)
+        """An instance of a declared class, or None if the element has an error."""
+        errors_before = len(self.errors)
         values = self.values(element, form_of(kind, *extra))
         for declared in extra:
             values.pop(declared.name, None)
-        if len(self.errors) == faults:
+        if len(self.errors) == errors_before:
             with self.blaming(element):
                 return kind(**values)
         return None
@@ -200,7 +200,7 @@ class Checker:
             raise FileError([Problem(element.file, element.line, message)])
 
     def grouped_warnings(self) -> list[str]:
-        """A slip that a script repeated on every line is told once."""
+        """A mistake that a script repeated on every line is told once."""
         groups: defaultdict[object, list[Problem]] = defaultdict(list)
         for warning in self.warnings:
             groups[warning.file, warning.message].append(warning)
@@ -213,15 +213,15 @@ class Checker:
         self.refuse_later_dialect(element, name)
         if not name.startswith("{"):  # another vocabulary's, such as a schema's location
             python_names = {declared.name: declared.xml for declared in form.by_xml_name.values()}
-            cure = _ATTRIBUTE_CURES.get((element.tag.lower(), name.lower()))
-            cure = cure or suggest(python_names.get(name, name), python_names.values())
-            self._ignore(element, element.tag, f"the unknown attribute {name}; {cure}")
+            hint = _ATTRIBUTE_HINTS.get((element.tag.lower(), name.lower()))
+            hint = hint or suggest(python_names.get(name, name), python_names.values())
+            self._ignore(element, element.tag, f"the unknown attribute {name}; {hint}")
 
     def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
         self.refuse_later_dialect(element, element.tag)
-        cure = _ELEMENT_CURES.get(element.tag.lower()) or suggest(element.tag, known)
+        hint = _ELEMENT_HINTS.get(element.tag.lower()) or suggest(element.tag, known)
         is_vital = nearest(element.tag, _NEVER_IGNORED, likeness=0.8) is not None
-        self._ignore(element, parent.tag, f"the element <{element.tag}>; {cure}", is_vital)
+        self._ignore(element, parent.tag, f"the element <{element.tag}>; {hint}", is_vital)
 
     def _ignore(self, element: Element, owner: str, what: str, is_vital: bool = False) -> None:
         if self._is_strict or is_vital:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ecs_umans.errors import FileError, InputError, Problem, suggest
+from ecs_umans.files.reading import read_bytes
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.wkt import COORDINATE
-from ecs_umans.input_files import read_bytes
 from ecs_umans.limits import LARGEST_FLOOR_PLAN, LARGEST_NUMBER, MOST_EDGES
 
 _LINES = {"LINE", "LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE"}
@@ -21,7 +21,7 @@ _ROUNDNESS = 0.01  # metres that a curve may be off
 _FINEST = 1e-6  # of a curve's size, or a huge one would be cut into endless pieces
 _X_COORDINATE = b"\n 10"  # the line that comes before each point
 _GUESSED_NUMBER = re.compile(r'floating point value "(.*)" near line (\d+)')
-_CURE = "export just the walls"
+_HINT = "export just the walls"
 
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())  # or it prints each of its guesses
 
@@ -33,9 +33,9 @@ def drawn_walls(file: Path, metres: float, layers: Sequence[str]) -> list[Polygo
         import ezdxf.recover
     except ImportError:
         raise InputError('DXF needs an extra; in the clone, run: pip install ".[dxf]"') from None
-    data = read_bytes(file, _CURE, LARGEST_FLOOR_PLAN)
+    data = read_bytes(file, _HINT, LARGEST_FLOOR_PLAN)
     _refuse_too_many(file, data.count(_X_COORDINATE))
-    with _blaming(file):
+    with _reporting(file):
         drawing, audit = ezdxf.recover.read(io.BytesIO(data.lstrip()))
         _refuse_guesses(file, audit.errors)
         _refuse_too_many(file, _points_in(drawing))
@@ -50,7 +50,7 @@ def drawn_walls(file: Path, metres: float, layers: Sequence[str]) -> list[Polygo
 
 
 @contextlib.contextmanager
-def _blaming(file: Path) -> Iterator[None]:
+def _reporting(file: Path) -> Iterator[None]:
     """A damaged drawing can make ezdxf raise almost anything."""
     try:
         yield
@@ -72,7 +72,7 @@ def _refuse_guesses(file: Path, findings: Sequence[Any]) -> None:
 
 def _refuse_too_many(file: Path, points: int) -> None:
     if points > MOST_EDGES:
-        raise InputError(f"{file} is over the limit of {MOST_EDGES:,} points; {_CURE}")
+        raise InputError(f"{file} is over the limit of {MOST_EDGES:,} points; {_HINT}")
 
 
 def _points_in(drawing: Any) -> int:

@@ -102,7 +102,7 @@ class _Stream:
                 self.line += piece[-1] == "\n"
             elif len(self.open_elements) > 1:
                 unclosed = self.open_elements[-1]
-                raise self._fault(unclosed.line, f"<{unclosed.tag}> is never closed; close it")
+                raise self._error(unclosed.line, f"<{unclosed.tag}> is never closed; close it")
             else:
                 self._parser.feed(self._encode(f"</{_WRAPPER}>"))
                 self._parser.close()
@@ -133,16 +133,16 @@ class _Stream:
         try:
             yield
         except UnicodeError:
-            raise self._fault(None, "this is not text; save it as UTF-8") from None
+            raise self._error(None, "this is not text; save it as UTF-8") from None
         except etree.XMLSyntaxError as error:
-            raise self._fault(error.lineno, _explain(error)) from None
+            raise self._error(error.lineno, _explain(error)) from None
 
     def _well_formed(self, text: str) -> str:
         """Without comments, and inside one element. Every line keeps its number."""
 
         def blank_comment(comment: re.Match[str]) -> str:
             if not comment[1]:
-                raise self._fault(_line_of(comment), "this comment never ends; close it with -->")
+                raise self._error(_line_of(comment), "this comment never ends; close it with -->")
             return _blank(comment)
 
         def blank_doctype(doctype: re.Match[str]) -> str:
@@ -150,7 +150,7 @@ class _Stream:
                 message = (
                     "a DOCTYPE with entities is not read; write their values out and remove it"
                 )
-                raise self._fault(_line_of(doctype), message)
+                raise self._error(_line_of(doctype), message)
             return _blank(doctype)
 
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -160,7 +160,7 @@ class _Stream:
             return f"{head}<{_WRAPPER}>{_blank(declaration)}{rest}"
         return f"<{_WRAPPER}>{text}"
 
-    def _fault(self, line: int | None, message: str) -> FileError:
+    def _error(self, line: int | None, message: str) -> FileError:
         return FileError([Problem(self.file, line, message)])
 
     # lxml calls these four.

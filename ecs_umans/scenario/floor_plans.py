@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import shapely
 
-from ecs_umans.attributes import Declared, Words, attribute
+from ecs_umans.declarations.attributes import Declared, Words, attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.space import widened

@@ -5,9 +5,9 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ecs_umans.attributes import Attribute
+from ecs_umans.declarations.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem, suggest
-from ecs_umans.input_files import read_bytes, refuse_too_many
+from ecs_umans.files.reading import read_bytes, refuse_too_many
 from ecs_umans.limits import (
     DEEPEST_INCLUDE,
     LARGEST_FILE,
@@ -140,9 +140,9 @@ def _follow(
         siblings = sorted(
             file.name for file in target.parent.glob(f"*{glob.escape(target.suffix) or '.xml'}")
         )
-        cure = suggest(target.name, [*siblings, *shipped], else_all=False)
-        cure = cure or "paths start at the main file"
-        raise InputError(f"{path!r} leads to {target}, which is no file; {cure}")
+        hint = suggest(target.name, [*siblings, *shipped], else_all=False)
+        hint = hint or "paths start at the main file"
+        raise InputError(f"{path!r} leads to {target}, which is no file; {hint}")
     if any(target.samefile(earlier) for earlier in chain):
         cycle = " → ".join(file.name for file in (*chain, target))
         raise InputError(f"the files include each other ({cycle}); break the cycle")

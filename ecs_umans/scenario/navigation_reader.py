@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ecs_umans.costs.policies import no_such_policy
 from ecs_umans.ecs import Component
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.scenario.agents_reader import with_component
@@ -16,16 +15,17 @@ from ecs_umans.scenario.checking import Checker, form_of, text_of
 from ecs_umans.scenario.elements import Element
 from ecs_umans.scenario.floor_plans import FloorPlan
 from ecs_umans.scenario.includes import ONLY_FILE, Files
-from ecs_umans.scenario.navigation import (
+from ecs_umans.specs.navigation import (
     Door,
     Go,
     Journey,
     Navigation,
     Place,
-    journey_fault,
-    navigation_faults,
+    journey_error,
+    navigation_errors,
 )
-from ecs_umans.scenario.source import Source
+from ecs_umans.specs.policy import no_such_policy
+from ecs_umans.specs.source import Source
 
 _USUAL_SIZES = 2.0, 2000.0  # metres
 _THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}\.000\s*")
@@ -42,7 +42,7 @@ class NavigationReader:
         self._plan: Any = None
 
     def read_navigation(self, element: Element) -> None:
-        checker, faults = self._checker, len(self._checker.errors)
+        checker, errors_before = self._checker, len(self._checker.errors)
         items: dict[str, list[Any]] = {"Place": [], "Door": [], "Journey": []}
         with checker.strictly():
             for block in self._files.block(element, "Navigation"):
@@ -50,10 +50,10 @@ class NavigationReader:
                 for tag, child in checker.children(block, many=items):
                     kind = {"Place": Place, "Door": Door}.get(tag)
                     items[tag].append(self._leaf(child, kind) if kind else self._journey(child))
-        if len(checker.errors) == faults:
-            for culprit, fault in navigation_faults(*items.values()):
-                checker.error(self._elements[id(culprit)], fault)
-        self._is_whole = len(checker.errors) == faults
+        if len(checker.errors) == errors_before:
+            for culprit, message in navigation_errors(*items.values()):
+                checker.error(self._elements[id(culprit)], message)
+        self._is_whole = len(checker.errors) == errors_before
         if self._is_whole:
             self.navigation = Navigation(
                 places=items["Place"], doors=items["Door"], journeys=items["Journey"]
@@ -98,8 +98,8 @@ class NavigationReader:
             if policy_ids is not None and source.policy not in policy_ids:
                 self._checker.error(element, no_such_policy(source.policy, policy_ids))
         for name, element in uses:
-            if name and self._is_whole and (fault := journey_fault(name, self.navigation)):
-                self._checker.error(element, fault)
+            if name and self._is_whole and (message := journey_error(name, self.navigation)):
+                self._checker.error(element, message)
 
     def _with_its_size_checked(self, obstacles: list[Polygon], element: Element) -> list[Polygon]:
         """A wrong unit leaves people in the open, where they would walk off quite happily."""

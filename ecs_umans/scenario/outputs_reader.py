@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ecs_umans.attributes import Attribute
+from ecs_umans.declarations.attributes import Attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
@@ -30,20 +30,20 @@ class OutputsReader:
         """Where each processor and file came from, by its identity."""
 
     def read(self, element: Element) -> None:
-        with self._checker.strictly():  # or a slip of the pen could switch an assertion off
+        with self._checker.strictly():  # or a typing mistake could switch an assertion off
             for block in self._files.block(element, "Outputs"):
                 self._read_block(block)
 
     def check(self, space: Space) -> None:
-        """Blame each element for the faults that only show once everything is wired up."""
+        """Report, at their elements, the errors that only show once everything is wired up."""
         try:
             check_outputs(self.outputs, space)
         except WiringError as error:
-            for culprit, message in error.faults:
+            for culprit, message in error.errors:
                 self._checker.error(self._elements[id(culprit)], message)
 
     def _read_block(self, block: Element) -> None:
-        checker, faults = self._checker, len(self._checker.errors)
+        checker, errors_before = self._checker, len(self._checker.errors)
         settings = checker.values(block, form_of(Outputs, FILE))
         processors: list[OutputProcessor] = []
         files: list[OutputFile] = []
@@ -63,7 +63,7 @@ class OutputsReader:
             else:
                 files.append(self._noted(child, checker.build(child, OutputFile)))
                 checker.expect_no_children(child)
-        if len(checker.errors) == faults:
+        if len(checker.errors) == errors_before:
             with checker.blaming(block):
                 self.outputs = Outputs(
                     **settings, processors=processors, files=files, areas=areas, lines=lines
@@ -74,10 +74,10 @@ class OutputsReader:
         return item
 
     def _read_shape(self, element: Element, kind: Any, shapes: dict[str, Any]) -> None:
-        faults = len(self._checker.errors)
+        errors_before = len(self._checker.errors)
         sides = self._checker.values(element, _FORMS[kind])
         points = self._checker.points(element)
-        if len(self._checker.errors) > faults:
+        if len(self._checker.errors) > errors_before:
             return
         name = sides.pop("id")
         try:

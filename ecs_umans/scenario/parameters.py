@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.attributes import Attribute, attributes_of
-from ecs_umans.components.agent_spec import COORDINATES, POLICY_ID, AgentSpec
-from ecs_umans.components.agent_table import GROUPS, AgentTable
+from ecs_umans.declarations.attributes import Attribute, attributes_of
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import field_attributes, values_of
 from ecs_umans.ecs.schedule import EVERY
 from ecs_umans.errors import InputError, suggest
-from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.reader import with_policies
-from ecs_umans.scenario.scenario import Scenario, scene_of
+from ecs_umans.specs.agent import COORDINATES, POLICY_ID, AgentSpec
+from ecs_umans.specs.agent_table import GROUPS, AgentTable
+from ecs_umans.specs.distributions import Distribution
+from ecs_umans.specs.scenario import Scenario, scene_of
 
 WHOLE_POLICY = "policy"
 """The one path that stands for a shipped policy's name or a <Policies> file."""
@@ -82,12 +82,12 @@ def slots_at(scenario: Scenario, paths: Iterable[str]) -> dict[str, list[Slot]]:
             known[spelling].append(slot)
     for path in (path for path, lower in wanted.items() if lower not in known):
         endings = [each for each in spellings if each.lower().endswith(f".{wanted[path]}")]
-        cure = suggest(endings[0] if endings else path, spellings, else_all=False)
-        if not cure and wanted[path].startswith("system."):
-            cure = "add the system with --system NAME"
+        hint = suggest(endings[0] if endings else path, spellings, else_all=False)
+        if not hint and wanted[path].startswith("system."):
+            hint = "add the system with --system NAME"
         raise InputError(
             f"{scenario.name} has no parameter {path!r}; "
-            f"{cure or 'ecs-umans check SCENARIO --parameters lists them'}"
+            f"{hint or 'ecs-umans check SCENARIO --parameters lists them'}"
         )
     return {path: known[lower] for path, lower in wanted.items()}
 

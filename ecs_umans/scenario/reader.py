@@ -8,10 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ecs_umans.attributes import Attribute
 from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.costs import cost_functions
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.declarations.attributes import Attribute
 from ecs_umans.ecs.schedule import EVERY
 from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
 from ecs_umans.geometry.edges import Polygon
@@ -23,9 +22,10 @@ from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.scenario.includes import Files
 from ecs_umans.scenario.navigation_reader import NavigationReader
 from ecs_umans.scenario.outputs_reader import OutputsReader
-from ecs_umans.scenario.scenario import Origin, Scenario, claim_policy_id
-from ecs_umans.scenario.system_spec import SystemSpec
-from ecs_umans.scenario.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle, space_of
+from ecs_umans.specs.policy import PolicySpec
+from ecs_umans.specs.scenario import Origin, Scenario, claim_policy_id
+from ecs_umans.specs.system import SystemSpec
+from ecs_umans.specs.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle, space_of
 from ecs_umans.systems import optional_systems
 
 PathOrName = str | PathLike[str]
@@ -38,7 +38,7 @@ _WORLD_TYPE = Attribute(
 def load_scenario(
     path_or_name: PathOrName, *, policy: PathOrName | PolicySpec | None = None
 ) -> Scenario:
-    """Read a scenario file, or a shipped scenario by name. Raises FileError with every fault.
+    """Read a scenario file, or a shipped scenario by name. Raises FileError with every error.
 
     `policy` is a shipped policy's name or a <Policies> file. One policy replaces every agent's;
     several replace those with the same ids.
@@ -85,7 +85,7 @@ def load_outputs(path: str | PathLike[str]) -> Outputs:
 
 
 class _Reader:
-    """Reads on after a fault, so that one report has them all."""
+    """Reads on after an error, so that one report has them all."""
 
     def __init__(self) -> None:
         self.checker = Checker()
@@ -96,7 +96,7 @@ class _Reader:
         self._obstacles: list[Polygon] = []
         self._policies: list[PolicySpec] = []
         self._systems: list[SystemSpec] = []
-        # A policy with a fault still counts as defined, or each of its agents would be blamed too.
+        # A policy with an error still counts as defined, or each of its agents would get one too.
         self._policy_ids: set[int] = set()
         self._policy_ids_are_known = True
         self._agents = AgentsReader(self.checker, self._policy_ids)
@@ -185,23 +185,23 @@ class _Reader:
                     self._read_obstacle(obstacle)
 
     def _read_obstacle(self, element: Element) -> None:
-        faults = len(self.checker.errors)
+        errors_before = len(self.checker.errors)
         self.checker.values(element, NO_ATTRIBUTES)
         points = self.checker.points(element)
-        if len(self.checker.errors) == faults:
+        if len(self.checker.errors) == errors_before:
             with self.checker.blaming(element):
                 self._obstacles.append(as_obstacle(points, self._world))
 
     def _read_policies(self, element: Element) -> None:
-        faults, read = len(self.checker.errors), 0
+        errors_before, read = len(self.checker.errors), 0
         for policy in self.files.items(element, "Policies", "Policy"):
             self._read_policy(policy)
             read += 1
-        if len(self.checker.errors) > faults and (not read or len(self._policy_ids) < read):
+        if len(self.checker.errors) > errors_before and (not read or len(self._policy_ids) < read):
             self._policy_ids_are_known = False
 
     def _read_policy(self, element: Element) -> None:
-        faults = len(self.checker.errors)
+        errors_before = len(self.checker.errors)
         settings = self.checker.values(element, form_of(PolicySpec))
         functions = [
             self._read_cost_function(child)
@@ -212,7 +212,7 @@ class _Reader:
         if "id" in settings:
             with self.checker.blaming(element):
                 claim_policy_id(settings["id"], self._policy_ids)
-        if len(self.checker.errors) == faults:
+        if len(self.checker.errors) == errors_before:
             with self.checker.blaming(element):
                 self._policies.append(PolicySpec(**settings, cost_functions=functions))
 
@@ -233,9 +233,9 @@ class _Reader:
         with self.checker.strictly():
             for child in self.files.items(element, "Systems", "System"):
                 if kind := self.checker.named_class(child, optional_systems()):
-                    faults = len(self.checker.errors)
+                    errors_before = len(self.checker.errors)
                     settings = self.checker.leaf(child, form_of(kind, NAME, EVERY))
                     name, every = settings.pop("name", ""), settings.pop("every", 1)
-                    if len(self.checker.errors) == faults:
+                    if len(self.checker.errors) == errors_before:
                         with self.checker.blaming(child):
                             self._systems.append(SystemSpec(name, settings, every))

@@ -7,18 +7,18 @@ from typing import Any
 
 from lxml import etree
 
-from ecs_umans.attributes import Attribute, HasAttributes, attributes_of
-from ecs_umans.components.agent_spec import COORDINATES, AgentSpec
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.declarations.attributes import Attribute, HasAttributes, attributes_of
 from ecs_umans.ecs.component import Component, values_of
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.agents_reader import AGENT_CHILDREN, JOURNEY
 from ecs_umans.scenario.includes import FORMAT_VERSION
-from ecs_umans.scenario.navigation import Navigation
-from ecs_umans.scenario.scenario import Scenario
-from ecs_umans.scenario.system_spec import SystemSpec
-from ecs_umans.scenario.worlds import WORLD_TYPES
+from ecs_umans.specs.agent import COORDINATES, AgentSpec
+from ecs_umans.specs.navigation import Navigation
+from ecs_umans.specs.policy import PolicySpec
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.system import SystemSpec
+from ecs_umans.specs.worlds import WORLD_TYPES
 
 
 def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:

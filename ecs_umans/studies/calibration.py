@@ -12,18 +12,19 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError, RunError, suggest, warn_once
 from ecs_umans.measurement import open_stored
-from ecs_umans.scenario import Scenario, save_policies, save_scenario
-from ecs_umans.scenario.distributions import Distribution
+from ecs_umans.scenario import save_policies, save_scenario
 from ecs_umans.scenario.parameters import Slot, slots_at, with_settings
+from ecs_umans.specs.distributions import Distribution
+from ecs_umans.specs.scenario import Scenario
 from ecs_umans.studies.designs import Range, Variant, is_whole
 from ecs_umans.studies.episodes import FEWEST_EPISODES, cut_into_episodes, replay_episodes
 from ecs_umans.studies.jobs import Job, Outcome
 from ecs_umans.studies.measuring import measure_run
-from ecs_umans.studies.parcels import Parcel
+from ecs_umans.studies.payloads import Payload
 from ecs_umans.studies.runner import Execution, Runner, as_scenario
 from ecs_umans.studies.study import Study, study_of
 from ecs_umans.studies.sweeping import check_runnable, facts_of, seeds_from
@@ -66,7 +67,7 @@ class Calibration:
 class _Data:
     """What a variant is judged on."""
 
-    subject: Parcel
+    subject: Payload
     seeds: range
     targets: Mapping[str, float] | None = None
 
@@ -128,7 +129,9 @@ def calibrate(
         empty, cut = cut_into_episodes(base, stored, *sizes, seed, warn)
         unseen = cut[1::_HELD_OUT_EVERY]
         seen = [episode for place, episode in enumerate(cut) if place % _HELD_OUT_EVERY != 1]
-        fitting, testing = (_Data(runner.parcel(empty, part), all_seeds) for part in (seen, unseen))
+        fitting, testing = (
+            _Data(runner.payload(empty, part), all_seeds) for part in (seen, unseen)
+        )
 
     with runner:
         search = _Search(base, fit, fitting, runner)
@@ -139,8 +142,8 @@ def calibrate(
         in_fit, on_unseen = map(Misfit, before, after)
         fitted = with_settings(base, values)
         found = Calibration(fitted, search.start, values, in_fit, on_unseen, search.trials())
-        for doubt in search.doubts(values):
-            warn(doubt)
+        for warning in search.warnings(values):
+            warn(warning)
         if targets and in_fit.after > _NOTABLE_MISS:
             warn(f"the best values miss the targets by {in_fit.after:.0%}; fit others, or wider")
         if runner.folder:
@@ -186,8 +189,8 @@ def _by_targets(
 ) -> tuple[_Data, _Data]:
     check_runnable(scenario)
     fitted, held_out = ({n: checked(TARGET, v, n) for n, v in each.items()} for each in targets)
-    parcel, later_seeds = runner.parcel(scenario), seeds_from(seeds.stop, len(seeds))
-    return _Data(parcel, seeds, fitted), _Data(parcel, later_seeds, held_out or fitted)
+    payload, later_seeds = runner.payload(scenario), seeds_from(seeds.stop, len(seeds))
+    return _Data(payload, seeds, fitted), _Data(payload, later_seeds, held_out or fitted)
 
 
 class _Search:
@@ -236,7 +239,7 @@ class _Search:
     def trials(self) -> Study:
         return study_of(self._variants, self._runs)
 
-    def doubts(self, values: Mapping[str, float]) -> list[str]:
+    def warnings(self, values: Mapping[str, float]) -> list[str]:
         if len(set(self._misfits)) == 1:
             return ["no value made any difference, so the fitted ones mean nothing"]
         return [

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_umans.attributes import Attribute, checked
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError
 from ecs_umans.limits import MOST_RUNS
-from ecs_umans.scenario import Scenario
-from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at
+from ecs_umans.specs.distributions import Distribution
+from ecs_umans.specs.scenario import Scenario
 
 Variant = dict[str, Any]
 """A value for each path that is varied."""

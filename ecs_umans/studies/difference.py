@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError, warn_once
 from ecs_umans.measurement import open_stored
-from ecs_umans.processors.stored import Stored, frames_in
+from ecs_umans.results.stored import Stored, frames_in
 
 TOLERANCE = Attribute(name="tolerance", xml="", kind=float, default=None, unit="m", at_least=0)
 _NOBODY = np.empty(0, np.int64), np.empty((0, 2))

@@ -11,17 +11,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles
-from ecs_umans.components.agent_spec import AgentSpec
-from ecs_umans.components.agent_table import AgentTable
 from ecs_umans.ecs import Clock
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors import Outputs
-from ecs_umans.processors.stored import Stored
-from ecs_umans.scenario import Scenario
-from ecs_umans.studies.casting import Track, cast_for, tracks_of
+from ecs_umans.results.stored import Stored
+from ecs_umans.specs.agent import AgentSpec
+from ecs_umans.specs.agent_table import AgentTable
+from ecs_umans.specs.scenario import Scenario
 from ecs_umans.studies.jobs import Job, Outcome
+from ecs_umans.studies.matching import Track, match_agents, tracks_of
 
 FEWEST_EPISODES = 3
 
@@ -45,7 +45,10 @@ def cut_into_episodes(
 ) -> tuple[Scenario, list[Episode]]:
     """Returns the scenario without its own crowd, and episodes that do not overlap."""
     tracks = tracks_of(stored, scenario, warn)
-    cast, length = cast_for(scenario, tracks, seed), steps_to_reach(seconds, scenario.delta_time)
+    matched, length = (
+        match_agents(scenario, tracks, seed),
+        steps_to_reach(seconds, scenario.delta_time),
+    )
     walking = np.unique(np.concatenate([track.walking_steps() for track in tracks.values()]))
     starts: list[int] = []
     for step in walking.tolist():
@@ -57,7 +60,7 @@ def cut_into_episodes(
             "make them shorter"
         )
     chosen = np.unique(np.linspace(0, len(starts) - 1, most).round().astype(int))
-    episodes = [_episode(starts[k], length, tracks, cast, scenario.delta_time) for k in chosen]
+    episodes = [_episode(starts[k], length, tracks, matched, scenario.delta_time) for k in chosen]
     empty = replace(scenario, agents=(), sources=(), outputs=Outputs(), end_time=None)
     return empty, episodes
 
@@ -70,7 +73,11 @@ def replay_episodes(subject: tuple[Scenario, Sequence[Episode]], job: Job) -> Ou
 
 
 def _episode(
-    first: int, length: int, tracks: Mapping[int, Track], cast: Mapping[int, AgentSpec], dt: float
+    first: int,
+    length: int,
+    tracks: Mapping[int, Track],
+    matched: Mapping[int, AgentSpec],
+    dt: float,
 ) -> Episode:
     agents, truths, steps = [], [], np.arange(first + 1, first + length + 1)
     for person, track in sorted(tracks.items()):
@@ -79,7 +86,7 @@ def _episode(
             before, now = track.at(np.array([joins - 1, joins]))
             start_time = joins * dt if joins > first else 0.0
             state = {"position": now, "velocity": (now - before) / dt, "start_time": start_time}
-            agents.append(replace(cast[person], **state))
+            agents.append(replace(matched[person], **state))
             truths.append(np.where(steps[:, None] > joins, track.at(steps), math.nan))
     return Episode(first, AgentTable.of(agents), np.stack(truths, axis=1))
 
@@ -91,9 +98,9 @@ def _distances(scenario: Scenario, episode: Episode, job: Job) -> Iterator[Doubl
         sim.world.resource(Clock).step = episode.first_step  # doors and chance go by the time
         for truth in episode.truth:
             sim.step()
-            is_cast = np.isin(sim.agents.ids, rows["id"])
-            positions[rows["id"].searchsorted(sim.agents.ids[is_cast])] = sim.agents.positions[
-                is_cast
+            is_recorded = np.isin(sim.agents.ids, rows["id"])
+            positions[rows["id"].searchsorted(sim.agents.ids[is_recorded])] = sim.agents.positions[
+                is_recorded
             ]
             offsets = positions - truth
             yield np.hypot(*(offsets - space.whole_periods(offsets)).T)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ecs_umans.errors import InputError, RunError
-from ecs_umans.output_files import lock, replacing
-from ecs_umans.results.names import MANIFEST, STUDY
+from ecs_umans.files.names import MANIFEST, STUDY
+from ecs_umans.files.writing import lock, replacing
 from ecs_umans.results.versions import read_versioned, stamp
 from ecs_umans.studies.jobs import Outcome
 

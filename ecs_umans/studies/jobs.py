@@ -11,11 +11,11 @@ from typing import Any
 
 from ecs_umans.checkpoints.archive import unpacked
 from ecs_umans.errors import InputError, RunError, SimulationWarning
-from ecs_umans.plugins import call_setups
-from ecs_umans.scenario import Scenario
 from ecs_umans.scenario.parameters import with_settings
 from ecs_umans.simulation import Simulation
-from ecs_umans.studies.parcels import Parcel, Plugins, digest_of, engine_digest
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.studies.payloads import Payload, PluginFiles, digest_of, engine_digest
+from ecs_umans.user_code.loading import call_setups
 
 _ONE_AT_A_TIME = threading.Lock()  # a process has one esper, one list of plug-ins and of warnings
 _TIDY_EVERY = 3  # seconds; a full collection takes about 0.05
@@ -34,10 +34,10 @@ class Outcome:
 class Job:
     task: Callable[[Any, "Job"], Outcome]
     """It is given the unpacked `subject`, and this job."""
-    subject: Parcel
+    subject: Payload
     settings: Mapping[str, Any]
     seed: int
-    plugins: Plugins
+    plugins: PluginFiles
     engine: str = field(default_factory=engine_digest)
 
     @functools.cached_property
@@ -77,5 +77,5 @@ def _free_earlier_runs(period: float) -> None:
 
 
 @functools.lru_cache(maxsize=4)
-def _unpacked(subject: Parcel, plugins_digest: str) -> Any:
+def _unpacked(subject: Payload, plugins_digest: str) -> Any:
     return unpacked(subject.data)

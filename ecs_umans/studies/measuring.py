@@ -10,10 +10,10 @@ from ecs_umans.inspection.timing import StepTimes
 from ecs_umans.processors.library.times import NOT_EVACUATED, EvacuationTime
 from ecs_umans.results.rows import Key
 from ecs_umans.results.tables import Results, Table, batches
-from ecs_umans.scenario import Scenario
 from ecs_umans.simulation import Simulation
+from ecs_umans.specs.scenario import Scenario
 from ecs_umans.studies.jobs import Job, Outcome
-from ecs_umans.studies.scores import Scores
+from ecs_umans.systems.scores import Scores
 
 _MOST_POINTS, _MOST_PATHS = 40_000, 500
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ecs_umans.errors import suggest, warn_once
 from ecs_umans.geometry.space import Space
-from ecs_umans.studies.scores import UNITS
 from ecs_umans.studies.study import Study, caption_of
+from ecs_umans.systems.scores import UNITS
 from ecs_umans.views import figures, maps
 from ecs_umans.views.framing import bounds_around
 

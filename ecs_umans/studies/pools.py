@@ -16,7 +16,7 @@ _CONNECTING = 10  # seconds
 
 
 class WorkerDiedError(Exception):
-    """The job's process was killed or crashed, which may or may not be the job's fault."""
+    """The job's process was killed or crashed, which the job may or may not have caused."""
 
 
 class Pool:

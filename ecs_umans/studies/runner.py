@@ -9,15 +9,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NotRequired, Self, TypedDict
 
-from ecs_umans.attributes import Attribute, checked
 from ecs_umans.checkpoints.objects import is_users_class
-from ecs_umans.costs.policy_spec import OWN_OPTIMISERS
+from ecs_umans.costs.optimisers.optimiser import OWN_OPTIMISERS
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError
-from ecs_umans.scenario import Scenario, load_scenario
-from ecs_umans.scenario.scenario import Origin
+from ecs_umans.scenario import load_scenario
+from ecs_umans.specs.scenario import Origin, Scenario
 from ecs_umans.studies.folder import StudyFolder
 from ecs_umans.studies.jobs import Job, Outcome
-from ecs_umans.studies.parcels import Parcel, Plugins
+from ecs_umans.studies.payloads import Payload, PluginFiles
 from ecs_umans.studies.pools import WorkerDiedError, pool_for
 
 JOBS = Attribute(name="jobs", xml="", kind=int, default=None, at_least=1, at_most=1024)
@@ -60,27 +60,27 @@ class Runner:
     ) -> None:
         if checked(JOBS, jobs, "a study") and scheduler:
             raise InputError("a cluster has its own number of workers; leave out the jobs")
-        self.plugins, self.progress = Plugins.of(plugins), RunCount()
+        self.plugins, self.progress = PluginFiles.of(plugins), RunCount()
         self.folder: StudyFolder | None = None
         self._kind = kind
         self._output, self._jobs, self._scheduler = output, jobs, scheduler
         self._show = progress or (lambda _: None)
         self._finished: dict[str, Outcome] = {}
 
-    def parcel(self, scenario: Scenario, *more: Any) -> Parcel:
+    def payload(self, scenario: Scenario, *more: Any) -> Payload:
         """With `more`, it holds a tuple. Which files the scenario came from is no input."""
         bare = replace(scenario, origin=Origin())
         optimisers = {policy.optimisation_method for policy in scenario.policies}
         named = [kind for name, kind in OWN_OPTIMISERS.classes().items() if name in optimisers]
         named += [type(spec.build()) for spec in scenario.systems]
-        parcel, classes = Parcel.of((bare, *more) if more else bare, named)
+        payload, classes = Payload.of((bare, *more) if more else bare, named)
         for kind in classes if self._jobs != 1 else ():
             if is_users_class(kind) and not self.plugins.define(kind):
                 raise InputError(
                     f"the workers would not know {kind.__name__}; put it in a file and pass "
                     "plugins=[that file], or pass jobs=1"
                 )
-        return parcel
+        return payload
 
     def __enter__(self) -> Self:
         self._pool = pool_for(self._jobs, self._scheduler)

@@ -5,16 +5,16 @@ from functools import partial
 from os import PathLike
 from typing import Any, Unpack
 
-from ecs_umans.attributes import Attribute, checked
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError, warn_once
 from ecs_umans.limits import MOST_RUNS
 from ecs_umans.processors.plan import check_outputs
-from ecs_umans.scenario import Scenario
-from ecs_umans.scenario.distributions import Distribution
 from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at, with_settings
-from ecs_umans.scenario.worlds import space_of
 from ecs_umans.simulation import SEED
+from ecs_umans.specs.distributions import Distribution
+from ecs_umans.specs.policy import PolicySpec
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.worlds import space_of
 from ecs_umans.studies.designs import Range, Variant, variants_of
 from ecs_umans.studies.jobs import Job, Outcome
 from ecs_umans.studies.measuring import measure_and_trace_run, measure_run
@@ -109,7 +109,7 @@ def check_runnable(scenario: Scenario) -> None:
 
 
 class _Plan:
-    """Every variant is checked as it is added, so a slip shows before the first run."""
+    """Every variant is checked as it is added, so a mistake shows before the first run."""
 
     def __init__(self, base: Scenario, runner: Runner, seeds: range) -> None:
         self._base, self._runner, self._seeds = base, runner, seeds
@@ -126,10 +126,10 @@ class _Plan:
         settings = {path: value for path, value in variant.items() if path not in policy}
         if repr(policy) not in self._by_policy:
             scenario = self._under(policy)
-            self._by_policy[repr(policy)] = scenario, self._runner.parcel(scenario)
+            self._by_policy[repr(policy)] = scenario, self._runner.payload(scenario)
             for warning in scenario.origin.warnings:
                 self._warn(warning)
-        scenario, parcel = self._by_policy[repr(policy)]
+        scenario, payload = self._by_policy[repr(policy)]
         check_runnable(with_settings(scenario, settings))
 
         for path, slots in slots_at(scenario, settings).items():
@@ -138,7 +138,7 @@ class _Plan:
         self._variants.append({path: (settings | names)[path] for path in variant})
         for seed in self._seeds:
             task = measure_and_trace_run if is_traced and seed == self._seeds[0] else measure_run
-            self._jobs.append(Job(task, parcel, settings, seed, self._runner.plugins))
+            self._jobs.append(Job(task, payload, settings, seed, self._runner.plugins))
 
     def carry_out(self) -> Study:
         self._runner.progress.total = len(self._jobs)

@@ -10,7 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from ecs_umans.errors import InputError
-from ecs_umans.output_files import replacing
+from ecs_umans.files.writing import replacing
 from ecs_umans.results.tables import Table
 from ecs_umans.studies.folder import StudyFolder, read_facts
 from ecs_umans.studies.study import Study

@@ -9,11 +9,12 @@ import numpy as np
 
 from ecs_umans import scenarios
 from ecs_umans.compiled.arrays import Doubles
-from ecs_umans.costs.policy_spec import PolicySpec
 from ecs_umans.geometry.shapes import Bounds
-from ecs_umans.scenario import Scenario, load_scenario
-from ecs_umans.scenario.worlds import space_of
+from ecs_umans.scenario import load_scenario
 from ecs_umans.simulation import Simulation
+from ecs_umans.specs.policy import PolicySpec
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.worlds import space_of
 
 FOLDER = Path(scenarios.__file__).parent / "validation"
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from os import PathLike
 
-from ecs_umans.attributes import Attribute, checked
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import RunError
 from ecs_umans.scenario import load_policy
+from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.validation.judgement import Judgement
 from ecs_umans.validation.paths import Trial
 from ecs_umans.validation.recordings import RECORDINGS, Bottleneck

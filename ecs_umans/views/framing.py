@@ -7,7 +7,7 @@ from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.space import Space, widened
-from ecs_umans.processors.agents_by_id import AgentsById
+from ecs_umans.resources.agents_by_id import AgentsById
 
 _MARGIN = 1.0  # metres
 

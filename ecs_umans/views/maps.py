@@ -82,7 +82,7 @@ def animation(tracks: Tracks, file: Path) -> None:
         rows = slice(*tracks.starts[frame : frame + 2])
         members = tracks.members[rows]
         discs = draw_discs(
-            axes, tracks.positions[rows], stored.cast.radii[members], tracks.colours[members]
+            axes, tracks.positions[rows], stored.roster.radii[members], tracks.colours[members]
         )
         clock.set_text(f"{times[frame]:.1f} s")
         canvas.restore_region(background)

@@ -9,15 +9,15 @@ import numpy as np
 
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.vectors import Vector
-from ecs_umans.geometry.walls import Walls
-from ecs_umans.navigation.doors import Doors
 from ecs_umans.navigation.reach import Wish, stops_of, wish_of
 from ecs_umans.navigation.road_map import RoadMap
-from ecs_umans.navigation.routing import Atlas
+from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.setup import bare_world
-from ecs_umans.navigation.sources import Tap
-from ecs_umans.scenario import Scenario
-from ecs_umans.scenario.worlds import space_of
+from ecs_umans.navigation.spawner import Spawner
+from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.worlds import space_of
+from ecs_umans.systems.doors import Doors
 from ecs_umans.views.figures import draw_discs, floor_plan, save
 from ecs_umans.views.framing import bounds_around
 
@@ -62,7 +62,7 @@ def draw_plan(scenario: Scenario, output: str | PathLike[str] | None = None) -> 
                 zorder=5,
             )
     for start, radius, wish in _samples(scenario, world) if navigation else ():
-        ways = list(_ways(scenario, world.resource(Atlas).map_for(radius), start, wish))
+        ways = list(_ways(scenario, world.resource(RoadMaps).map_for(radius), start, wish))
         axes.plot(
             *start,
             "." if all(ways) else "x",
@@ -92,7 +92,7 @@ def _samples(scenario: Scenario, world: Any) -> Iterator[tuple[Vector, float, Wi
         if wish := agent.journey or agent.goal:
             yield agent.position, agent.radius, wish
     for number, source in enumerate(scenario.sources):
-        spots, radius = Tap(source, number, scenario, world).spots, source.radius.limits[1]
+        spots, radius = Spawner(source, number, scenario, world).spots, source.radius.limits[1]
         if spots.size:
             points, room = spots.sample(
                 np.random.default_rng(0), max(3, _MOST_ROUTES // len(scenario.sources))

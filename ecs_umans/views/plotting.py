@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_umans.attributes import Attribute, checked
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.measurement import measure

@@ -45,7 +45,7 @@ def replay(
 
 def _data(tracks: Tracks) -> dict[str, Any]:
     """Places are relative to an origin, so that float32 serves at map coordinates too."""
-    cast, space = tracks.stored.cast, tracks.stored.space
+    roster, space = tracks.stored.roster, tracks.stored.space
     origin = np.round(np.add(tracks.bounds[:2], tracks.bounds[2:]) / 2)
     palette, colours = np.unique((255 * tracks.colours).round(), axis=0, return_inverse=True)
     return {
@@ -55,11 +55,11 @@ def _data(tracks: Tracks) -> dict[str, Any]:
         "outlines": [(each - origin).tolist() for each in outlines_of(space)],
         "solids": len(space.obstacles),
         "times": tracks.times.tolist(),
-        "ids": list(map(str, cast.ids.tolist())),
+        "ids": list(map(str, roster.ids.tolist())),
         "palette": ["rgb({:.0f} {:.0f} {:.0f})".format(*each) for each in palette],
         "colours": colours.ravel().tolist(),
-        "radii": _packed(cast.radii, "<f4"),
-        "goals": _packed(cast.goals - origin, "<f4"),
+        "radii": _packed(roster.radii, "<f4"),
+        "goals": _packed(roster.goals - origin, "<f4"),
         "starts": _packed(tracks.starts, "<u4"),
         "members": _packed(tracks.members, "<u4"),
         "positions": _packed(tracks.positions - origin, "<f4"),

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ecs_umans.errors import counted
-from ecs_umans.scenario.worlds import space_of
 from ecs_umans.simulation import Simulation
+from ecs_umans.specs.worlds import space_of
 from ecs_umans.views.figures import draw_discs, floor_plan, png_bytes
 from ecs_umans.views.framing import agent_colours, bounds_around
 

@@ -11,8 +11,8 @@ from rich.text import Text
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.space import widened
-from ecs_umans.scenario.worlds import space_of
 from ecs_umans.simulation import Simulation
+from ecs_umans.specs.worlds import space_of
 from ecs_umans.views.framing import agent_colours, bounds_around
 
 _BLANK = 0x2800

@@ -12,8 +12,8 @@ from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.errors import InputError, warn_once
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.measurement import open_stored
-from ecs_umans.processors.stored import Stored
 from ecs_umans.results.rows import AGENT, STEP
+from ecs_umans.results.stored import Stored
 from ecs_umans.views.framing import bounds_around, direction_colours
 
 _MOST_ROWS = 2_000_000  # which make a replay page of 32 MB
@@ -27,7 +27,7 @@ class Tracks:
     frames: Integers
     """For each row, in ascending order, its index into `steps`."""
     members: Integers
-    """For each row, its index into the cast."""
+    """For each row, its index into the roster."""
     positions: Doubles
 
     @property
@@ -54,7 +54,7 @@ class Tracks:
     @cached_property
     def colours(self) -> Doubles:
         """Each person's, by the direction in which they went."""
-        (rows, offsets), people = self.moves, len(self.stored.cast.ids)
+        (rows, offsets), people = self.moves, len(self.stored.roster.ids)
         went = [np.bincount(self.members[rows], axis, minlength=people) for axis in offsets.T]
         return direction_colours(np.column_stack(went))
 
@@ -67,13 +67,15 @@ def load_tracks(
 ) -> Tracks:
     """If there are too many positions, only every n-th frame is kept."""
     stored = open_stored(path, partial(warn_once, []), **recording)
-    cast, steps = stored.cast, np.array(stored.steps, np.int64)
+    roster, steps = stored.roster, np.array(stored.steps, np.int64)
     times = np.round(steps * stored.delta_time, 9)
     steps = steps[
         (times >= (start_time or 0)) & (times <= (math.inf if end_time is None else end_time))
     ]
     if len(steps):
-        spans = np.minimum(cast.last_steps, steps[-1]) - np.maximum(cast.first_steps, steps[0]) + 1
+        spans = (
+            np.minimum(roster.last_steps, steps[-1]) - np.maximum(roster.first_steps, steps[0]) + 1
+        )
         steps = steps[:: math.ceil(max(spans.clip(0).sum(), 1) / stored.steps.step / _MOST_ROWS)]
     parts = [
         [rows[name][kept] for name in (STEP, AGENT, "x", "y")]
@@ -87,5 +89,9 @@ def load_tracks(
     if end_time is None:  # an empty world would only thin the means out
         steps = steps[steps <= step[-1]]
     return Tracks(
-        stored, steps, steps.searchsorted(step), cast.ids.searchsorted(ids), np.column_stack([x, y])
+        stored,
+        steps,
+        steps.searchsorted(step),
+        roster.ids.searchsorted(ids),
+        np.column_stack([x, y]),
     )

@@ -10,8 +10,8 @@ import time
 import pytest
 
 from ecs_umans import InputError, Simulation, load_results, load_scenario
+from ecs_umans.files.names import FORMATS
 from ecs_umans.processors import output_processors
-from ecs_umans.results.names import FORMATS
 from ecs_umans.scenario import shipped_scenarios
 
 from support import command, tables_in, wait_until

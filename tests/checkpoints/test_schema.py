@@ -8,10 +8,10 @@ import zipfile
 import pytest
 
 from ecs_umans import AgentSpec, InputError, Simulation
-from ecs_umans.blame import is_built_in
 from ecs_umans.checkpoints import checkpoint, encoding, entities, objects
 from ecs_umans.checkpoints.schema import SCHEMA, keys_of, stored_name
 from ecs_umans.checkpoints.version_1 import VERSION_1
+from ecs_umans.user_code.locations import is_built_in
 
 import pinned
 import surface

@@ -44,7 +44,7 @@ def test_a_failed_assertion_exits_with_1(command):
     assert command("run corridor -q -p TestEvacuationTime") == (0, "", "")
 
 
-def test_a_plugins_processor_is_listed_runs_and_is_blamed(command):
+def test_a_plugins_processor_is_listed_runs_and_is_named(command):
     assert (
         "Fuse\tBurns down.\n  length = 3\tsteps" in command("list processors --plugin mine.py")[1]
     )

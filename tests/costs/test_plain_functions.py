@@ -152,7 +152,7 @@ def test_a_force_that_is_nan_is_caught_too():
         tracks(scene(walker((0, 0), (9, 0)), policy=policy(Lost(), method="gradient")), 1)
 
 
-def test_slips_in_the_declaration():
+def test_mistakes_in_the_declaration():
     def rvo(agent, nearby, candidate):
         return 0
 

@@ -72,6 +72,6 @@ class NeedsTime(esper.Processor):
     ("system", "message"),
     [(Note, "not the class"), (object(), "no system"), (NeedsTime(), "no arguments")],
 )
-def test_slips_are_caught_when_adding(system, message):
+def test_mistakes_are_caught_when_adding(system, message):
     with pytest.raises(InputError, match=message):
         Schedule(World(), print).add(system)

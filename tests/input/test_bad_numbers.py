@@ -17,8 +17,8 @@ from ecs_umans import (
     load_scenario,
     shipped_policies,
 )
-from ecs_umans.attributes import attributes_of
 from ecs_umans.costs import cost_functions
+from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.navigation import Door, Go, Place, Source
 from ecs_umans.processors import OutputFile, output_processors
 from ecs_umans.systems import optional_systems

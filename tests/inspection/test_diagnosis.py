@@ -46,7 +46,7 @@ def test_a_shared_goal_is_a_jam_and_no_deadlock():
 
 
 @pytest.mark.parametrize(("count", "radius"), [(8, 5), (12, 8)])
-def test_the_symmetric_deadlock_is_named_and_its_cure_works(cli, tmp_path, count, radius):
+def test_the_symmetric_deadlock_is_named_and_its_hint_works(cli, tmp_path, count, radius):
     save_scenario(ring(count, radius), file := tmp_path / "ring.xml")
     out = cli("run", file)[1]
     assert (

@@ -83,7 +83,7 @@ def test_agents_that_stand_leave_or_are_not_there():
         assert explain(sim, 1).preferred == (1.4, 0)
 
 
-def test_a_trace_blames_each_change_on_its_system():
+def test_a_trace_ties_each_change_to_its_system():
     scenario = load_scenario("circle")
     with Simulation(scenario) as sim:
         effects = dict(trace(sim, 0))

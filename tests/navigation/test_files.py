@@ -60,28 +60,28 @@ def test_it_runs_is_saved_and_is_drawn(cli, file):
         ('y="1"/>', 'y="1"/><goal x="0" y="0"/>', ":10: .*both a <goal>"),
     ],
 )
-def test_faults_have_their_line(file, right, wrong, message):
+def test_errors_have_their_line(file, right, wrong, message):
     file.write_text(SCENE.replace(right, wrong), "utf-8")
     with pytest.raises(FileError, match=message):
         load_scenario(file)
 
 
 @pytest.mark.parametrize(
-    ("instead", "doubt"), [("", 'write rad="0.1"'), ('rad="0.1" pref_speed="5"', "km/h")]
+    ("instead", "warning"), [("", 'write rad="0.1"'), ('rad="0.1" pref_speed="5"', "km/h")]
 )
-def test_an_unlikely_source_is_doubted(file, instead, doubt):
+def test_an_unlikely_source_gets_a_warning(file, instead, warning):
     file.write_text(SCENE.replace('rad="normal(0.15, 0.01)"', instead), "utf-8")
-    assert [doubt in each for each in load_scenario(file).warnings] == [True]
+    assert [warning in each for each in load_scenario(file).warnings] == [True]
 
 
-def test_the_summary_counts_by_place_and_doubts_a_line_within_one(cli, file):
+def test_the_summary_counts_by_place_and_warns_of_a_line_within_one(cli, file):
     _, output, errors = cli("run", file, "-p", "Flow line=9.28,0,9.28,6")
     assert "Reached: exit 15, desk 2." in output  # six of the eight are sent there twice
     assert "just short of its line" in errors
     assert cli("run", file, "-p", "Flow line=8.9,0,8.9,6")[2] == ""
 
 
-def test_a_wrong_unit_is_doubted(file):
+def test_a_wrong_unit_gets_a_warning(file):
     file.write_text(SCENE.replace('unit="cm"', 'unit="mm"'), "utf-8")
     assert ["unit" in each for each in load_scenario(file).warnings] == [True, True]
 

@@ -150,7 +150,7 @@ def test_a_crowd_gets_past_a_point():
     }
 
 
-def test_a_loose_door_and_a_lost_exit_are_doubted():
+def test_a_loose_door_and_a_lost_exit_get_warnings():
     with pytest.warns(SimulationWarning, match=r"door w touches no wall at \(0, 4.5\)"):
         Simulation(hall(Go(to="west"), sources=crowd(1), doors=[Door(id="w", line=(0, 4, 0, 4.5))]))
     with pytest.warns(SimulationWarning, match="nobody from source 0 can reach the place far"):

@@ -15,7 +15,7 @@ from ecs_umans import (
     load_scenario,
     save_scenario,
 )
-from ecs_umans.attributes import attributes_of
+from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.processors import (
     Area,
     AreaSpeed,
@@ -195,7 +195,7 @@ def test_lookup_by_a_pair():
 
 
 @pytest.mark.parametrize(
-    ("slip", "message"),
+    ("mistake", "message"),
     [
         (
             lambda self, state: 1 / (3 - state.step),
@@ -210,9 +210,9 @@ def test_lookup_by_a_pair():
         (lambda self, state: self.write(1, "text"), "odd takes float64"),
     ],
 )
-def test_a_failing_processor_is_named_and_the_rows_so_far_stay(tmp_path, slip, message):
+def test_a_failing_processor_is_named_and_the_rows_so_far_stay(tmp_path, mistake, message):
     class _Faulty(_Sparse):
-        update = slip
+        update = mistake
 
     with Simulation(TWO, processors=[_Faulty()], output=tmp_path) as sim:
         with pytest.raises(RunError, match=f"_Faulty.* failed in .*{message}"):
@@ -326,7 +326,7 @@ def test_every_processor_is_saved_and_loaded_and_runs_with_and_without_agents(tm
         ('<MeasurementLine id="b"><Point x="0" y="0"/></MeasurementLine>', "two different points"),
     ],
 )
-def test_faults_in_the_xml_have_their_line(tmp_path, block, message):
+def test_errors_in_the_xml_have_their_line(tmp_path, block, message):
     (tmp_path / "bad.xml").write_text(
         '<Simulation delta_time="0.1"><Outputs>\n'
         '<MeasurementArea id="hall" xmin="0" xmax="1" ymin="0" ymax="1"/>\n'

@@ -11,7 +11,7 @@ from ecs_umans.compiled.arrays import LANES
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Identity, Kinematics
 from ecs_umans.costs.perception import ScratchMemory
-from ecs_umans.costs.term import CandidateMemory, Deciders
+from ecs_umans.costs.term import CandidateMemory, PolicyBatch
 from ecs_umans.systems import Decisions
 
 from support import Probe, example
@@ -38,11 +38,11 @@ def policy_costs(world, wanted):
     """The policy's total cost for each wanted row's agent and velocity."""
     decisions, ids = world.resource(Decisions), world.columns(Identity)["id"].tolist()
     rows = np.array([ids.index(agent_id) for agent_id in wanted["id"]], np.uint32)
-    deciders = Deciders(decisions.crowd, rows, ScratchMemory().sized(1, 999, 999), Workers(1))
+    batch = PolicyBatch(decisions.inputs, rows, ScratchMemory().sized(1, 999, 999), Workers(1))
     table = CandidateMemory().sized(len(rows), LANES)
     table.vx[:], table.vy[:], table.cost[:] = wanted["vx"][:, None], wanted["vy"][:, None], 0
     for term in decisions.optimisers[0].terms:
-        term.add_costs(deciders, term.function.coeff, table)
+        term.add_costs(batch, term.function.coeff, table)
     return table.cost[:, 0].copy()
 
 

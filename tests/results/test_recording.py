@@ -58,12 +58,12 @@ def test_a_recording_as_people_save_it(read, form):
         ("# nothing\n", "there are no rows"),
     ],
 )
-def test_an_unclear_recording_gets_its_line_and_cure(read, content, message):
+def test_an_unclear_recording_gets_its_line_and_hint(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
 
 
-def test_a_doubtful_unit_or_geometry_gets_a_warning(read):
+def test_an_unlikely_unit_or_geometry_gets_a_warning(read):
     with pytest.warns(SimulationWarning, match="100 m/s|1e\\+02 m/s"):
         read(ROWS, unit="m", frame_rate=10)
     with pytest.warns(SimulationWarning, match="leaves out 1 position of 3"):

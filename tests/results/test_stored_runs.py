@@ -9,7 +9,7 @@ import pytest
 
 from ecs_umans import InputError, Simulation, SimulationWarning, load_results, measure
 from ecs_umans import processors as p
-from ecs_umans.results.names import FORMATS
+from ecs_umans.files.names import FORMATS
 
 RUN = [sys.executable, "-m", "ecs_umans", "run", "toric-flow", "-o", "out"]
 

@@ -113,7 +113,7 @@ def test_every_listed_path_takes_its_own_value(load):
         ("source.pref_speed.sd", 0, "sd > 0"),
     ],
 )
-def test_a_slip_is_named(path, value, message, load):
+def test_a_mistake_is_named(path, value, message, load):
     with pytest.raises(InputError, match=message):
         with_settings(load(), {path: value})
 

@@ -177,7 +177,7 @@ def test_includes_start_at_the_main_file_and_may_share_their_file(load):
         ("Simulation", "Scenario", "2: there is no top-level <Simulation>, only <Scenario>"),
     ],
 )
-def test_an_error_has_its_line_value_and_cure(errors, old, new, expected):
+def test_an_error_has_its_line_value_and_hint(errors, old, new, expected):
     assert any(re.match("main.xml:" + expected, error) for error in errors(CLEAN.replace(old, new)))
 
 

@@ -1,16 +1,16 @@
-"""Reading agents by the thousand gives what reading them one by one does, faults included."""
+"""Reading agents by the thousand gives what reading them one by one does, errors included."""
 
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecs_umans import FileError, load_scenario
-from ecs_umans.components.agent_spec import AgentNumbering
 from ecs_umans.scenario.agents_reader import AgentsReader
+from ecs_umans.specs.agent import AgentNumbering
 
 OWN = ["", "", ' rad="0.3"', ' id="7"', ' id="40"', ' remove_at_goal="1"', ' mass=" 2 "']
 CHILDREN = ["", '<goal x="1" y="-2e1"/>', '<color r="1" g="2" b="3"/>', '<vel y="1" x="0"/>']
-SLIPS = [
+MISTAKES = [
     *[("", "")] * 30,
     *[('x="5"', f'x="{text}"') for text in ("nan", "1_0", "1,5", "", "1e99", "５")],
     ('x="5"', 'X="5"'),
@@ -27,10 +27,10 @@ SLIPS = [
     ("<Agent", '<![CDATA[\n<Agent><pos x="1" y="1"/><Policy id="0"/></Agent>\n]]><Agent'),
 ]
 AGENT = st.builds(
-    lambda own, child, slip: (
-        f'<Agent{own}><pos x="5" y="6"/>{child}\n<Policy id="0"/></Agent>'.replace(*slip)
+    lambda own, child, mistake: (
+        f'<Agent{own}><pos x="5" y="6"/>{child}\n<Policy id="0"/></Agent>'.replace(*mistake)
     ),
-    *map(st.sampled_from, (OWN, CHILDREN, SLIPS)),
+    *map(st.sampled_from, (OWN, CHILDREN, MISTAKES)),
 )
 
 
@@ -63,7 +63,7 @@ def test_both_ways_agree(tmp_path, monkeypatch, agents):
     assert outcome(file) == one_by_one
 
 
-def test_a_fault_after_many_runs_has_its_line(tmp_path):
+def test_an_error_after_many_runs_has_its_line(tmp_path):
     good = '<Agent><pos x="5" y="6"/><Policy id="0"/></Agent>'
     for bad in good.replace("5", "five"), good.replace("</Agent>", "</Agnet>"):
         assert "scene.xml:70002: " in outcome(written(tmp_path, [*[good] * 70_000, bad, good]))

@@ -6,7 +6,7 @@ import pytest
 
 from ecs_umans import Simulation
 from ecs_umans.errors import SimulationWarning
-from ecs_umans.results.names import FORMATS
+from ecs_umans.files.names import FORMATS
 from ecs_umans.studies import diff
 
 from support import coasting, cruiser

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from ecs_umans.studies import load_study, sweep
-from ecs_umans.studies.parcels import Plugin
+from ecs_umans.studies.payloads import PluginFile
 
 from support import command, wait_until
 
@@ -101,7 +101,7 @@ def test_one_process_a_pool_and_a_cluster_that_loses_a_worker_agree(cluster, cli
 
 
 def test_a_plugin_takes_the_files_that_it_imports_along(tmp_path):
-    plugin = Plugin.of(tmp_path / "wind.py")
+    plugin = PluginFile.of(tmp_path / "wind.py")
     for name in "wind.py", "gauge.py":
         (tmp_path / name).unlink()
     assert plugin.load().Wind(strength=1)

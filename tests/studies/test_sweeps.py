@@ -105,7 +105,7 @@ def test_a_latin_hypercube_has_one_sample_in_each_slice(samples, seed):
         (["--vary", "agent.rad=1,2", "-p", "AreaSpeed area=hall"], "there is no area"),
     ],
 )
-def test_a_slip_stops_it_before_the_first_run(arguments, message, cli, tmp_path):
+def test_a_mistake_stops_it_before_the_first_run(arguments, message, cli, tmp_path):
     status, _, errors = cli("sweep", "circle", *arguments, "-o", tmp_path / "out")
     assert (status, message in errors, (tmp_path / "out").exists()) == (2, True, False)
 

@@ -27,12 +27,12 @@ def page(tmp_path):
     replay(tmp_path / "out", file := tmp_path / "replay.html")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=BROWSER).new_page(offline=True)
-        faults, requests = [], []
-        page.on("pageerror", lambda error: faults.append(error))
+        errors, requests = [], []
+        page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: requests.append(request.url))
         page.goto(file.as_uri())
         yield page
-    assert (faults, requests) == ([], [file.as_uri()])
+    assert (errors, requests) == ([], [file.as_uri()])
 
 
 def eastbound_disc(page):

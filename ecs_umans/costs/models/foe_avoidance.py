@@ -2,13 +2,13 @@
 
 import math
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import ONE, TWO, ZERO, clamp, decay, f32, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import Candidates, CostFunction
 from ecs_umans.costs.models.vision import turn
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.costs.wall_rule import wall_cost, wall_gradient
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import Vector, cross, dot, length, unit
 
 _NEAREST_DEPTH, _SLOWEST_APPROACH = f32(0.1), f32(0.01)

@@ -1,8 +1,8 @@
 """The driving force of the force-based models."""
 
-from ecs_umans.attributes import attribute
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import Vector
 
 

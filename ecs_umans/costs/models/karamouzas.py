@@ -3,14 +3,14 @@
 
 import math
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import LANES, padded
 from ecs_umans.compiled.float32 import HALF, INFINITY, ONE, ZERO, f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, mask_of, pack
 from ecs_umans.costs.cost_function import Candidates, CostFunction
-from ecs_umans.costs.foresight import collision_rates_ahead
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.time_to_collision import collision_rates_ahead
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import cosine_between, length
 
 _URGENT, _NEAR, _FAR = 2.5, 6.0, 8.0  # seconds to a collision at the preferred velocity

@@ -1,12 +1,12 @@
 """Moussaïd, Helbing and Theraulaz, "How simple rules determine pedestrian behavior and crowd
 disasters", 2011."""
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import padded
 from ecs_umans.compiled.float32 import ONE, TWO, square
 from ecs_umans.costs.cost_function import Candidates, CostFunction, directions
-from ecs_umans.costs.foresight import collision_rates
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.time_to_collision import collision_rates
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import cosine_between, length, unit
 
 

@@ -2,12 +2,12 @@
 
 import math
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import HALF, INFINITY, ONE, TWO, ZERO, f32, larger, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import Candidates, CostFunction, HalfPlanes, Plane
 from ecs_umans.costs.loops import planes_between
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.edges import EdgeView, distance_to, free_normal, nearest_point, point_on
 from ecs_umans.geometry.vectors import Vector, cross, dot, length, unit
 

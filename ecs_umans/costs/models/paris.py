@@ -1,12 +1,12 @@
 """Paris, Pettré and Donikian, "Pedestrian reactive navigation for crowd simulation: a predictive
 approach", 2007."""
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import HALF, INFINITY, ONE, ZERO, f32, larger, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import Candidates, CostFunction, alike, directions
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.costs.wall_rule import first_wall
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.collisions import disc_rate
 from ecs_umans.geometry.vectors import cosine_between, cross, dot, length, unit
 

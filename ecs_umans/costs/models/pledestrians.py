@@ -2,11 +2,11 @@
 
 import math
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import ONE, ZERO
 from ecs_umans.costs.cost_function import Candidates, CostFunction
-from ecs_umans.costs.foresight import collision_rates_ahead
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.time_to_collision import collision_rates_ahead
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import dot, length
 
 

@@ -2,12 +2,12 @@
 
 import math
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import ONE, TWO, ZERO, decay, f32, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.costs.wall_rule import first_wall, slowing
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import Vector, cross, dot
 
 _SOONEST = f32(0.001)

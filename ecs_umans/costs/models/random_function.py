@@ -1,9 +1,9 @@
 """Noise."""
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.random import uniform_pair
 from ecs_umans.costs.cost_function import Candidates, CostFunction
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import Vector
 
 

@@ -1,10 +1,10 @@
 """Van den Berg, Lin and Manocha, "Reciprocal velocity obstacles", 2008."""
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import INFINITY, TWO, f32
 from ecs_umans.costs.cost_function import Candidates, CostFunction
-from ecs_umans.costs.foresight import collision_rates_ahead
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.time_to_collision import collision_rates_ahead
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import length
 
 _ROUNDING = f32(1e-6)  # samples at exactly the maximum speed are all permitted, not a lucky half

@@ -2,11 +2,11 @@
 
 import math
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import HALF, ONE, ZERO, decay, f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.edges import nearest_point
 from ecs_umans.geometry.vectors import Vector, dot, length
 

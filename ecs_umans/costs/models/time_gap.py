@@ -3,7 +3,6 @@ Xu, Chraibi and Seyfried, "Anticipation in a velocity-based model for pedestrian
 
 import numpy as np
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import LANES
 from ecs_umans.compiled.float32 import HALF, ONE, ZERO, decay, f32, larger, square
 from ecs_umans.compiled.jit import helper
@@ -11,6 +10,7 @@ from ecs_umans.compiled.lanes import lane_count, lanes, largest_lane
 from ecs_umans.compiled.random import uniform_pair
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.edges import distance_to, nearest_point
 from ecs_umans.geometry.shadows import in_shadow
 from ecs_umans.geometry.vectors import Vector, cross, dot, inverse_or_zero, length, unit

@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import HALF, ONE, ZERO, decay, f32, larger, square
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.cost_function import Candidates, CostFunction
 from ecs_umans.costs.models.vision import turn
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.costs.wall_rule import wall_cost, wall_gradient
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import Vector, angle_between, cross, dot, inverse_or_zero, length
 
 _NEGLIGIBLE = f32(0.001)

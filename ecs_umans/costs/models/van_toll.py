@@ -1,10 +1,10 @@
 """Van Toll's simplification of Moussaïd's rules, as published with UMANS (2020)."""
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.float32 import ZERO
 from ecs_umans.costs.cost_function import Candidates, CostFunction
-from ecs_umans.costs.foresight import collision_rates
 from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.time_to_collision import collision_rates
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.vectors import angle_between, length
 
 

@@ -1,7 +1,7 @@
 """Where a sampling optimiser's candidates lie: in a fan around a base velocity."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from ecs_umans.compiled.random import random_key, uniform_pair
 from ecs_umans.compiled.workers import Block
 from ecs_umans.costs.loops import CandidateTable
 from ecs_umans.costs.optimisers.optimiser import SAMPLING_PURPOSE
-from ecs_umans.costs.perception import Crowd, preferred_speed_of
-from ecs_umans.costs.policy_spec import PolicySpec
+from ecs_umans.costs.perception import StepInputs, preferred_speed_of
 from ecs_umans.geometry.vectors import Vector, unit
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.policy import PolicySpec
 
 _ALONG_X, _ALONG_VELOCITY, _ALONG_PREFERRED = range(3)
 _DIRECTIONS = {
@@ -46,7 +48,7 @@ class Fan(NamedTuple):
     """The regular candidates of a fan of radius 1, padded to whole vectors."""
 
 
-def fan_of(policy: PolicySpec) -> Fan:
+def fan_of(policy: "PolicySpec") -> Fan:
     is_random = policy.sampling_type == "random"
     points = [0j] * policy.random_samples if is_random else _regular_points(policy)
     pattern = np.resize(points, padded(len(points)))
@@ -63,7 +65,7 @@ def fan_of(policy: PolicySpec) -> Fan:
     )
 
 
-def _regular_points(policy: PolicySpec) -> list[complex]:
+def _regular_points(policy: "PolicySpec") -> list[complex]:
     half, count = math.radians(policy.sampling_angle) / 2, policy.angle_samples
     full_circle = policy.sampling_angle == 360  # whose two ends would be the same direction
     angles = np.linspace(-half, half, count, endpoint=not full_circle) if count > 1 else [0.0]
@@ -78,15 +80,15 @@ def _regular_points(policy: PolicySpec) -> list[complex]:
 
 @vector_kernel
 def place_candidates(
-    block: Block, crowd: Crowd, rows: Indices, fan: Fan, table: CandidateTable
+    block: Block, inputs: StepInputs, rows: Indices, fan: Fan, table: CandidateTable
 ) -> None:
     """Fill in each agent's candidates, at a cost of 0."""
     for member in range(block.start, block.stop):
         row, vx, vy, cost = rows[member], table.vx[member], table.vy[member], table.cost[member]
-        body = crowd.kinematics[row]
+        body = inputs.kinematics[row]
         base_x, base_y = (f32(body.vx), f32(body.vy)) if fan.around_velocity else (ZERO, ZERO)
-        axis_x, axis_y = _axis(crowd, row, fan)
-        key = random_key(crowd.seed, crowd.identities[row].id, crowd.step, SAMPLING_PURPOSE)
+        axis_x, axis_y = _axis(inputs, row, fan)
+        key = random_key(inputs.seed, inputs.identities[row].id, inputs.step, SAMPLING_PURPOSE)
         if fan.is_random:
             for k in range(len(cost)):
                 vx[k], vy[k] = _random_point(key, k, f32(fan.half_opening))
@@ -108,9 +110,9 @@ def _random_point(key: np.uint64, counter: int, half_opening: float) -> Vector:
 
 
 @helper
-def _axis(crowd: Crowd, row: int, fan: Fan) -> Vector:
+def _axis(inputs: StepInputs, row: int, fan: Fan) -> Vector:
     """From the fan's base to the middle of its rim."""
-    body, heading = crowd.kinematics[row], crowd.headings[row]
+    body, heading = inputs.kinematics[row], inputs.headings[row]
     if fan.direction == _ALONG_X:
         x, y = 1.0, 0.0
     elif fan.direction == _ALONG_VELOCITY and body.vx**2 + body.vy**2 > 0:
@@ -123,5 +125,5 @@ def _axis(crowd: Crowd, row: int, fan: Fan) -> Vector:
     elif fan.radius == _MAX_SPEED:
         radius = body.max_speed
     else:
-        radius = min(2 * body.max_speed, body.max_acceleration * crowd.delta_time)
+        radius = min(2 * body.max_speed, body.max_acceleration * inputs.delta_time)
     return f32(x * radius), f32(y * radius)

@@ -1,6 +1,7 @@
 """Accelerate down the slope of the costs: a = −Σ coeff·∇C(v)."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser
-from ecs_umans.costs.perception import Crowd
-from ecs_umans.costs.policy_spec import PolicySpec
-from ecs_umans.costs.term import Deciders
+from ecs_umans.costs.perception import StepInputs
+from ecs_umans.costs.term import PolicyBatch
 from ecs_umans.ecs import Columns
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.policy import PolicySpec
 
 
 @dataclass
@@ -24,28 +27,28 @@ class GradientCosts(Costs):
 
 
 class GradientDescent(Optimiser[GradientCosts]):
-    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+    def __init__(self, policy: "PolicySpec", delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self.weights = [term.function.coeff for term in self.terms]
         self.step_size = 1.0
         self.relaxation_time = delta_time  # the terms keep the policy's
         self._gradients = Buffer(np.float64)
 
-    def evaluate(self, deciders: Deciders) -> GradientCosts:
-        total = self._gradients.shaped(len(deciders.rows), 2)
+    def evaluate(self, batch: PolicyBatch) -> GradientCosts:
+        total = self._gradients.shaped(len(batch.rows), 2)
         total.fill(0)
         for term, weight in zip(self.terms, self.weights, strict=True):
-            deciders.workers.call(_add_weighted, total, weight, term.gradients(deciders))
-        return GradientCosts(deciders.rows, total)
+            batch.workers.call(_add_weighted, total, weight, term.gradients(batch))
+        return GradientCosts(batch.rows, total)
 
-    def choose(self, costs: GradientCosts, crowd: Crowd, workers: Workers) -> None:
-        workers.call(_descend, costs.rows, costs.gradients, self.step_size, crowd.kinematics)
+    def choose(self, costs: GradientCosts, inputs: StepInputs, workers: Workers) -> None:
+        workers.call(_descend, costs.rows, costs.gradients, self.step_size, inputs.kinematics)
 
 
 class ForceMinimum(GradientDescent):
     """The exact minimum of a lone force. Its cost is a bowl, whose bottom is v − ∇C·dt."""
 
-    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+    def __init__(self, policy: "PolicySpec", delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self.weights = [1.0]
         self.relaxation_time = max(policy.relaxation_time, delta_time)

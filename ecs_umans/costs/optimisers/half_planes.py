@@ -1,6 +1,7 @@
 """The exact minimum of a cost function that is given by half-planes, such as ORCA."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from ecs_umans.costs.cost_function import HalfPlanes
 from ecs_umans.costs.loops import planes_between
 from ecs_umans.costs.optimisers.linear_program import best_velocity
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser, steer_toward
-from ecs_umans.costs.perception import Crowd
-from ecs_umans.costs.policy_spec import PolicySpec
-from ecs_umans.costs.term import Deciders
+from ecs_umans.costs.perception import StepInputs
+from ecs_umans.costs.term import PolicyBatch
 from ecs_umans.ecs import Columns
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.policy import PolicySpec
 
 _APART = 256  # like the guard after a Buffer
 _SPAN = record_type(first=np.int64, count=np.int64, walls=np.int64)
@@ -37,7 +40,7 @@ class HalfPlaneCosts(Costs):
 
 
 class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
-    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+    def __init__(self, policy: "PolicySpec", delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self._spans = Buffer(_SPAN)
         self._memory, self._spare_memory = Buffer(np.float32), Buffer(np.float32)
@@ -46,20 +49,20 @@ class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
             self._memory.shaped(0, 3, 0),
         )
 
-    def evaluate(self, deciders: Deciders) -> HalfPlaneCosts:
-        crowd, rows, _, workers = deciders
+    def evaluate(self, batch: PolicyBatch) -> HalfPlaneCosts:
+        inputs, rows, _, workers = batch
         spans = self._spans.shaped(len(rows))
-        total, most = workers.call(_lay_out, crowd.neighbourhood.senses, rows, spans)
+        total, most = workers.call(_lay_out, inputs.neighbourhood.senses, rows, spans)
         if total + _APART > len(self._planes.offset):
             self._planes = HalfPlanes(*self._memory.shaped(3, padded(total + _APART)))
         if most >= self._spare.shape[2]:
             self._spare = self._spare_memory.shaped(workers.threads, 3, padded(most + _APART))
-        self.terms[0].find_half_planes(deciders, self._planes, spans)
+        self.terms[0].find_half_planes(batch, self._planes, spans)
         return HalfPlaneCosts(rows, self._planes, spans)
 
-    def choose(self, costs: HalfPlaneCosts, crowd: Crowd, workers: Workers) -> None:
+    def choose(self, costs: HalfPlaneCosts, inputs: StepInputs, workers: Workers) -> None:
         problems = costs.rows, costs.planes, costs.spans, self._spare, self.relaxation_time
-        workers.run(_solve, len(costs.rows), *problems, crowd.headings, crowd.kinematics)
+        workers.run(_solve, len(costs.rows), *problems, inputs.headings, inputs.kinematics)
 
 
 @kernel

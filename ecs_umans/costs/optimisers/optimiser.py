@@ -2,20 +2,25 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from ecs_umans.blame import is_built_in
 from ecs_umans.compiled.arrays import Indices
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Kinematics
-from ecs_umans.costs.perception import Crowd
-from ecs_umans.costs.policy_spec import OWN_OPTIMISERS, PolicySpec
-from ecs_umans.costs.term import Deciders, Term
+from ecs_umans.costs.perception import StepInputs
+from ecs_umans.costs.term import PolicyBatch, Term
+from ecs_umans.declarations.registry import Registry
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.user_code.locations import is_built_in
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.policy import PolicySpec
+
+OWN_OPTIMISERS: Registry[Any] = Registry("optimiser")
 
 SAMPLING_PURPOSE = 0
 """The purpose of the random numbers that place candidates. Cost function i has purpose i + 1."""
@@ -50,7 +55,7 @@ class Optimiser(ABC, Generic[Form]):
         if not is_built_in(cls):
             OWN_OPTIMISERS.add(cls)
 
-    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+    def __init__(self, policy: "PolicySpec", delta_time: float) -> None:
         self.relaxation_time = max(policy.relaxation_time, delta_time)
         self.terms = [
             Term(function, self.relaxation_time, SAMPLING_PURPOSE + 1 + index)
@@ -62,11 +67,11 @@ class Optimiser(ABC, Generic[Form]):
         return body.vx + body.ax * self.relaxation_time, body.vy + body.ay * self.relaxation_time
 
     @abstractmethod
-    def evaluate(self, deciders: Deciders) -> Form:
+    def evaluate(self, batch: PolicyBatch) -> Form:
         """Work out the costs, in the form that `choose` needs. Change no agent."""
 
     @abstractmethod
-    def choose(self, costs: Form, crowd: Crowd, workers: Workers) -> None:
+    def choose(self, costs: Form, inputs: StepInputs, workers: Workers) -> None:
         """Set the agents' accelerations."""
 
 

@@ -5,11 +5,11 @@ from abc import abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_umans.blame import failure
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.costs.optimisers.sampling import SampledCosts, Sampling
-from ecs_umans.costs.perception import Crowd
+from ecs_umans.costs.perception import StepInputs
 from ecs_umans.errors import InputError, RunError
+from ecs_umans.user_code.error_context import failure
 
 
 class SamplingOptimiser(Sampling):
@@ -19,7 +19,7 @@ class SamplingOptimiser(Sampling):
     def pick(self, costs: SampledCosts) -> tuple[ArrayLike, ArrayLike]:
         """The x and the y of the velocity that each agent is to steer toward."""
 
-    def choose(self, costs: SampledCosts, crowd: Crowd, workers: Workers) -> None:
+    def choose(self, costs: SampledCosts, inputs: StepInputs, workers: Workers) -> None:
         name, rows = type(self).__name__, costs.rows
         try:
             picked = np.asarray(self.pick(costs), np.float64)
@@ -28,12 +28,12 @@ class SamplingOptimiser(Sampling):
                     f"return vx and vy, of shape (2, {len(rows)}) and not {picked.shape}"
                 )
         except Exception as error:
-            raise failure(f"{name}.pick", f"in step {crowd.step}", error) from error
+            raise failure(f"{name}.pick", f"in step {inputs.step}", error) from error
         if len(lost := rows[~np.isfinite(picked).all(axis=0)]):
             raise RunError(
-                f"{name}.pick gave no number for agent {crowd.identities[int(lost[0])].id} in step "
-                f"{crowd.step}; remember that a forbidden candidate's cost is infinite"
+                f"{name}.pick gave no number for agent {inputs.identities[int(lost[0])].id} in "
+                f"step {inputs.step}; remember that a forbidden candidate's cost is infinite"
             )
         for axis, velocities in zip("xy", picked, strict=True):
-            change = velocities - crowd.kinematics[f"v{axis}"][rows]
-            crowd.kinematics[f"a{axis}"][rows] = change / self.relaxation_time
+            change = velocities - inputs.kinematics[f"v{axis}"][rows]
+            inputs.kinematics[f"a{axis}"][rows] = change / self.relaxation_time

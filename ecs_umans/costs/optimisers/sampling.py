@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ecs_umans.compiled.arrays import Doubles, Floats, Indices
 from ecs_umans.compiled.jit import helper, kernel
@@ -10,10 +11,12 @@ from ecs_umans.components import Kinematics
 from ecs_umans.costs.loops import CandidateTable
 from ecs_umans.costs.optimisers.fan import fan_of, place_candidates
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser, steer_toward
-from ecs_umans.costs.perception import Crowd
-from ecs_umans.costs.policy_spec import PolicySpec
-from ecs_umans.costs.term import CandidateMemory, Deciders
+from ecs_umans.costs.perception import StepInputs
+from ecs_umans.costs.term import CandidateMemory, PolicyBatch
 from ecs_umans.ecs import Columns
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.policy import PolicySpec
 
 
 @dataclass
@@ -38,21 +41,21 @@ class SampledCosts(Costs):
 
 
 class Sampling(Optimiser[SampledCosts]):
-    def __init__(self, policy: PolicySpec, delta_time: float) -> None:
+    def __init__(self, policy: "PolicySpec", delta_time: float) -> None:
         super().__init__(policy, delta_time)
         self._fan = fan_of(policy)
         self._memory = CandidateMemory()
 
-    def evaluate(self, deciders: Deciders) -> SampledCosts:
-        crowd, rows, _, workers = deciders
+    def evaluate(self, batch: PolicyBatch) -> SampledCosts:
+        inputs, rows, _, workers = batch
         table = self._memory.sized(len(rows), len(self._fan.forward), self._fan.ring)
-        workers.run(place_candidates, len(rows), crowd, rows, self._fan, table)
+        workers.run(place_candidates, len(rows), inputs, rows, self._fan, table)
         for term in self.terms:
-            term.add_costs(deciders, term.function.coeff, table)
+            term.add_costs(batch, term.function.coeff, table)
         return SampledCosts(rows, table, self._fan.samples)
 
-    def choose(self, costs: SampledCosts, crowd: Crowd, workers: Workers) -> None:
-        arguments = costs.rows, costs.table, costs.samples, self.relaxation_time, crowd.kinematics
+    def choose(self, costs: SampledCosts, inputs: StepInputs, workers: Workers) -> None:
+        arguments = costs.rows, costs.table, costs.samples, self.relaxation_time, inputs.kinematics
         workers.run(_take_cheapest, len(costs.rows), *arguments)
 
 

@@ -1,16 +1,18 @@
 """Which optimiser serves a policy's `OptimizationMethod`."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ecs_umans.costs.optimisers.gradient import ForceMinimum, GradientDescent
 from ecs_umans.costs.optimisers.half_planes import HalfPlaneMinimum
-from ecs_umans.costs.optimisers.optimiser import Optimiser
+from ecs_umans.costs.optimisers.optimiser import OWN_OPTIMISERS, Optimiser
 from ecs_umans.costs.optimisers.sampling import Sampling
-from ecs_umans.costs.policy_spec import OWN_OPTIMISERS, PolicySpec
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.policy import PolicySpec
 
 
-def optimiser_for(policy: PolicySpec, delta_time: float) -> Optimiser[Any]:
+def optimiser_for(policy: "PolicySpec", delta_time: float) -> Optimiser[Any]:
     if policy.optimisation_method == "gradient":
         return GradientDescent(policy, delta_time)
     if policy.optimisation_method == "sampling":

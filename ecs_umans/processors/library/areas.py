@@ -5,8 +5,8 @@ import math
 import numpy as np
 import shapely
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.shapes import Area, Bounds
 from ecs_umans.geometry.space import Space, widened

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from ecs_umans.attributes import attribute
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space

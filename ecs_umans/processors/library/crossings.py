@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from ecs_umans.attributes import attribute
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.shapes import Line, Point
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
-from ecs_umans.processors.state import Sightings, State
+from ecs_umans.processors.state import Observations, State
 from ecs_umans.results.rows import Key
 
 Passage = tuple[int, int, int]
@@ -115,7 +115,7 @@ class Flow(OutputProcessor):
                 "line; move the line out of the exit's area, toward the crowd"
             )
 
-    def _count_those_just_short(self, left: Sightings) -> None:
+    def _count_those_just_short(self, left: Observations) -> None:
         missed = left.positions[np.isnan(self.crossings.lookup("crossTime", left.ids))]
         line = shapely.LineString(self.crossings.segment.points)
         self._just_short += int(shapely.dwithin(line, shapely.points(missed), _JUST_SHORT).sum())

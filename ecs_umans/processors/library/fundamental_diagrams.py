@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ecs_umans.attributes import attribute
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.shapes import Line
 from ecs_umans.processors.library.areas import InArea, WithCells, whole_cell_density
 from ecs_umans.processors.library.crossings import Passage, PedestrianLineCross, flow_of

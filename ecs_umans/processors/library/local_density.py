@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.blur import BlurredWalls
-from ecs_umans.geometry.pairs import pairs_within
 from ecs_umans.geometry.space import Space
+from ecs_umans.neighbours.pairs import pairs_within
 from ecs_umans.processors.library.movement import PedestrianVelocity
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ecs_umans.attributes import attribute
 from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State
 from ecs_umans.processors.store import find

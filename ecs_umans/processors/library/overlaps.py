@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ecs_umans.geometry.pairs import pairs_within
+from ecs_umans.neighbours.pairs import pairs_within
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State
 from ecs_umans.results.rows import Key

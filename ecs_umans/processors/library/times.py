@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ecs_umans.attributes import attribute
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State

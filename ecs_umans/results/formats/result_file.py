@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ecs_umans.files.writing import UNFINISHED
 from ecs_umans.geometry.space import Space
-from ecs_umans.output_files import UNFINISHED
 from ecs_umans.results.arrow import ArrowTable
 from ecs_umans.results.rows import Layout
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow
 
-from ecs_umans.attributes import Attribute
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.declarations.attributes import Attribute
 from ecs_umans.errors import FileError, InputError, Problem
+from ecs_umans.files.writing import UNFINISHED
 from ecs_umans.geometry.space import Space
-from ecs_umans.output_files import UNFINISHED
 from ecs_umans.results.arrow import ArrowTable, schema_of
 from ecs_umans.results.formats.result_file import (
     ResultFile,

@@ -1,0 +1,1 @@
+"""What a `Simulation` is made of. Start at `parts.py`."""

@@ -1,0 +1,1 @@
+"""Settings that are declared once, and classes that are known by name."""

@@ -1,0 +1,259 @@
+"""Declare a setting once; its XML reading and writing, checks and documentation follow.
+
+    class Door(Declared):
+        width: float = attribute(1.0, "clear opening", unit="m", above=0)
+
+An attribute is a float, an int, a bool, a str, a Literal of strings or a `Value`, optionally
+`| None`.
+"""
+
+import contextlib
+import dataclasses
+import inspect
+import math
+import numbers
+import re
+import sys
+import types
+import typing
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import MISSING, dataclass
+from typing import Any, ClassVar, Literal, dataclass_transform
+
+from ecs_umans.errors import InputError, suggest
+from ecs_umans.limits import LARGEST_NUMBER
+
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_INTEGER = re.compile(r"([+-]?\d{1,30})(\.0*)?", re.ASCII)
+_UNUSUAL_IN_NUMBERS = re.compile(r"[^0-9eE.+-]")
+_DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,\d+", re.ASCII)
+
+
+class Value(ABC):
+    """A type of attribute that reads itself, and whose `str` reads back as an equal value."""
+
+    @classmethod
+    @abstractmethod
+    def coerce(cls, value: Any) -> Any:
+        """The value for a text, or for a Python object. Raises InputError with a hint."""
+
+
+class Words(tuple[str, ...], Value):
+    """As text, they have spaces or commas between them."""
+
+    @classmethod
+    def coerce(cls, value: Any) -> Any:
+        words = value.replace(",", " ").split() if isinstance(value, str) else value
+        if not isinstance(words, Iterable):
+            raise InputError("must be a list of names")
+        return cls(map(str, words))
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attribute:
+    """One setting: its names, type, default and limits."""
+
+    name: str
+    xml: str
+    kind: Any
+    default: Any = dataclasses.field(default_factory=lambda: MISSING)
+    meaning: str = ""
+    unit: str = ""
+    choices: tuple[str, ...] = ()
+    above: float | None = None
+    at_least: float = -LARGEST_NUMBER
+    at_most: float = LARGEST_NUMBER
+
+    @property
+    def required(self) -> bool:
+        return self.default is MISSING
+
+    @property
+    def has_value(self) -> bool:
+        """Whether the default is a value, and not just "none"."""
+        return self.default is not MISSING and self.default is not None
+
+    def parse(self, text: str) -> Any:
+        """The value that `text` stands for. Raises InputError with a hint."""
+        text = text.strip()
+        if not text:
+            raise InputError("is empty; fill it in" + ("" if self.required else " or leave it out"))
+        if self.kind is bool:
+            return _parse_bool(text)
+        if self.kind is not float and self.kind is not int:
+            return self.check(text)
+        if self.kind is int and (whole := _INTEGER.fullmatch(text)):
+            return self.check(int(whole[1]))
+        if _NUMBER.fullmatch(text):
+            return self.check(float(text))
+        if _DECIMAL_COMMA.fullmatch(text):
+            raise InputError("has a comma; write a decimal point, and no thousands separator")
+        in_unit = f" in {self.unit}" if self.unit else ""
+        raise InputError(f"is not a number; write a plain finite number{in_unit}, without a unit")
+
+    def parse_all(self, texts: Sequence[str]) -> list[Any]:
+        """Like `parse` on each, and much faster for plain numbers."""
+        if self.kind in (float, int) and not _UNUSUAL_IN_NUMBERS.search("".join(texts)):
+            with contextlib.suppress(ValueError):
+                values = list(map(self.kind, texts))
+                self.check(min(values))
+                self.check(max(values))
+                return values
+        return list(map(self.parse, texts))
+
+    def check(self, value: Any) -> Any:
+        """`value` as this attribute's own type. Raises InputError with a hint."""
+        if value is None and self.default is None:
+            return None
+        if self.kind is str:
+            return self._check_text(value)
+        if self.kind is bool:
+            if value not in (True, False):
+                raise InputError("must be True or False")
+            return bool(value)
+        if self.kind is float or self.kind is int:
+            return self._check_number(value)
+        return self.kind.coerce(value)
+
+    def format(self, value: Any) -> str:
+        """The text that `parse` turns back into exactly `value`."""
+        if self.kind is bool:
+            return "true" if value else "false"
+        return repr(value).removesuffix(".0") if self.kind is float else str(value)
+
+    def _check_text(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise InputError("must be text")
+        if not self.choices:
+            return value
+        for choice in self.choices:
+            if choice.lower().split() == value.lower().split():
+                return choice
+        raise InputError(f"is not known; {suggest(value, self.choices)}")
+
+    def _check_number(self, value: Any) -> Any:
+        is_number = isinstance(value, (float, int, numbers.Real))  # the last, for numpy's, is slow
+        if not is_number or not -math.inf < value < math.inf:
+            raise InputError("must be a finite number")
+        if self.above is not None and value <= self.above:
+            raise InputError(f"must be more than {self.above:g}")
+        if value < self.at_least:
+            raise InputError(f"must be at least {self.at_least:,.16g}")
+        if self.at_most < value:
+            raise InputError(f"must be at most {self.at_most:,.16g}")
+        if self.kind is int and value % 1:
+            raise InputError("must be a whole number")
+        return self.kind(value)
+
+
+def _parse_bool(text: str) -> bool:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if whole := _INTEGER.fullmatch(text):
+        return int(whole[1]) != 0
+    raise InputError("is neither true nor false; write one of those")
+
+
+def attribute(
+    default: Any = MISSING,
+    meaning: str = "",
+    *,
+    unit: str = "",
+    xml: str = "",
+    above: float | None = None,
+    at_least: float = -LARGEST_NUMBER,
+    at_most: float = LARGEST_NUMBER,
+) -> Any:
+    """Declare a checked setting of a class. `xml` is its name in files, if that differs."""
+    details = {
+        "meaning": meaning,
+        "unit": unit,
+        "xml": xml,
+        "above": above,
+        "at_least": at_least,
+        "at_most": at_most,
+    }
+    return dataclasses.field(default=default, metadata={Attribute: details})
+
+
+class HasAttributes:
+    """A dataclass that checks its attributes when it is made."""
+
+    _attributes: ClassVar[Mapping[str, Attribute]] = {}
+
+    @classmethod
+    def _declare(cls, *, frozen: bool) -> None:
+        make_dataclass: Any = dataclass(frozen=frozen, kw_only=True)
+        if untyped := [
+            n
+            for n, v in list(vars(cls).items())
+            if isinstance(v, dataclasses.Field) and n not in inspect.get_annotations(cls)
+        ]:
+            raise InputError(
+                f"{cls.__name__}.{untyped[0]} needs a type; write {untyped[0]}: float = …"
+            )
+        fields = dataclasses.fields(make_dataclass(cls))
+        cls._attributes = {
+            field.name: _describe(field, _type_of(cls, field.name))
+            for field in fields
+            if Attribute in field.metadata
+        }
+
+    def __post_init__(self) -> None:
+        for declared in attributes_of(type(self)).values():
+            value = getattr(self, declared.name)
+            if value is not declared.default:
+                self._settle(declared.name, checked(declared, value, type(self).__name__))
+
+    def _settle(self, name: str, value: Any) -> None:
+        """Store the clean form of a field, while the instance is being made."""
+        object.__setattr__(self, name, value)
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Declared(HasAttributes):
+    """Each subclass is a frozen, keyword-only dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        cls._declare(frozen=True)
+
+
+def checked(declared: Attribute, value: Any, owner: str) -> Any:
+    """Check a value that comes from Python, where the error itself must say whose it is."""
+    try:
+        return declared.check(value)
+    except InputError as error:
+        raise InputError(f"{owner}: {declared.name}={value!r} {error}") from None
+
+
+def attributes_of(cls: type[HasAttributes]) -> Mapping[str, Attribute]:
+    """The attributes that a class declares, by their Python names."""
+    return cls._attributes
+
+
+def _type_of(cls: type, field: str) -> Any:
+    """Of this field alone, since another's may name a class that is not imported at run time."""
+    owner = next(base for base in cls.__mro__ if field in inspect.get_annotations(base))
+    alone = types.SimpleNamespace(__annotations__={field: inspect.get_annotations(owner)[field]})
+    names = getattr(sys.modules.get(owner.__module__), "__dict__", {})
+    return typing.get_type_hints(alone, names, {**vars(owner), **names})[field]
+
+
+def _describe(field: "dataclasses.Field[Any]", hint: Any) -> Attribute:
+    if typing.get_origin(hint) in (types.UnionType, typing.Union):
+        hint = typing.get_args(hint)[0]
+    choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
+    if not (choices or hint in (float, int, bool, str) or hasattr(hint, "coerce")):
+        raise TypeError(f"the attribute {field.name} must be a float, int, bool, str, Area or Line")
+    details = field.metadata[Attribute]
+    return Attribute(
+        name=field.name,
+        kind=str if choices else hint,
+        default=field.default,
+        choices=choices,
+        **details | {"xml": details["xml"] or field.name},
+    )

@@ -1,0 +1,44 @@
+"""Classes that files and commands can name. Defining one is enough to make it known."""
+
+import importlib
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+from ecs_umans.errors import InputError, suggest
+from ecs_umans.user_code.loading import load_installed_plugins
+from ecs_umans.user_code.locations import is_built_in
+
+Base = TypeVar("Base")
+
+
+class Registry(Generic[Base]):
+    def __init__(self, noun: str, shipped_in: str | None = None) -> None:
+        """`shipped_in` is the module that defines the built-in ones."""
+        self._noun, self._shipped_in = noun, shipped_in
+        self._by_lower_case: dict[str, type[Base]] = {}
+
+    def add(self, kind: type[Base]) -> None:
+        """A user's class replaces an earlier one of theirs, as it must in a notebook."""
+        earlier = self._by_lower_case.get(kind.__name__.lower())
+        if earlier and is_built_in(earlier):
+            raise InputError(
+                f"{earlier.__name__} is a built-in {self._noun}; give yours another name, such as "
+                f"My{earlier.__name__}"
+            )
+        self._by_lower_case[kind.__name__.lower()] = kind
+
+    def classes(self) -> dict[str, type[Base]]:
+        if self._shipped_in:
+            importlib.import_module(self._shipped_in)
+        load_installed_plugins()
+        return dict(sorted((kind.__name__, kind) for kind in self._by_lower_case.values()))
+
+
+def class_named(name: str, classes: Mapping[str, type[Base]]) -> type[Base]:
+    for known, kind in classes.items():
+        if known.lower() == name.strip().lower():
+            return kind
+    hint = f"{suggest(name, classes)} (one" if classes else "one"
+    raise InputError(
+        f"is not known; {hint} of your own needs --plugin FILE.py{')' * bool(classes)}"
+    )

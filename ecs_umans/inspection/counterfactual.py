@@ -1,0 +1,77 @@
+"""A copy of one agent's situation, in which its decision can be made again with changes.
+
+The engine's own kernels run on it, and the simulation is left alone.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import Any, cast
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import LANES, Doubles, Floats, padded
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.costs.optimisers.selection import optimiser_for
+from ecs_umans.costs.perception import ScratchMemory, StepInputs
+from ecs_umans.costs.term import CandidateMemory, PolicyBatch
+from ecs_umans.geometry.vectors import Vector
+from ecs_umans.neighbours.neighbourhood import edge_slice, patch_slice
+from ecs_umans.specs.policy import PolicySpec
+
+
+class Counterfactual:
+    """The things in range are numbered: first the neighbours, then the edges."""
+
+    def __init__(
+        self, inputs: StepInputs, row: int, policy: PolicySpec, *, uncompiled: bool
+    ) -> None:
+        self.optimiser = optimiser_for(policy, inputs.delta_time)
+        self._inputs, self._row = inputs, row
+        self._workers = Workers(1, uncompiled=uncompiled)
+        around = inputs.neighbourhood
+        self._scratch = ScratchMemory().sized(1, around.most_neighbours, around.most_edges)
+        self._patches = around.patches[patch_slice(around.senses[row])]
+        self._places = np.argwhere(self._patches["mask"][:, None] >> np.arange(LANES) & 1)
+        self.bodies = self._patches["first"][self._places[:, 0]] + self._places[:, 1]
+        self.edges = around.edge_lists[edge_slice(around.senses[row])]
+
+    def __len__(self) -> int:
+        return len(self.bodies) + len(self.edges)
+
+    def choice(self, seeing: Collection[int]) -> Vector:
+        """The velocity that the agent would steer toward if it saw only these things."""
+        batch = self._batch(seeing)
+        self.optimiser.choose(self.optimiser.evaluate(batch), batch.inputs, self._workers)
+        return self.optimiser.target(batch.inputs.kinematics[0])
+
+    def costs(self, vx: Floats, vy: Floats, ring: int = 0) -> Iterator[Doubles]:
+        """Each cost function's weighted costs of these velocities."""
+        table, batch = (
+            CandidateMemory().sized(1, padded(len(vx)), ring),
+            self._batch(range(len(self))),
+        )
+        table.vx[0], table.vy[0] = (np.resize(each, padded(len(vx))) for each in (vx, vy))
+        for term in self.optimiser.terms:
+            table.cost.fill(0)
+            term.add_costs(batch, term.function.coeff, table)
+            yield table.cost[0, : len(vx)].copy()
+
+    def gradients(self) -> Iterator[Doubles]:
+        """Each cost function's gradient, without its weight."""
+        for term in self.optimiser.terms:
+            yield term.gradients(self._batch(range(len(self))))[0].copy()
+
+    def _batch(self, seeing: Collection[int]) -> PolicyBatch:
+        inputs, one = self._inputs, np.array([self._row])
+        is_seen = np.isin(np.arange(len(self)), list(seeing))
+        places, edges = (
+            self._places[is_seen[: len(self.bodies)]],
+            self.edges[is_seen[len(self.bodies) :]],
+        )
+        patches, senses = self._patches.copy(), inputs.neighbourhood.senses[one]
+        patches["mask"] = np.bincount(places[:, 0], 1 << places[:, 1], minlength=len(patches))
+        senses["first_patch"], senses["neighbour_count"] = 0, len(places)
+        senses["first_edge"], senses["edge_count"] = 0, len(edges)
+        columns: Any = (cast(Any, each)[one] for each in inputs[:3])
+        around = inputs.neighbourhood._replace(senses=senses, patches=patches, edge_lists=edges)
+        alone = cast(Any, StepInputs)(*columns, around, *inputs[4:])
+        return PolicyBatch(alone, np.zeros(1, np.uint32), self._scratch, self._workers)

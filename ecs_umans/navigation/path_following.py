@@ -1,0 +1,214 @@
+"""Follow the road map, with a look around now and then.
+
+Every step an agent only heads for its *aim*. A few times a second it looks whether the next
+waypoint has come into sight, or whether it has been pushed out of sight of its own. Every few
+seconds it searches the whole map, since the crowd may have carried it to a better way.
+"""
+
+import math
+from typing import Any
+
+from ecs_umans.compiled.arrays import Records
+from ecs_umans.compiled.float32 import clamp
+from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.compiled.workers import Block
+from ecs_umans.components import Goal, Heading, Identity, Kinematics
+from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.ecs import Columns
+from ecs_umans.geometry.vectors import dot, length, unit
+from ecs_umans.navigation.corners import DOOR_WIDTH
+from ecs_umans.navigation.road_map import (
+    NO_WAY,
+    STRAIGHT,
+    VisibilityGraph,
+    best_way,
+    sides_of,
+    straight_to,
+)
+from ecs_umans.navigation.sight import CLOSED_DOOR, NO_EDGE, Way, blocker, door_penalty
+
+UNSEARCHED = -3
+
+_LOOK_EVERY, _LOOKS_PER_SEARCH = 0.4, 10  # seconds, and a count
+_NEARLY_THERE = 0.15  # metres from the aim after a step, within which an agent looks in every step
+_ON_TOP = 0.05  # metres
+_CROWDED = 0.6  # people per m², at which a stream takes the full width
+
+
+@kernel
+def find_unplanned(
+    goals: Columns[Goal], kinematics: Columns[Kinematics], routes: Columns[Route], rows: Records
+) -> int:
+    """List those with a new goal, place or size."""
+    count = 0
+    for row in range(len(routes)):
+        route, goal, clearance = routes[row], goals[row], clearance_for(kinematics[row].radius)
+        if goal.x != route.goal_x or goal.y != route.goal_y or clearance != route.clearance:
+            route.goal_x, route.goal_y, route.clearance = goal.x, goal.y, clearance
+            route.destination = UNPLANNED
+        if route.destination == UNPLANNED:
+            route.waypoint, route.is_there, rows[count] = UNSEARCHED, False, row
+            count += 1
+    return count
+
+
+@helper
+def clearance_for(radius: float) -> float:
+    """Rounded down to 2 cm, so that few maps serve all sizes."""
+    return max(math.floor(radius * 50 + 1e-9), 0.5) / 50
+
+
+@kernel
+def steer(
+    block: Block,
+    graph: VisibilityGraph,
+    identities: Columns[Identity],
+    kinematics: Columns[Kinematics],
+    senses: Records,
+    routes: Columns[Route],
+    headings: Columns[Heading],
+    step: int,
+    delta_time: float,
+) -> None:
+    steps_per_look = max(1, int(_LOOK_EVERY / delta_time))
+    for row in range(block.start, block.stop):
+        route, sense, body, heading = routes[row], senses[row], kinematics[row], headings[row]
+        if route.clearance != graph.around.clearance:
+            continue
+        is_at_goal = (
+            route.place == NO_PLACE and heading.preferred_vx == 0 and heading.preferred_vy == 0
+        )
+        if route.is_waiting or (is_at_goal and route.waypoint == STRAIGHT):
+            heading.preferred_vx = heading.preferred_vy = 0.0
+            continue
+
+        looks, remainder = divmod(step + identities[row].id, steps_per_look)
+        distance = length(route.aim_x - sense.x, route.aim_y - sense.y)
+        if (
+            remainder == 0
+            or distance < _NEARLY_THERE + body.preferred_speed * delta_time
+            or route.waypoint == UNSEARCHED
+        ):
+            _look(graph, route, sense, remainder == 0 and looks % _LOOKS_PER_SEARCH == 0)
+            distance = length(route.aim_x - sense.x, route.aim_y - sense.y)
+            if route.place != NO_PLACE:
+                reach = max(_ON_TOP, length(body.vx, body.vy) * delta_time)
+                route.is_there = _is_there(graph, route, sense, reach)
+        speed = 0.0 if route.waypoint == NO_WAY else body.preferred_speed
+        ahead_x, ahead_y = unit(route.aim_x - sense.x, route.aim_y - sense.y)
+        heading.preferred_vx, heading.preferred_vy = speed * ahead_x, speed * ahead_y
+        heading.way_left = distance + route.beyond
+
+
+@helper
+def _look(graph: VisibilityGraph, route: Route, sense: Any, searches: bool) -> None:
+    x, y, destination, waypoint = sense.x, sense.y, route.destination, route.waypoint
+    distance = math.inf
+    if waypoint >= 0:
+        successor, here = graph.successors[destination, waypoint], graph.waypoints[waypoint]
+        distance, onward = (
+            _by_way_of(graph, destination, waypoint, x, y),
+            _by_way_of(graph, destination, successor, x, y),
+        )
+        aside_x, aside_y, swings_wide = _lane(here, sense)
+        lane = Way(x, y, here.x + aside_x - x, here.y + aside_y - y)
+        if (
+            swings_wide
+            and distance < CLOSED_DOOR
+            and blocker(graph.around, lane, NO_EDGE) == NO_EDGE
+        ):
+            searches = False
+        elif onward <= distance + _ON_TOP or (
+            length(here.x - x, here.y - y) < _ON_TOP and distance < math.inf
+        ):
+            waypoint, distance = successor, min(onward, distance)
+            searches = searches and onward < math.inf
+    elif waypoint == STRAIGHT:
+        distance = _by_way_of(graph, destination, STRAIGHT, x, y)
+    if (
+        searches
+        or (distance == math.inf and route.waypoint != NO_WAY)
+        or CLOSED_DOOR < distance < math.inf
+    ):
+        _, better = best_way(graph, destination, x, y, distance - _ON_TOP)
+        if (
+            better != NO_WAY or waypoint == UNSEARCHED
+        ):  # or else it is wedged in, and goes on as it was
+            waypoint = better
+
+    route.waypoint = waypoint
+    if waypoint >= 0:
+        _aim_beside(graph, route, sense)
+    elif waypoint == STRAIGHT:
+        found, aim = straight_to(graph, destination, x, y, math.inf)
+        if found < math.inf:
+            (route.aim_x, route.aim_y), route.beyond = aim, 0.0
+
+
+@helper
+def _by_way_of(
+    graph: VisibilityGraph, destination: int, waypoint: int, x: float, y: float
+) -> float:
+    """The length of the way, or infinity if its first stretch is blocked."""
+    if waypoint == STRAIGHT:
+        return straight_to(graph, destination, x, y, math.inf)[0]
+    way = Way(x, y, graph.waypoints[waypoint].x - x, graph.waypoints[waypoint].y - y)
+    if blocker(graph.around, way, NO_EDGE) != NO_EDGE:
+        return math.inf
+    return float(
+        length(way.dx, way.dy)
+        + door_penalty(graph.around, way)
+        + graph.distances[destination, waypoint]
+    )
+
+
+@helper
+def _lane(at: Any, sense: Any) -> tuple[float, float, bool]:
+    """Alone, an agent cuts the corner. In a crowd it keeps its own distance from the wall, or a
+    whole stream would squeeze through one spot.
+
+    Returns its aim's offset from the waypoint, and whether it is to swing wide before it turns.
+    """
+    near_x, near_y, far_x, far_y = at.first_x, at.first_y, at.second_x, at.second_y
+    dx, dy = sense.x - at.x, sense.y - at.y
+    if dot(dx, dy, far_x, far_y) >= dot(dx, dy, near_x, near_y):
+        near_x, near_y, far_x, far_y = far_x, far_y, near_x, near_y
+    crowding = min(1.0, sense.neighbour_count / (math.pi * max(sense.range, 1.0) ** 2 * _CROWDED))
+    aside = crowding * clamp(dot(dx, dy, near_x, near_y), 0.0, at.width)
+    beyond = max(0.0, aside - DOOR_WIDTH) * (1 - dot(near_x, near_y, far_x, far_y))
+    swings_wide = beyond > 0 and dot(dx, dy, far_x, far_y) < beyond - 1
+    return aside * near_x + beyond * far_x, aside * near_y + beyond * far_y, swings_wide
+
+
+@helper
+def _aim_beside(graph: VisibilityGraph, route: Route, sense: Any) -> None:
+    at = graph.waypoints[route.waypoint]
+    aside_x, aside_y, _ = _lane(at, sense)
+    way = Way(sense.x, sense.y, at.x + aside_x - sense.x, at.y + aside_y - sense.y)
+    if (aside_x or aside_y) and (
+        length(way.dx, way.dy) < _ON_TOP or blocker(graph.around, way, NO_EDGE) != NO_EDGE
+    ):
+        aside_x = aside_y = 0.0
+    route.aim_x, route.aim_y = at.x + aside_x, at.y + aside_y
+    route.beyond = graph.distances[route.destination, route.waypoint] % CLOSED_DOOR
+
+
+@helper
+def _is_there(graph: VisibilityGraph, route: Route, sense: Any, reach: float) -> bool:
+    """Within the outline, or about to cross it."""
+    x, y, sides, is_inside = (
+        sense.x,
+        sense.y,
+        graph.sides[sides_of(graph, route.destination)],
+        False,
+    )
+    for side in sides:
+        if (side.y > y) != (side.y + side.dy > y):
+            is_inside ^= x < side.x + (y - side.y) / side.dy * side.dx
+    distance = length(route.aim_x - x, route.aim_y - y)
+    is_near = distance <= reach
+    return is_inside or (
+        is_near
+        and route.waypoint == STRAIGHT
+        and door_penalty(graph.around, Way(x, y, route.aim_x - x, route.aim_y - y)) == 0
+    )

@@ -1,0 +1,67 @@
+"""The road maps of one simulation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.navigation.path_following import clearance_for
+from ecs_umans.navigation.road_map import Destination, RoadMap
+from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.navigation import Navigation
+
+
+class RoadMaps:
+    """A resource: a `RoadMap` for each size of agent, kept in step with the walls and doors."""
+
+    def __init__(self, walls: Walls, navigation: Navigation) -> None:
+        self.places = [place.region for place in navigation.places]
+        self.maps: dict[float, RoadMap] = {}
+        self.version = 0
+        """Rises whenever the destinations' numbers are void."""
+        self._walls, self._doors = walls, [door.wall for door in navigation.doors]
+        self._fixed: Sequence[Polygon] = walls.fixed
+        self._standing: Sequence[Polygon] = walls.polygons
+
+    def map_for(self, radius: float) -> RoadMap:
+        self.catch_up()
+        if (clearance := clearance_for(radius)) not in self.maps:
+            self.maps[clearance] = RoadMap(self._fixed, self._doors, clearance)
+            self.maps[clearance].forget(self._standing[len(self._fixed) :])
+        return self.maps[clearance]
+
+    def distances(self, points: Doubles, radii: Doubles, destination: Destination) -> Doubles:
+        """How far each would have to walk; infinite if there is no way."""
+        found, clearances = np.empty(len(points)), np.array([*map(clearance_for, radii.tolist())])
+        for members in (clearances == each for each in np.unique(clearances)):
+            found[members] = self.map_for(radii[members][0]).distances(points[members], destination)
+        return found
+
+    def catch_up(self) -> None:
+        if self._standing is not self._walls.polygons:
+            if self._fixed is not self._walls.fixed:
+                self.maps.clear()
+            self._fixed, self._standing = self._walls.fixed, self._walls.polygons
+            self.start_afresh()
+
+    def save_state(self) -> dict[str, Any]:
+        """Agents know their destinations by number, so it is enough to keep those in order."""
+        self.catch_up()
+        destinations = {clearance: list(each.numbers) for clearance, each in self.maps.items()}
+        return {"version": self.version, "destinations": destinations}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self.maps.clear()
+        self.catch_up()
+        for clearance, destinations in state["destinations"].items():
+            road_map = self.map_for(clearance)
+            for destination in destinations:
+                road_map.number_of(destination)
+        self.version = state["version"]
+
+    def start_afresh(self) -> None:
+        self.version += 1
+        for road_map in self.maps.values():
+            road_map.forget(self._standing[len(self._fixed) :])

@@ -1,0 +1,130 @@
+"""What a host program can do with the agents, between steps or from a system."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs_umans.compiled.arrays import Integers
+from ecs_umans.components import Colour, Goal, Kinematics, Policy, Position
+from ecs_umans.ecs import Clock, Component, World
+from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.vectors import Vector
+from ecs_umans.limits import LARGEST_NUMBER
+from ecs_umans.resources.agents_by_id import AgentsById
+from ecs_umans.resources.new_agents import spawn
+from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.spawn_queue import SpawnQueue
+from ecs_umans.specs.agent import AgentSpec, as_colour, as_point
+from ecs_umans.specs.agent_table import AgentTable
+
+
+class Agents(AgentsById):
+    """`sim.agents`. Read through the arrays, and write through the methods.
+
+    Between steps, adding and removing take effect at once. Called from a system they wait for
+    the next spawn phase, and for the end of the remove phase.
+    """
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._queue = world.resource(SpawnQueue)
+        self._clock = world.resource(Clock)
+
+    @property
+    def waiting(self) -> int:
+        """How many agents have yet to appear."""
+        return len(self._queue.waiting)
+
+    @property
+    def total(self) -> int:
+        """How many there have been, with those that have yet to appear."""
+        return self._queue.total
+
+    def add(self, agent: AgentSpec) -> int:
+        """Add an agent, now or at its start_time. Returns its id."""
+        if not isinstance(agent, AgentSpec):
+            raise InputError(f"{agent!r} is no AgentSpec")
+        self._world.resource(Policies).require(agent.policy)
+        agent_id = self._queue.add(agent)
+        if not self._clock.is_stepping and self._queue.steps_before(agent) <= self._clock.step:
+            spawn(self._world, AgentTable.of([self._queue.waiting.pop(agent_id)]))
+        return agent_id
+
+    def remove(self, agent_id: int) -> None:
+        """Remove an agent that is in the world, or waiting to appear."""
+        if self._queue.waiting.pop(agent_id, None) is None:
+            self._world.remove([self.entity(agent_id)])
+            if not self._clock.is_stepping:
+                self._world.apply_removals()
+
+    def entity(self, agent_id: int) -> int:
+        """The esper entity of an agent that is in the world."""
+        entity = self._queue.entities.get(agent_id, -1)
+        if self._world.table.row_of(entity) != NO_ROW:
+            return entity
+        if agent_id in self._queue.waiting:
+            raise InputError(f"agent {agent_id} has not appeared yet; wait for its start_time")
+        state = "has been removed" if agent_id in self._queue.entities else "does not exist"
+        raise InputError(
+            f"agent {agent_id} {state}; name one that is in the world at {self._clock.time:g} s"
+        )
+
+    def set_positions(self, positions: ArrayLike, ids: Iterable[int] | None = None) -> None:
+        """Put agents somewhere else: all of them, in the order of `ids`, or just the given ones."""
+        self._write_pairs(Position, ("x", "y"), positions, ids)
+
+    def set_velocities(self, velocities: ArrayLike, ids: Iterable[int] | None = None) -> None:
+        self._write_pairs(Kinematics, ("vx", "vy"), velocities, ids)
+
+    def set_goal(self, agent_id: int, goal: Vector) -> None:
+        goal = as_point(goal, "goal")
+        if not self._amend_waiting(agent_id, goal=goal):
+            self._write_pairs(Goal, ("x", "y"), [goal], [agent_id])
+
+    def set_policy(self, agent_id: int, policy_id: int) -> None:
+        self._world.resource(Policies).require(policy_id)
+        if not self._amend_waiting(agent_id, policy=policy_id):
+            self._world.columns(Policy)["id"][self._row(agent_id)] = policy_id
+
+    def set_colour(self, agent_id: int, colour: tuple[int, int, int]) -> None:
+        if not self._amend_waiting(agent_id, colour=colour):
+            self._world.attach(self.entity(agent_id), Colour(*as_colour(colour)))
+
+    def _row(self, agent_id: int) -> int:
+        return self._world.table.row_of(self.entity(agent_id))
+
+    def _rows_of(self, ids: Iterable[int]) -> Integers:
+        listed = np.array(list(ids) if isinstance(ids, Iterable) else ids)
+        if listed.ndim != 1 or listed.dtype == np.bool_ or len(set(listed.tolist())) < len(listed):
+            raise InputError(
+                "ids must be a list of different ids; for a mask, pass agents.ids[mask]"
+            )
+        return np.array([self._row(agent_id) for agent_id in listed.tolist()], np.int64)
+
+    def _amend_waiting(self, agent_id: int, **changes: Any) -> bool:
+        waiting = self._queue.waiting
+        if agent_id in waiting:
+            waiting[agent_id] = replace(waiting[agent_id], **changes)
+        return agent_id in waiting
+
+    def _write_pairs(
+        self,
+        kind: type[Component],
+        fields: tuple[str, str],
+        values: ArrayLike,
+        ids: Iterable[int] | None,
+    ) -> None:
+        rows = self.rows if ids is None else self._rows_of(ids)
+        pairs = np.asarray(values, np.float64)
+        if pairs.shape != (len(rows), 2):
+            raise InputError(
+                f"expected an (x, y) for each agent, of shape {(len(rows), 2)}, not {pairs.shape}"
+            )
+        if not (np.abs(pairs) <= LARGEST_NUMBER).all():
+            raise InputError(f"every value must be finite, and at most {LARGEST_NUMBER:g} in size")
+        for field, column in zip(fields, pairs.T, strict=True):
+            self._world.columns(kind)[field][rows] = column

@@ -1,0 +1,68 @@
+"""From agents' settings to entities with components."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_umans.compiled.arrays import Records
+from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components.trip import Trip
+from ecs_umans.ecs import Component, World
+from ecs_umans.ecs.component import values_of
+from ecs_umans.resources.events import Events
+from ecs_umans.resources.spawn_queue import SpawnQueue
+from ecs_umans.specs.agent_table import AgentTable
+
+_KINEMATIC_FIELDS = (
+    "vx",
+    "vy",
+    "radius",
+    "mass",
+    "preferred_speed",
+    "max_speed",
+    "max_acceleration",
+)
+
+
+def spawn(world: World, agents: AgentTable) -> None:
+    if not agents:
+        return
+    rows = agents.rows
+    entities = world.spawn(_components_of(rows))
+    world.resource(SpawnQueue).entities.update(zip(rows["id"].tolist(), entities, strict=True))
+    for index in np.flatnonzero(~np.isnan(rows["red"])).tolist():
+        world.attach(entities[index], Colour(*rows[["red", "green", "blue"]][index].item()))
+    if agents.extras:
+        for agent_id, entity in zip(rows["id"].tolist(), entities, strict=True):
+            _attach_extras(world, entity, **agents.extras.get(agent_id, {}))
+    world.resource(Events).newcomers.append(rows["id"].copy())
+
+
+def _attach_extras(
+    world: World,
+    entity: int,
+    components: Sequence[Component] = (),
+    journey: str | None = None,
+    reaction_time: float = 0.0,
+) -> None:
+    for component in components:
+        world.attach(entity, type(component)(**values_of(component)))
+    if journey is not None:
+        world.attach(entity, Trip(journey, reaction_time))
+
+
+def _components_of(rows: Records) -> dict[type[Component], dict[str, NDArray[Any]]]:
+    has_goal = ~np.isnan(rows["goal_x"])
+    goal = {axis: np.where(has_goal, rows[f"goal_{axis}"], rows[axis]) for axis in "xy"}
+    dx, dy = goal["x"] - rows["x"], goal["y"] - rows["y"]
+    distance = np.maximum(np.sqrt(dx * dx + dy * dy), np.finfo(float).tiny)
+    return {
+        Identity: {"id": rows["id"]},
+        Position: {"x": rows["x"], "y": rows["y"]},
+        Goal: {**goal, "remove_at_goal": rows["remove_at_goal"]},
+        Policy: {"id": rows["policy"]},
+        Kinematics: {field: rows[field] for field in _KINEMATIC_FIELDS},
+        Heading: {"view_x": dx / distance, "view_y": dy / distance},
+    }

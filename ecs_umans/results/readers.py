@@ -1,0 +1,167 @@
+"""What can be measured afterwards: a result folder, one of UMANS's, and a recording."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ecs_umans.errors import InputError, counted
+from ecs_umans.files.names import MANIFEST, ROSTER
+from ecs_umans.geometry.space import Space
+from ecs_umans.geometry.wkt import read_floor
+from ecs_umans.limits import LARGEST_ID
+from ecs_umans.results.formats import FILE_CLASSES, ResultFile
+from ecs_umans.results.formats.umans import UmansFiles, read_umans_folder
+from ecs_umans.results.recording import read_recording
+from ecs_umans.results.rows import AGENT, STEP, Key, Rows
+from ecs_umans.results.stored import Roster, Stored, roster_seen_in
+from ecs_umans.results.tables import Table, batches, load_results
+from ecs_umans.results.versions import reporting_damage
+
+Warn = Callable[[str], None]
+
+_MOST_DIGITS_FIRST = [
+    FILE_CLASSES[name] for name in ("parquet", "sqlite", "pedpy", "table", "csv", "umans")
+]
+_USUAL_SPEEDS = 0.03, 12.0  # m/s; what the faster tenth of any real crowd's moves lies between
+_JUMP = 30.0  # m/s
+
+
+def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
+    results = load_results(folder)
+    run, file = results.run, _position_file(results.files, folder)
+    with reporting_damage(folder / MANIFEST, "run again"):
+        space = Space.from_json(run["space"])
+
+    roster, steps = roster_seen_in(_in_order(_positions_in(file), file.current), radius)
+    listed = results[ROSTER]
+    if not run["complete"]:
+        warn(f"the run in {folder} is incomplete")
+    if len(listed) and np.isin(roster.ids, listed[AGENT]).all():
+        everyone = _roster_of(listed)
+        if run["is_simulation"] and not file.is_thinned and steps.stop <= run["steps"] + 1:
+            roster, steps = everyone, range(1, run["steps"] + 1)
+        else:
+            members = np.searchsorted(everyone.ids, roster.ids)
+            outstays = everyone.last_steps[members] > steps.stop - 1 + steps.step
+            remains = np.where(outstays, np.inf, roster.last_steps)
+            last_steps = np.where(roster.last_steps == steps.stop - 1, remains, roster.last_steps)
+            roster = replace(
+                roster,
+                radii=everyone.radii[members],
+                goals=everyone.goals[members],
+                last_steps=last_steps,
+            )
+    elif len(roster.ids):
+        warn(f"the run in {folder} left no roster, so every radius is taken to be {radius:g} m")
+    if file.is_thinned:
+        warn(f"{file.path} holds only some of the steps, and the measurements see only those")
+    return Stored(
+        run["scenario"],
+        run["delta_time"],
+        space,
+        roster,
+        steps,
+        lambda: _positions_in(file),
+        file.is_thinned,
+        file.rounding,
+    )
+
+
+def umans_run(folder: Path, radius: float) -> Stored:
+    """A folder of nothing but UMANS's CSV files."""
+    delta_time, rows = read_umans_folder(folder)
+    roster, steps = roster_seen_in([rows], radius)
+    return Stored(
+        folder.name, delta_time, Space(), roster, steps, lambda: [rows], False, UmansFiles.rounding
+    )
+
+
+def recorded_run(
+    path: Path, unit: str | None, frame_rate: float | None, geometry: Any, radius: float, warn: Warn
+) -> Stored:
+    recording = read_recording(path, unit, frame_rate, warn)
+    rows, delta_time = recording.rows, 1 / recording.frame_rate
+    space = Space() if geometry is None else Space(floor=read_floor(geometry), floor_is_walled=True)
+    if space.floor is not None:
+        outside = int(np.sum(~shapely.intersects_xy(space.floor, rows["x"], rows["y"])))
+        if outside:
+            warn(
+                f"the geometry leaves out {counted(outside, 'position')} of {len(rows['x']):,}; "
+                "check that it is in metres"
+            )
+    _warn_of_speeds(path, rows, delta_time, warn)
+    return Stored(path.stem, delta_time, space, *roster_seen_in([rows], radius), lambda: [rows])
+
+
+def _position_file(files: Any, folder: Path) -> ResultFile:
+    with_positions = [
+        file
+        for file in files
+        if file.layout.key is Key.STEP_AND_AGENT and list(file.layout.types)[2:4] == ["x", "y"]
+    ]
+    if not with_positions:
+        raise InputError(f"{folder} holds no positions; run again with a --format")
+    best: ResultFile = min(
+        with_positions, key=lambda f: (f.is_thinned, _MOST_DIGITS_FIRST.index(type(f)))
+    )
+    return best
+
+
+def _positions_in(file: ResultFile) -> Iterator[Rows]:
+    for table in filter(len, map(Table, batches(file))):
+        yield {name: table[name] for name in (STEP, AGENT, "x", "y")}
+
+
+def _in_order(all_rows: Iterator[Rows], path: Path) -> Iterator[Rows]:
+    """A table may have been through a spreadsheet."""
+    last_step = last_id = -LARGEST_ID - 1
+    for rows in all_rows:
+        later = np.diff(rows[STEP], prepend=last_step)
+        follows = (later > 0) | ((later == 0) & (np.diff(rows[AGENT], prepend=last_id) > 0))
+        if not (follows & np.isfinite(rows["x"] + rows["y"] + rows[AGENT])).all():
+            raise InputError(
+                f"{path} has rows that are incomplete, or not sorted by {STEP} and {AGENT}; "
+                "restore it, or run again"
+            )
+        last_step, last_id = rows[STEP][-1], rows[AGENT][-1]
+        yield rows
+
+
+def _roster_of(listed: Table) -> Roster:
+    def pairs(prefix: str) -> Any:
+        return np.column_stack([listed[f"{prefix}X"], listed[f"{prefix}Y"]])
+
+    first_steps = listed["startStep"].astype(np.int64) + 1
+    last_steps = np.nan_to_num(listed["endStep"], nan=np.inf)
+    return Roster(
+        listed[AGENT],
+        listed["radius"],
+        pairs("goal"),
+        first_steps,
+        last_steps,
+        pairs("start"),
+        pairs("end"),
+    )
+
+
+def _warn_of_speeds(path: Path, rows: Rows, delta_time: float, warn: Warn) -> None:
+    """A wrong unit is a factor of 100, which no check of single values can see."""
+    order = rows[AGENT].argsort(kind="stable")
+    same_person = np.diff(rows[AGENT][order]) == 0
+    dx, dy, frames = (np.diff(rows[name][order])[same_person] for name in ("x", "y", STEP))
+    if len(frames):
+        speeds = np.hypot(dx, dy) / (frames * delta_time)
+        speed, jumps = np.quantile(speeds, 0.9), int(np.sum(speeds > _JUMP))
+        if speed and not _USUAL_SPEEDS[0] < speed < _USUAL_SPEEDS[1]:
+            warn(
+                f"people in {path} move at about {speed:.2g} m/s; check the unit and the frame rate"
+            )
+        elif jumps:
+            warn(
+                f"{path} has {counted(jumps, 'jump')} of over {_JUMP:g} m/s, which spoil speeds "
+                "and crossings; if it is from a toric world, measure the run's folder"
+            )

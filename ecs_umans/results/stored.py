@@ -1,0 +1,87 @@
+"""Stored positions, simulated or recorded, in one form."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.space import Space
+from ecs_umans.limits import MOST_FRAMES
+from ecs_umans.results.rows import AGENT, STEP, Rows
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Everyone in a stored run, by ascending id."""
+
+    ids: Integers
+    radii: Doubles
+    goals: Doubles
+    first_steps: Integers
+    """The first step in which each takes part."""
+    last_steps: Doubles
+    """Infinite for those who remain."""
+    spawn_positions: Doubles | None = None
+    exit_positions: Doubles | None = None
+    """Where the first move began and the last one ended, if that is known."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    name: str
+    delta_time: float
+    space: Space
+    roster: Roster
+    steps: range
+    batches: Callable[[], Iterable[Rows]]
+    """Step, id, x and y, sorted in that order. Each call reads them anew from the disk."""
+    is_thinned: bool = False
+    rounding: tuple[float, float] = (0.0, 0.0)
+    """How far its text may have moved a coordinate: in metres, and as a share of the value."""
+
+    def __post_init__(self) -> None:
+        if len(self.steps) > MOST_FRAMES:
+            raise InputError(
+                f"{self.name} spans {len(self.steps):,} frames, over the limit of {MOST_FRAMES:,}; "
+                "is the second column really the frame?"
+            )
+
+
+def roster_seen_in(batches: Iterable[Rows], radius: float) -> tuple[Roster, range]:
+    """From the positions alone. The steps' stride is the largest that misses no frame."""
+    spans, stride, last_step = np.empty((0, 3), np.int64), 0, None
+    for rows in batches:
+        steps = rows[STEP]
+        stride = np.gcd.reduce(
+            np.diff(steps, prepend=steps[0] if last_step is None else last_step), initial=stride
+        )
+        last_step = steps[-1]
+        spans = np.concatenate([spans, np.column_stack([rows[AGENT], steps, steps])])
+        spans = spans[spans[:, 0].argsort(kind="stable")]
+        firsts = np.flatnonzero(np.diff(spans[:, 0], prepend=spans[0, 0] - 1))
+        spans = np.column_stack([spans[firsts, :2], np.maximum.reduceat(spans[:, 2], firsts)])
+    ids, first_steps, last_steps = spans.T
+    goals = np.full((len(ids), 2), np.nan)
+    roster = Roster(
+        ids.copy(), np.full(len(ids), radius), goals, first_steps, last_steps.astype(np.float64)
+    )
+    if not len(ids):
+        return roster, range(0)
+    return roster, range(first_steps.min(), last_steps.max() + 1, stride or 1)
+
+
+def frames_in(batches: Iterable[Rows]) -> Iterator[tuple[int, Integers, Doubles]]:
+    """One step at a time, although a step may be spread over several batches."""
+    steps, ids, positions = np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, 2))
+    for rows in batches:
+        steps, ids = np.append(steps, rows[STEP]), np.append(ids, rows[AGENT])
+        positions = np.concatenate([positions, np.column_stack([rows["x"], rows["y"]])])
+        start = 0
+        for stop in (np.flatnonzero(np.diff(steps)) + 1).tolist():
+            yield steps.item(start), ids[start:stop], positions[start:stop]
+            start = stop
+        steps, ids, positions = steps[start:], ids[start:], positions[start:]
+    if len(steps):
+        yield steps[0], ids, positions

@@ -1,0 +1,153 @@
+"""The recipe for one agent's components: an <Agent> element, as Python."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Integers
+from ecs_umans.components.kinematics import Kinematics
+from ecs_umans.declarations.attributes import Attribute, Declared, attribute, checked
+from ecs_umans.ecs.component import Component, values_of
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.vectors import Vector
+from ecs_umans.limits import LARGEST_ID
+from ecs_umans.user_code.locations import is_built_in
+
+COORDINATES = tuple(Attribute(name=axis, xml=axis, kind=float) for axis in "xy")
+CHANNELS = tuple(
+    Attribute(name=name, xml=name[0], kind=int, at_least=0, at_most=255)
+    for name in ("red", "green", "blue")
+)
+POLICY_ID = Attribute(name="policy", xml="id", kind=int, at_least=0)
+REACTION_TIME = Attribute(
+    name="reaction_time", xml="reaction_time", kind=float, default=0.0, at_least=0
+)
+
+_USUAL = Kinematics.defaults
+
+
+class AgentSpec(Declared):
+    """One agent as a scenario describes it: an <Agent> element, as Python."""
+
+    position: Vector
+    goal: Vector | None = None
+    """Without one, the agent stands."""
+    velocity: Vector = (0.0, 0.0)
+    policy: int = 0
+    colour: tuple[int, int, int] | None = None
+    components: Sequence[Component] = ()
+    """Your own. The agent gets copies."""
+    journey: str | None = None
+    """A journey or a place of the scenario's navigation, in place of a goal."""
+    reaction_time: float = 0.0
+    """How many seconds it stands before it sets out on that journey."""
+
+    id: int | None = attribute(
+        None, "unique; by default 1 + the highest so far, from 0", at_least=0, at_most=LARGEST_ID
+    )
+    radius: float = attribute(_USUAL["radius"], "of its disc", unit="m", xml="rad", above=0)
+    preferred_speed: float = attribute(
+        _USUAL["preferred_speed"], "when unhindered", unit="m/s", xml="pref_speed", above=0
+    )
+    max_speed: float = attribute(_USUAL["max_speed"], "unless pushed", unit="m/s", above=0)
+    max_acceleration: float = attribute(
+        _USUAL["max_acceleration"], "unless pushed", unit="m/s²", above=0
+    )
+    mass: float = attribute(_USUAL["mass"], "divides every force", unit="kg", above=0)
+    remove_at_goal: bool = attribute(False, "leave the world on arrival")
+    start_time: float = attribute(0.0, "when it appears", unit="s", at_least=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("position", as_point(self.position, "position"))
+        self._settle("velocity", as_point(self.velocity, "velocity"))
+        self._settle("policy", checked(POLICY_ID, self.policy, "AgentSpec"))
+        if self.goal is not None:
+            self._settle("goal", as_point(self.goal, "goal"))
+        if self.colour is not None:
+            self._settle("colour", as_colour(self.colour))
+        if self.journey is not None or self.reaction_time:
+            self._settle("reaction_time", checked(REACTION_TIME, self.reaction_time, "AgentSpec"))
+            if not isinstance(self.journey, str) or self.goal is not None:
+                raise InputError(
+                    "an agent takes either a goal, or a journey's id with a reaction time"
+                )
+        if self.components != ():
+            self._settle("components", as_components(self.components))
+
+
+@dataclass
+class AgentNumbering:
+    """UMANS's rule for ids: an agent without one gets 1 + the highest so far."""
+
+    _taken: set[int] = field(default_factory=set)
+    _next: int = 0
+
+    def claim(self, wanted: int | None) -> int:
+        agent_id = self._next if wanted is None else wanted
+        if agent_id in self._taken or agent_id > LARGEST_ID:
+            raise InputError(
+                f"agent id {agent_id} is taken; give each agent an id of its own "
+                "(one without an id gets 1 + the highest so far)"
+            )
+        self._taken.add(agent_id)
+        if agent_id >= self._next:
+            self._next = agent_id + 1
+        return agent_id
+
+    def claim_all(self, wanted: Integers) -> Integers:
+        """Like `claim` for each in turn, with −1 for None. If it raises, none is claimed."""
+        is_free = wanted < 0
+        free_so_far = is_free.cumsum()
+        highest = np.maximum.accumulate(np.maximum(wanted - free_so_far, self._next - 1))
+        ids = np.where(is_free, highest + free_so_far, wanted)
+        claimed = set(ids.tolist())
+        if (
+            len(claimed) < len(ids)
+            or not claimed.isdisjoint(self._taken)
+            or ids.max(initial=0) > LARGEST_ID
+        ):
+            raise InputError("an agent id is taken; give each agent an id of its own")
+        self._taken |= claimed
+        self._next = max(self._next, int(ids.max(initial=-1)) + 1)
+        return ids
+
+    def identify(self, agent: AgentSpec) -> AgentSpec:
+        if not isinstance(agent, AgentSpec):
+            raise InputError(f"{agent!r} is no AgentSpec")
+        agent_id = self.claim(agent.id)
+        return agent if agent.id is not None else replace(agent, id=agent_id)
+
+
+def as_point(values: Any, what: str) -> Vector:
+    x, y = _checked_group(COORDINATES, values, what)
+    return x, y
+
+
+def as_colour(values: Any) -> tuple[int, int, int]:
+    red, green, blue = _checked_group(CHANNELS, values, "colour")
+    return red, green, blue
+
+
+def as_components(components: Any) -> tuple[Component, ...]:
+    listed: list[Any] = (
+        [components] if isinstance(components, Component | type) else list(components)
+    )
+    if not all(isinstance(each, Component) and not is_built_in(type(each)) for each in listed):
+        raise InputError(
+            f"components={components!r} must be instances of your own Component classes"
+        )
+    if len(set(map(type, listed))) < len(listed):
+        raise InputError("an agent takes only one component of each class")
+    return tuple(
+        type(each)(**{f: type(each.defaults[f])(v) for f, v in values_of(each).items()})
+        for each in listed
+    )
+
+
+def _checked_group(parts: Sequence[Attribute], values: Any, what: str) -> list[Any]:
+    if not hasattr(values, "__len__") or len(values) != len(parts):
+        raise InputError(f"{what}={values!r} must be ({', '.join(part.name for part in parts)})")
+    return [checked(part, value, what) for part, value in zip(parts, values, strict=True)]

@@ -1,0 +1,104 @@
+"""What to measure, and which files to write: an <Outputs> element, as Python."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import field
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from ecs_umans.declarations.attributes import Declared, Words, attribute
+from ecs_umans.errors import InputError
+from ecs_umans.files.names import CHECKPOINT, MANIFEST, ROSTER, Format
+from ecs_umans.geometry.shapes import Area, Line
+
+if TYPE_CHECKING:
+    from ecs_umans.processors.output_processor import OutputProcessor
+
+_PLAIN_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|]{1,200}')
+_FORMAT_OF_SUFFIX: dict[str, Format] = {".csv": "csv", ".parquet": "parquet", ".sqlite": "sqlite"}
+
+
+class Thinning(Declared):
+    """Which steps' rows are written. Processors are still updated in every step."""
+
+    every: int | None = attribute(None, "write only every n-th step", at_least=1)
+    start_time: float | None = attribute(None, "write no earlier step", unit="s")
+    end_time: float | None = attribute(None, "write no later step", unit="s")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        start, end = self.start_time, self.end_time
+        if start is not None and end is not None and start > end:
+            raise InputError("the time window is empty; start_time must not be after end_time")
+
+    @property
+    def thins(self) -> bool:
+        return (self.every or 1, self.start_time, self.end_time) != (1, None, None)
+
+
+class OutputFile(Thinning):
+    """Which processors share a file, and which steps it holds."""
+
+    name: str = attribute(meaning="the file's name in the result folder")
+    processors: Words = attribute(meaning="ids or class names, which must share a key")
+    format: Format | None = attribute(None, "by default from the name's suffix, or else table")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not _PLAIN_NAME.fullmatch(self.name) or self.name.endswith((".", ".part")):
+            raise InputError(f"{self.name!r} is no plain file name; give one without a folder")
+        if self.name.lower() in (MANIFEST, ROSTER, CHECKPOINT) or re.fullmatch(
+            r"output_\d+\.csv", self.name
+        ):
+            raise InputError(f"the name {self.name} is kept for the run's own file; choose another")
+        if not self.processors:
+            raise InputError(f"{self.name} needs the ids or class names of its processors")
+        if self.format == "umans":
+            raise InputError("the umans format is many files; ask for it with --format umans")
+
+    @property
+    def chosen_format(self) -> Format:
+        return self.format or _FORMAT_OF_SUFFIX.get(PurePath(self.name).suffix.lower(), "table")
+
+
+class Outputs(Thinning):
+    """What to measure. Its `every`, `start_time` and `end_time` serve each file without its own."""
+
+    processors: Sequence["OutputProcessor"] = ()
+    files: Sequence[OutputFile] = ()
+    areas: Mapping[str, Area] = field(default_factory=dict)
+    lines: Mapping[str, Line] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle("processors", as_processors(self.processors))
+        self._settle("files", tuple(self.files))
+        for group, kind in (("areas", Area), ("lines", Line)):
+            shapes = {
+                str(name): as_shape(kind, each, name) for name, each in getattr(self, group).items()
+            }
+            self._settle(group, shapes)
+
+
+def as_processors(processors: Sequence["OutputProcessor"]) -> tuple["OutputProcessor", ...]:
+    from ecs_umans.processors import OutputProcessor  # which imports this module
+
+    if isinstance(processors, OutputProcessor | type):
+        raise InputError("processors must be a list; put brackets around it")
+    for processor in (processors := tuple(processors)):
+        if isinstance(processor, type):
+            raise InputError(f"pass an instance, {processor.__name__}(), not the class")
+        if not isinstance(processor, OutputProcessor):
+            raise InputError(f"{processor!r} is no OutputProcessor")
+    return processors
+
+
+def as_shape(kind: Any, value: Any, name: str) -> Any:
+    """An Area or a Line, where a mere name will not do."""
+    try:
+        shape = kind.coerce(value)
+        if isinstance(shape, str):
+            raise InputError("must be four numbers with commas between them, or WKT")
+    except InputError as error:
+        raise InputError(f"the {kind.__name__.lower()} {name}={value!r} {error}") from None
+    return shape

@@ -1,0 +1,87 @@
+"""The three kinds of <World>, and what may stand in them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import shapely
+
+from ecs_umans.declarations.attributes import Declared, attribute
+from ecs_umans.errors import InputError
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.space import Space
+from ecs_umans.geometry.torus import Torus
+from ecs_umans.limits import MOST_REPEATS
+from ecs_umans.specs.agent import as_point
+
+
+class InfiniteWorld(Declared):
+    """The whole plane."""
+
+    @property
+    def torus(self) -> Torus:
+        return Torus()
+
+    def check_span(self, width: float, height: float, what: str) -> None:
+        """Raise InputError if something of this size does not suit the world."""
+
+
+class PlanarWorld(InfiniteWorld):
+    """The whole plane, with a box that says which part is worth looking at."""
+
+    xmin: float = attribute(meaning="left of the viewing box", unit="m")
+    xmax: float = attribute(meaning="right of the viewing box", unit="m")
+    ymin: float = attribute(meaning="bottom of the viewing box", unit="m")
+    ymax: float = attribute(meaning="top of the viewing box", unit="m")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.xmin >= self.xmax or self.ymin >= self.ymax:
+            raise InputError("the viewing box is empty; xmin and ymin must be below xmax and ymax")
+
+
+class ToricWorld(Declared):
+    """A rectangle around the origin. Who leaves on one side comes back on the other."""
+
+    width: float = attribute(meaning="period along x", unit="m", above=0)
+    height: float = attribute(meaning="period along y", unit="m", above=0)
+
+    @property
+    def torus(self) -> Torus:
+        return Torus(self.width, self.height)
+
+    def check_span(self, width: float, height: float, what: str) -> None:
+        if width > MOST_REPEATS * self.width or height > MOST_REPEATS * self.height:
+            raise InputError(
+                f"{what} reaches more than {MOST_REPEATS} times around the {self.width:g} × "
+                f"{self.height:g} m toric world; make it smaller, or the world larger"
+            )
+
+
+WorldSpec = InfiniteWorld | PlanarWorld | ToricWorld
+
+WORLD_TYPES: dict[str, type[WorldSpec]] = {
+    "Infinite": InfiniteWorld,
+    "Planar": PlanarWorld,
+    "Toric": ToricWorld,
+}
+
+
+def space_of(world: WorldSpec, obstacles: Sequence[Polygon]) -> Space:
+    box = (
+        shapely.box(world.xmin, world.ymin, world.xmax, world.ymax)
+        if isinstance(world, PlanarWorld)
+        else None
+    )
+    return Space(obstacles, world.torus, floor=box)
+
+
+def as_obstacle(points: Any, world: WorldSpec) -> Polygon:
+    polygon = tuple(as_point(point, "an obstacle's point") for point in points)
+    if len(polygon) < 3:
+        raise InputError(
+            f"an obstacle needs 3 or more points, not {len(polygon)}; "
+            "for a thin wall between two points, repeat the second"
+        )
+    xs, ys = zip(*polygon, strict=True)
+    world.check_span(max(xs) - min(xs), max(ys) - min(ys), "an obstacle")
+    return polygon

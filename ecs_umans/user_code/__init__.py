@@ -1,0 +1,1 @@
+"""Loading users' classes, and saying where they went wrong."""

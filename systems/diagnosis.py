@@ -1,0 +1,216 @@
+"""Notice what commonly goes wrong in a run, and say what to try."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.components import Contact, Goal, Heading, Identity, Kinematics, Position
+from ecs_umans.components.headway import Headway
+from ecs_umans.ecs import Clock, Component, Phase, System
+from ecs_umans.errors import counted
+from ecs_umans.geometry.space import solid_of
+from ecs_umans.geometry.vectors import Vector
+from ecs_umans.resources.walls import Walls
+
+_LOOK_EVERY = 1.0  # seconds
+_PATIENCE = 8.0  # seconds
+_HEADWAY = 0.5  # metres, or what the agent would walk in a second if that is less
+_DEEP = 1.0  # of the agent's radius
+_SYMMETRY = 0.05  # radians
+_NEAR_GOAL, _PATIENCE_NEAR_GOAL = 3.0, 20.0  # metres and seconds
+_PLACE_SIZE = 2.0  # metres
+
+_KINDS = {
+    "inside a wall": (
+        "started inside a wall",
+        "Move the start out of the obstacle. An obstacle is solid, so build a room from several",
+    ),
+    "deep overlap": (
+        "overlapped deeply",
+        "Try a shorter delta_time; or, if that is when they appeared, start them further apart",
+    ),
+    "symmetric deadlock": (
+        "got stuck in a symmetric deadlock",
+        "In a perfectly regular scene nobody has a reason to pass on one side. Break the symmetry "
+        "with --system Perturbation",
+    ),
+    "blocked by a wall": (
+        "got stuck with a wall between them and their goal",
+        "Agents walk straight at their goal, unless you add --route or <Navigation/>",
+    ),
+    "goal in a wall": ("got stuck with a goal inside a wall", "Move the goal out of the obstacle"),
+    "jam": (
+        "got stuck",
+        "Check that goals are not shared or taken (remove_at_goal frees them), that doors open, "
+        "and that gaps are wide enough; or try another --policy, or --system Perturbation",
+    ),
+}
+
+
+class Finding(NamedTuple):
+    """One kind of trouble: who had it, where, and since when."""
+
+    kind: str
+    ids: Integers
+    place: Vector
+    """Where most of them are."""
+    time: float
+    """When it began."""
+
+    def __str__(self) -> str:
+        what, advice = _KINDS[self.kind]
+        some = ", ".join(map(str, self.ids[:3])) + (", …" if len(self.ids) > 3 else "")
+        where = "({:.1f}, {:.1f})".format(*np.round(self.place, 1) + 0.0)
+        return (
+            f"{counted(len(self.ids), 'agent')} ({some}) {what}, "
+            f"{'mostly ' * (len(self.ids) > 3)}near {where}, from {self.time:.1f} s. {advice}."
+        )
+
+
+class Diagnosis(System):
+    """It watches for trouble. Add it before the run, and ask for its `findings()` at any time."""
+
+    phase = Phase.ACT
+    after, before = "ContactForces", "Movement"
+    reads = (Position, Goal, Heading, Kinematics, Contact, Walls)
+    transient = ("_looked_at", "_solids")
+
+    def __init__(self) -> None:
+        self._cases: dict[str, list[tuple[Integers, Doubles, Doubles]]] = {}
+        self._looked_at, self._next_look = -1, 0.0
+        self._thinnest = 0.0
+        self._solids: tuple[object, Any] = (), None
+
+    def process(self) -> None:
+        world, clock = self.world, self.world.resource(Clock)
+        now = clock.time - clock.delta_time
+        if self._looked_at != world.table.version:
+            self._looked_at = world.table.version
+            self._meet(np.flatnonzero(~world.columns(Headway)["is_seen"]), now)
+        if world.columns(Contact)["overlap"].max(initial=0) > _DEEP * self._thinnest:
+            self._note_overlaps(now)
+        if now >= self._next_look:
+            self._next_look = now + _LOOK_EVERY
+            self._mark_headway(now)
+
+    def findings(self) -> list[Finding]:
+        cases = {
+            kind: [np.concatenate(each) for each in zip(*parts, strict=True)]
+            for kind, parts in self._cases.items()
+        }
+        marks = self.world.columns(Headway)
+        for kind, rows in self._stuck():
+            cases[kind] = [self._ids(rows), self._points(Position, rows), marks["time"][rows]]
+        return [
+            Finding(kind, np.sort(ids), _busiest(places), float(times.min()))
+            for kind, (ids, places, times) in cases.items()
+            if len(ids)
+        ]
+
+    def _meet(self, rows: Integers, now: float) -> None:
+        if len(rows):
+            self._thinnest = self.world.columns(Kinematics)["radius"].min()
+            self.world.columns(Headway)["is_seen"][rows] = True
+            self._mark(rows, now)
+            self.world.columns(Headway)["last_far_from_goal"][rows] = now
+            if self.world.resource(Walls).polygons:
+                rows = rows[self._touch_walls(shapely.points(self._points(Position, rows)))]
+                self.world.columns(Headway)["is_walled_in"][rows] = True
+                self._note("inside a wall", rows, now)
+
+    def _note_overlaps(self, now: float) -> None:
+        world, known = self.world, self.world.columns(Headway)["has_overlapped"]
+        is_deep = world.columns(Contact)["overlap"] > _DEEP * world.columns(Kinematics)["radius"]
+        self._note("deep overlap", np.flatnonzero(is_deep & ~known), now)
+        known |= is_deep
+
+    def _mark_headway(self, now: float) -> None:
+        positions, marks = self.world.columns(Position), self.world.columns(Headway)
+        moved = np.hypot(positions["x"] - marks["x"], positions["y"] - marks["y"])
+        speeds, is_idle = self.world.columns(Kinematics)["preferred_speed"], ~self._is_under_way()
+        self._mark(np.flatnonzero((moved >= np.minimum(_HEADWAY, speeds)) | is_idle), now)
+        is_far = self.world.columns(Heading)["way_left"] > _NEAR_GOAL
+        is_far |= speeds * _PATIENCE_NEAR_GOAL < 2 * _NEAR_GOAL
+        marks["last_far_from_goal"][is_far | is_idle | self.world.columns(Goal)["arrived"]] = now
+
+    def _is_under_way(self) -> Any:
+        """One that has arrived, and been nudged off its goal, is not."""
+        headings, has_arrived = self.world.columns(Heading), self.world.columns(Goal)["arrived"]
+        wants_to_walk = (headings["preferred_vx"] != 0) | (headings["preferred_vy"] != 0)
+        return wants_to_walk & (headings["way_left"] > (_HEADWAY + self._thinnest) * has_arrived)
+
+    def _stuck(self) -> Iterator[tuple[str, Integers]]:
+        world, now, marks = (
+            self.world,
+            self.world.resource(Clock).time,
+            self.world.columns(Headway),
+        )
+        is_late = (now - marks["time"] >= _PATIENCE) | (
+            now - marks["last_far_from_goal"] >= _PATIENCE_NEAR_GOAL
+        )
+        rows = np.flatnonzero(
+            is_late & marks["is_seen"] & ~marks["is_walled_in"] & self._is_under_way()
+        )
+        if len(rows) and world.resource(Walls).polygons:
+            starts, goals = self._points(Position, rows), self._points(Goal, rows)
+            is_routed = (
+                world.columns(Heading)["way_left"][rows] > np.hypot(*(goals - starts).T) + _HEADWAY
+            )
+            is_routed |= world.columns(Goal)["is_on_the_way"][rows]
+            is_buried = self._touch_walls(shapely.points(goals)) & ~is_routed
+            is_blocked = (
+                self._touch_walls(shapely.linestrings(np.stack([starts, goals], axis=1)))
+                & ~is_routed
+            )
+            yield "goal in a wall", rows[is_buried]
+            yield "blocked by a wall", rows[is_blocked & ~is_buried]
+            rows = rows[~is_blocked]
+        is_symmetric = _is_symmetric(self._points(Position, rows), self._points(Goal, rows))
+        yield "symmetric deadlock" if is_symmetric else "jam", rows
+
+    def _touch_walls(self, shapes: Any) -> Any:
+        if (polygons := self.world.resource(Walls).polygons) is not self._solids[0]:
+            self._solids = (
+                polygons,
+                shapely.STRtree([solid_of(each) for each in polygons]),
+            )
+        return np.isin(np.arange(len(shapes)), self._solids[1].query(shapes, "intersects")[0])
+
+    def _note(self, kind: str, rows: Integers, now: float) -> None:
+        if len(rows):
+            case = self._ids(rows), self._points(Position, rows), np.full(len(rows), now)
+            self._cases.setdefault(kind, []).append(case)
+
+    def _mark(self, rows: Integers, now: float) -> None:
+        marks = self.world.columns(Headway)
+        (marks["x"][rows], marks["y"][rows]), marks["time"][rows] = (
+            self._points(Position, rows).T,
+            now,
+        )
+
+    def _ids(self, rows: Integers) -> Integers:
+        return self.world.columns(Identity)["id"][rows]
+
+    def _points(self, kind: type[Component], rows: Integers) -> Doubles:
+        return np.column_stack([self.world.columns(kind)[axis][rows] for axis in "xy"])
+
+
+def _is_symmetric(starts: Doubles, goals: Doubles) -> bool:
+    """Whether everyone heads through the middle of them all, to a goal of their own beyond it."""
+    if len(starts) < 2 or len(np.unique(goals, axis=0)) < len(goals):
+        return False
+    to_middle, ways = (starts.mean(axis=0) - starts) @ [1, 1j], (goals - starts) @ [1, 1j]
+    along_the_way = to_middle * ways.conj() / abs(ways)
+    return bool(np.all(abs(np.angle(along_the_way)) < _SYMMETRY))
+
+
+def _busiest(places: Doubles) -> Vector:
+    _, cell_of, counts = np.unique(
+        places // _PLACE_SIZE, axis=0, return_inverse=True, return_counts=True
+    )
+    heart = places[cell_of.ravel() == counts.argmax()].mean(axis=0)
+    x, y = places[np.hypot(*(places - heart).T) <= 3 * _PLACE_SIZE].mean(axis=0).tolist()
+    return x, y

@@ -1,0 +1,200 @@
+"""The system that sends agents from place to place."""
+
+import math
+
+import esper
+import numpy as np
+import shapely
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
+from ecs_umans.components.itinerary import Itinerary
+from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.components.trip import Trip
+from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.errors import RunError
+from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.resources.agents import Agents
+from ecs_umans.specs.navigation import Navigation, journey_error
+from ecs_umans.systems import random_numbers
+
+_RECONSIDER_EVERY = 2.0  # seconds
+_SPOT_ATTEMPTS = 20
+_WORTH_A_CHANGE = 0.85  # of the time that the present choice would take
+
+
+class Journeys(System):
+    """Start each leg when its time has come, choose its place, and note when it is reached."""
+
+    phase = Phase.SPAWN
+    after = "SpatialOrdering"
+    reads = (Trip, Position, Kinematics, Heading)
+    writes = (Itinerary, Route, Goal)
+    transient = ("_navigation", "_legs", "_spans", "_options", "_by_queue", "_looked_at")
+
+    def __init__(self, navigation: Navigation) -> None:
+        self._navigation, journeys = navigation, navigation.all_journeys
+        self._legs = [leg for legs in journeys.values() for leg in legs]
+        ends = np.cumsum([len(legs) for legs in journeys.values()]).tolist()
+        self._spans = {
+            name: (end - len(journeys[name]), end - 1)
+            for name, end in zip(journeys, ends, strict=True)
+        }
+        numbers = {place.id: number for number, place in enumerate(navigation.places)}
+        self._options = [np.array([numbers[name] for name in leg.to]) for leg in self._legs]
+        self._sent = [np.zeros(len(leg.to)) for leg in self._legs]
+        self._by_queue = [number for number, leg in enumerate(self._legs) if leg.choose == "queue"]
+        self.reached = dict.fromkeys(numbers, 0)
+        """How many have come to each place so far, by its id."""
+        self._looked_at, self._maps_version, self._next_start = -1, 0, math.inf
+
+    def process(self) -> None:
+        world, clock, road_maps = (
+            self.world,
+            self.world.resource(Clock),
+            self.world.resource(RoadMaps),
+        )
+        now, itineraries = clock.time - clock.delta_time, world.columns(Itinerary)
+        if self._looked_at != world.table.version:
+            self._looked_at = world.table.version
+            self._meet(np.flatnonzero(~itineraries["is_known"]), now)
+        if len(rows := world.columns(Route)["is_there"].nonzero()[0]):
+            self._end_legs(rows, now)
+        if self._next_start <= now + 1e-9:
+            self._start_legs(np.flatnonzero(itineraries["sets_out_at"] <= now + 1e-9))
+            self._next_start = itineraries["sets_out_at"].min(initial=math.inf)
+
+        road_maps.catch_up()
+        if self._maps_version != road_maps.version:  # a door has moved
+            self._maps_version = road_maps.version
+            self._choose(np.flatnonzero(world.columns(Route)["place"] != NO_PLACE), is_new=False)
+        elif self._by_queue:
+            self._reconsider(clock)
+
+    def send(self, agent_id: int, journey: str, reaction_time: float = 0.0) -> None:
+        """Put an agent that is in the world on another journey."""
+        self.world.attach(
+            entity := self.world.resource(Agents).entity(agent_id), Trip(journey, reaction_time)
+        )
+        self.world.columns(Itinerary)["is_known"][self.world.table.row_of(entity)] = False
+        self._looked_at = -1
+
+    def _meet(self, rows: Integers, now: float) -> None:
+        world, itineraries = self.world, self.world.columns(Itinerary)
+        itineraries["is_known"][rows] = True
+        for row, entity in zip(rows.tolist(), world.table.entities[rows].tolist(), strict=True):
+            if trip := esper.try_component(entity, Trip):
+                if trip.journey not in self._spans:
+                    message = journey_error(trip.journey, self._navigation)
+                    raise RunError(f"agent {world.columns(Identity)[row].id}: {message}")
+                itineraries[row].leg, itineraries[row].last_leg = self._spans[trip.journey]
+                world.columns(Goal)[row].is_on_the_way = True
+                self._pause(row, now + trip.reaction_time)
+
+    def _pause(self, row: int, until: float) -> None:
+        route = self.world.columns(Route)[row]
+        route.place, route.is_waiting, route.is_there = NO_PLACE, True, False
+        self.world.columns(Itinerary)[row].sets_out_at = until
+        self._next_start = min(self._next_start, until)
+
+    def _end_legs(self, rows: Integers, now: float) -> None:
+        for row, place in zip(rows.tolist(), self.world.columns(Route)["place"][rows], strict=True):
+            self.reached[self._navigation.places[place].id] += 1
+            itinerary = self.world.columns(Itinerary)[row]
+            itinerary.leg += 1
+            self._pause(row, now + self._legs[itinerary.leg - 1].wait)
+
+    def _start_legs(self, rows: Integers) -> None:
+        itineraries, routes = self.world.columns(Itinerary), self.world.columns(Route)
+        itineraries["sets_out_at"][rows], routes["is_waiting"][rows] = math.inf, False
+        is_over = itineraries["leg"][rows] > itineraries["last_leg"][rows]
+        for row in rows[is_over].tolist():
+            self._finish(row)
+        if not is_over.all():
+            self._choose(rows[~is_over], is_new=True)
+
+    def _finish(self, row: int) -> None:
+        """One that leaves does so where it is. One that stays walks on to its own spot."""
+        goal, position = self.world.columns(Goal)[row], self.world.columns(Position)[row]
+        goal.is_on_the_way, self.world.columns(Route)[row].destination = False, UNPLANNED
+        if goal.remove_at_goal:
+            goal.x, goal.y = position.x, position.y
+
+    def _reconsider(self, clock: Clock) -> None:
+        """A tenth at a time, or everyone would change over together, and back again."""
+        steps = max(1, round(_RECONSIDER_EVERY / 10 / clock.delta_time))
+        if clock.step % steps == 0:
+            world = self.world
+            is_due = (world.columns(Identity)["id"] + clock.step // steps) % 10 == 0
+            is_due &= np.isin(world.columns(Itinerary)["leg"], self._by_queue)
+            self._choose(
+                np.flatnonzero(is_due & (world.columns(Route)["place"] != NO_PLACE)), is_new=False
+            )
+
+    def _choose(self, rows: Integers, *, is_new: bool) -> None:
+        rows = rows[self.world.columns(Identity)["id"][rows].argsort()]
+        legs = self.world.columns(Itinerary)["leg"][rows]
+        for leg in np.unique(legs).tolist():
+            members, options, method = rows[legs == leg], self._options[leg], self._legs[leg].choose
+            if len(options) > 1 and method != "shares":
+                self._head_for(
+                    members,
+                    options[self._costs(members, options, method == "queue").argmin(axis=0)],
+                )
+            elif is_new:
+                self._head_for(members, options[[self._next_by_shares(leg) for _ in members]])
+
+    def _next_by_shares(self, leg: int) -> int:
+        """The place that is furthest behind its share, so the split is exact at all times."""
+        shares, sent = np.array(self._legs[leg].shares or [1.0]), self._sent[leg]
+        option = int((shares / shares.sum() * (sent.sum() + 1) - sent).argmax())
+        sent[option] += 1
+        return option
+
+    def _costs(self, rows: Integers, options: Integers, weighs_queues: bool) -> Doubles:
+        """A row for each option, and a column for each agent."""
+        world, road_maps = self.world, self.world.resource(RoadMaps)
+        points = np.column_stack([world.columns(Position)[axis][rows] for axis in "xy"])
+        bodies, places = world.columns(Kinematics)[rows], world.columns(Route)["place"]
+        costs = np.array(
+            [
+                road_maps.distances(points, bodies["radius"], road_maps.places[place])
+                for place in options
+            ]
+        )
+        for cost, place in zip(costs, options, strict=True) if weighs_queues else ():
+            ahead = np.sort(world.columns(Heading)["way_left"][places == place]).searchsorted(cost)
+            queueing = ahead / self._navigation.places[place].capacity
+            cost[:] = np.maximum(cost / bodies["preferred_speed"], queueing)
+            cost[places[rows] == place] *= _WORTH_A_CHANGE
+        return costs
+
+    def _head_for(self, rows: Integers, places: Integers) -> None:
+        routes, goals = self.world.columns(Route), self.world.columns(Goal)
+        is_change = routes["place"][rows] != places
+        rows, places = rows[is_change], places[is_change]
+        routes["place"][rows], routes["destination"][rows] = places, UNPLANNED
+        for place in np.unique(places).tolist():
+            members = rows[places == place]
+            goals["x"][members], goals["y"][members] = self._spots(members, place).T
+
+    def _spots(self, rows: Integers, place: int) -> Doubles:
+        """A spot of its own in the place for each agent, where it goes if it is to stay."""
+        world, destination = self.world, self.world.resource(RoadMaps).places[place]
+        spots = np.tile(
+            shapely.get_coordinates(destination.polygon.point_on_surface()), (len(rows), 1)
+        )
+        (open_spots,) = np.nonzero(~world.columns(Goal)["remove_at_goal"][rows])
+        low, high = np.reshape(destination.bounds, (2, 2))
+        for attempt in range(_SPOT_ATTEMPTS):
+            if not len(open_spots):
+                break
+            members = rows[open_spots]
+            draws = [random_numbers(world, f"spot {axis} {attempt}")[members] for axis in "xy"]
+            tries = low + np.column_stack(draws) * (high - low)
+            distances = world.resource(RoadMaps).distances(
+                tries, world.columns(Kinematics)["radius"][members], destination
+            )
+            fits = destination.contains(tries) & np.isfinite(distances)
+            spots[open_spots[fits]], open_spots = tries[fits], open_spots[~fits]
+        return spots

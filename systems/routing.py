@@ -1,0 +1,70 @@
+"""The system that leads agents around obstacles."""
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Buffer, Integers
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Neighbourhood, Position
+from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.navigation.path_following import find_unplanned, steer
+from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.resources.walls import Walls
+
+_SPARE_DESTINATIONS = 1000
+
+
+class Routing(System):
+    """Turn each preferred velocity along the shortest way that is wide enough for the agent."""
+
+    phase = Phase.INTEND
+    after = "PreferredVelocity"
+    reads = (Identity, Position, Goal, Kinematics, Neighbourhood, Walls)
+    writes = (Heading, Route)
+    transient = ("_rows",)
+
+    def __init__(self) -> None:
+        self._rows, self._maps_version = Buffer(np.int64), 0
+
+    def process(self) -> None:
+        world, road_maps, workers = (
+            self.world,
+            self.world.resource(RoadMaps),
+            self.world.resource(Workers),
+        )
+        routes, kinematics, clock = (
+            world.columns(Route),
+            world.columns(Kinematics),
+            world.resource(Clock),
+        )
+        road_maps.catch_up()
+        if self._maps_version != road_maps.version:
+            self._maps_version, routes["destination"] = road_maps.version, UNPLANNED
+        rows = self._rows.shaped(len(world))
+        if count := workers.call(find_unplanned, world.columns(Goal), kinematics, routes, rows):
+            self._plan(rows[:count])
+        agents = (
+            world.columns(Identity),
+            kinematics,
+            world.resource(Neighbourhood).senses,
+            routes,
+            world.columns(Heading),
+        )
+        for road_map in road_maps.maps.values():
+            workers.run(steer, len(world), road_map.graph, *agents, clock.step, clock.delta_time)
+        if (
+            count
+            and sum(len(each.numbers) for each in road_maps.maps.values())
+            > 2 * len(world) + _SPARE_DESTINATIONS
+        ):
+            road_maps.start_afresh()  # goals that keep moving would fill the memory
+
+    def _plan(self, rows: Integers) -> None:
+        road_maps, routes = self.world.resource(RoadMaps), self.world.columns(Route)
+        wishes = routes[rows][["place", "goal_x", "goal_y", "clearance"]].tolist()
+        routes["destination"][rows] = [
+            road_maps.map_for(clearance).number_of(
+                (x, y) if place == NO_PLACE else road_maps.places[place]
+            )
+            for place, x, y, clearance in wishes
+        ]
