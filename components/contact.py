@@ -7,4 +7,4 @@ class Contact(Component):
     """How hard the agent is pressed."""
 
     overlap: float = 0.0
-    """Its deepest overlap with another agent in this step, in metres. Only as a column."""
+    """Its deepest overlap with another agent in this step, in metres."""

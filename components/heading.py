@@ -1,12 +1,12 @@
 """Which way an agent wants to walk, and which way it looks."""
 
 from ecs_umans.ecs import Component
+from ecs_umans.ecs.lifetimes import used_by
 
 
+@used_by("CostEvaluation")
 class Heading(Component):
     """Which way the agent wants to walk, and which way it looks."""
-
-    used_by = "CostEvaluation"
 
     preferred_vx: float = 0.0
     preferred_vy: float = 0.0

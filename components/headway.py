@@ -10,6 +10,5 @@ class Headway(Component):
     y: float = 0.0
     time: float = -1.0
     last_far_from_goal: float = 0.0
-    is_seen: bool = False
     is_walled_in: bool = False
     has_overlapped: bool = False

@@ -13,4 +13,3 @@ class Itinerary(Component):
     last_leg: int = NO_LEG
     sets_out_at: float = math.inf
     """When it starts on `leg`; infinite once it has."""
-    is_known: bool = False

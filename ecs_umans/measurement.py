@@ -57,9 +57,9 @@ def measure(
     manager = ProcessorManager(outputs, own, run, folder, formats, warn)
     manager.start()
     manager.open_files()
-    world = World()
+    world = World(warn=warn)
     try:
-        manager.install(schedule := Schedule(world, warn))
+        manager.install(schedule := Schedule(world))
         schedule.prepare()
         with world:
             for done, state in enumerate(states, 1):

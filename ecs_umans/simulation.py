@@ -18,6 +18,7 @@ from ecs_umans.compiled.workers import Workers, available_cores
 from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.ecs import Clock, World
 from ecs_umans.ecs.clock import steps_to_reach
+from ecs_umans.ecs.esper_handlers import listed
 from ecs_umans.ecs.profile import Profile
 from ecs_umans.ecs.schedule import Names, ScheduledSystem
 from ecs_umans.errors import InputError, RunError, SimulationWarning, warn_once
@@ -122,6 +123,7 @@ class Simulation:
         from ecs_umans.checkpoints.files import copied
 
         with copied(*self._to_save()) as saved:
+            saved.handlers_at_hand = listed(self.world.context.handlers)
             return self._restored(saved, output, self.threads, None, setup)
 
     @property
@@ -185,16 +187,16 @@ class Simulation:
         self._refuse_unless_able_to_step()
         self._begin_step()
         is_watched = True
-        for name, processor in self._schedule.running:
+        for turn in self._schedule.turns:
             try:
                 with self.world:
-                    processor.process()
+                    turn.process()
             except BaseException as error:
                 self._break_off(error)
                 raise
             try:
                 if is_watched:
-                    yield name
+                    yield turn.name
             except GeneratorExit:
                 is_watched = False
         self._clock.is_stepping = False
@@ -247,7 +249,6 @@ class Simulation:
     def on(self, event: str, handler: Callable[[int], Any]) -> None:
         """Call `handler(agent_id)` at each "spawn", "arrival" or "removal"."""
         self.world.resource(Events).subscribe(event, handler)
-        self._schedule.follows_esper = True
 
     def profile(self) -> dict[str, float]:
         """Start timing. The result fills with each system's seconds as the simulation goes on."""
@@ -270,7 +271,6 @@ class Simulation:
                 yield self.world
             finally:
                 if not self._clock.is_stepping:
-                    self.world.catch_up_with_esper()
                     self.world.apply_removals()
 
     def close(self) -> None:
@@ -308,7 +308,8 @@ class Simulation:
         self._warn = partial(warn_once, self.warnings)
         for warning in scenario.warnings:
             self._warn(warning)
-        self.world = new_world(scenario, self.seed, Workers(self.threads, uncompiled=uncompiled))
+        workers = Workers(self.threads, uncompiled=uncompiled)
+        self.world = new_world(scenario, self.seed, workers, self._warn)
         # A finalizer must not refer to self, or a dropped simulation would never be collected.
         self._release = weakref.finalize(self, release, self.world)
         self.agents = self.world.resource(Agents)
@@ -342,6 +343,7 @@ class Simulation:
         self._refuse_unless_able_to_step()
         if self._broke_off:
             raise RunError("a step broke off halfway, so this state cannot be saved")
+        self.world.apply_removals()
         settings = {
             "scenario": self.scenario,
             "seed": self.seed,
@@ -387,6 +389,7 @@ class Simulation:
         return SimulationParts(self, self.world, self._schedule, self._manager)
 
     def _begin_step(self) -> None:
+        self.world.apply_removals()
         self._schedule.prepare()
         if self.checkpoint_every and self.steps >= self._next_checkpoint:
             self.save(self._folder)

@@ -11,7 +11,7 @@ from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.geometry.edges import nearest_point, seen_from
 from ecs_umans.geometry.vectors import Vector, inverse_or_zero, length
 from ecs_umans.neighbours.cell_grid import others_within, rows_around, span
-from ecs_umans.neighbours.neighbourhood import edge_slice, offset_to
+from ecs_umans.neighbours.neighbourhood import NO_POLICY, edge_slice, offset_to
 from ecs_umans.resources.policies import Policies
 
 
@@ -69,7 +69,7 @@ def _push(
             away_x, away_y = _overlap(dx, dy, body.radius)
             total_x, total_y = total_x + away_x, total_y + away_y
 
-        stiffness = stiffnesses[sense.policy_index]
+        stiffness = 0.0 if sense.policy_index == NO_POLICY else stiffnesses[sense.policy_index]
         body.force_x += stiffness * total_x
         body.force_y += stiffness * total_y
 

@@ -13,6 +13,7 @@ from ecs_umans.costs.optimisers.selection import optimiser_for
 from ecs_umans.costs.perception import ScratchMemory, StepInputs
 from ecs_umans.costs.term import PolicyBatch
 from ecs_umans.ecs import Clock, Columns, Phase, System
+from ecs_umans.neighbours.neighbourhood import NO_POLICY
 from ecs_umans.resources.decisions import Decisions
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
@@ -65,8 +66,9 @@ class CostEvaluation(System):
 
 
 @helper
-def wants_to_walk(heading: Heading) -> bool:
-    return heading.preferred_vx != 0 or heading.preferred_vy != 0
+def _has_a_choice(sense: Any, heading: Heading) -> bool:
+    wants_to_walk = heading.preferred_vx != 0 or heading.preferred_vy != 0
+    return bool(wants_to_walk and sense.policy_index != NO_POLICY)
 
 
 @kernel
@@ -77,11 +79,11 @@ def _group_by_policy(
     for index in range(len(bounds)):
         bounds[index] = 0
     for row, sense in enumerate(senses):
-        if wants_to_walk(headings[row]):
+        if _has_a_choice(sense, headings[row]):
             bounds[sense.policy_index] += 1
     for index in range(1, len(bounds)):
         bounds[index] += bounds[index - 1]
     for row in range(len(senses) - 1, -1, -1):
-        if wants_to_walk(headings[row]):
+        if _has_a_choice(senses[row], headings[row]):
             bounds[senses[row].policy_index] -= 1
             rows[bounds[senses[row].policy_index]] = row

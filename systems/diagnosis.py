@@ -76,20 +76,18 @@ class Diagnosis(System):
     phase = Phase.ACT
     after, before = "ContactForces", "Movement"
     reads = (Position, Goal, Heading, Kinematics, Contact, Walls)
-    transient = ("_looked_at", "_solids")
+    transient = ("_solids",)
 
     def __init__(self) -> None:
         self._cases: dict[str, list[tuple[Integers, Doubles, Doubles]]] = {}
-        self._looked_at, self._next_look = -1, 0.0
+        self._next_look = 0.0
         self._thinnest = 0.0
         self._solids: tuple[object, Any] = (), None
 
     def process(self) -> None:
         world, clock = self.world, self.world.resource(Clock)
         now = clock.time - clock.delta_time
-        if self._looked_at != world.table.version:
-            self._looked_at = world.table.version
-            self._meet(np.flatnonzero(~world.columns(Headway)["is_seen"]), now)
+        self._meet(world.query(without=Headway), now)
         if world.columns(Contact)["overlap"].max(initial=0) > _DEEP * self._thinnest:
             self._note_overlaps(now)
         if now >= self._next_look:
@@ -113,7 +111,7 @@ class Diagnosis(System):
     def _meet(self, rows: Integers, now: float) -> None:
         if len(rows):
             self._thinnest = self.world.columns(Kinematics)["radius"].min()
-            self.world.columns(Headway)["is_seen"][rows] = True
+            self.world.attach_to(rows, Headway)
             self._mark(rows, now)
             self.world.columns(Headway)["last_far_from_goal"][rows] = now
             if self.world.resource(Walls).polygons:
@@ -152,14 +150,14 @@ class Diagnosis(System):
             now - marks["last_far_from_goal"] >= _PATIENCE_NEAR_GOAL
         )
         rows = np.flatnonzero(
-            is_late & marks["is_seen"] & ~marks["is_walled_in"] & self._is_under_way()
+            is_late & world.has(Headway) & ~marks["is_walled_in"] & self._is_under_way()
         )
         if len(rows) and world.resource(Walls).polygons:
             starts, goals = self._points(Position, rows), self._points(Goal, rows)
             is_routed = (
                 world.columns(Heading)["way_left"][rows] > np.hypot(*(goals - starts).T) + _HEADWAY
             )
-            is_routed |= world.columns(Goal)["is_on_the_way"][rows]
+            is_routed |= world.columns(Goal)["is_on_the_way"][rows] | ~world.has(Goal)[rows]
             is_buried = self._touch_walls(shapely.points(goals)) & ~is_routed
             is_blocked = (
                 self._touch_walls(shapely.linestrings(np.stack([starts, goals], axis=1)))

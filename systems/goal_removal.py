@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Buffer, Indices
+from ecs_umans.compiled.arrays import Buffer, Indices, Integers
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Goal, Identity, Kinematics, Position
@@ -30,9 +30,10 @@ class GoalRemoval(System):
         goals, last = world.columns(Goal), world.columns(LastArrival)
         agents = world.columns(Position), world.columns(Kinematics), goals, last
         first_arrivals, arrivals, departures = world.resource(Workers).call(
-            _check_goals, *agents, arriving, leaving
+            _check_goals, world.query(Goal), *agents, arriving, leaving
         )
         if arrivals:
+            world.attach_to(arriving[:arrivals], LastArrival)
             world.resource(SpawnQueue).arrivals += first_arrivals
             ids = world.columns(Identity)["id"][arriving[:arrivals]]
             world.resource(Events).announce("arrival", ids)
@@ -44,6 +45,7 @@ class GoalRemoval(System):
 
 @kernel
 def _check_goals(
+    rows: Integers,
     positions: Columns[Position],
     kinematics: Columns[Kinematics],
     goals: Columns[Goal],
@@ -52,7 +54,7 @@ def _check_goals(
     leaving_rows: Indices,
 ) -> tuple[int, int, int]:
     first_arrivals = arrivals = departures = 0
-    for row in range(len(goals)):
+    for row in rows:
         goal, last = goals[row], last_arrivals[row]
         if is_at_goal(positions[row], goal, kinematics[row]) and not goal.is_on_the_way:
             first_arrivals += not goal.arrived

@@ -30,7 +30,7 @@ class Journeys(System):
     after = "SpatialOrdering"
     reads = (Trip, Position, Kinematics, Heading)
     writes = (Itinerary, Route, Goal)
-    transient = ("_navigation", "_legs", "_spans", "_options", "_by_queue", "_looked_at")
+    transient = ("_navigation", "_legs", "_spans", "_options", "_by_queue")
 
     def __init__(self, navigation: Navigation) -> None:
         self._navigation, journeys = navigation, navigation.all_journeys
@@ -46,7 +46,7 @@ class Journeys(System):
         self._by_queue = [number for number, leg in enumerate(self._legs) if leg.choose == "queue"]
         self.reached = dict.fromkeys(numbers, 0)
         """How many have come to each place so far, by its id."""
-        self._looked_at, self._maps_version, self._next_start = -1, 0, math.inf
+        self._maps_version, self._next_start = 0, math.inf
 
     def process(self) -> None:
         world, clock, road_maps = (
@@ -55,9 +55,11 @@ class Journeys(System):
             self.world.resource(RoadMaps),
         )
         now, itineraries = clock.time - clock.delta_time, world.columns(Itinerary)
-        if self._looked_at != world.table.version:
-            self._looked_at = world.table.version
-            self._meet(np.flatnonzero(~itineraries["is_known"]), now)
+        if len(rows := world.query(Trip, without=Goal)):  # their journeys are over
+            for kind in Trip, Itinerary, Route:
+                world.detach_from(rows, kind)
+        if len(rows := world.query(Trip, without=Itinerary)):
+            self._meet(rows, now)
         if len(rows := world.columns(Route)["is_there"].nonzero()[0]):
             self._end_legs(rows, now)
         if self._next_start <= now + 1e-9:
@@ -73,15 +75,16 @@ class Journeys(System):
 
     def send(self, agent_id: int, journey: str, reaction_time: float = 0.0) -> None:
         """Put an agent that is in the world on another journey."""
-        self.world.attach(
-            entity := self.world.resource(Agents).entity(agent_id), Trip(journey, reaction_time)
-        )
-        self.world.columns(Itinerary)["is_known"][self.world.table.row_of(entity)] = False
-        self._looked_at = -1
+        world = self.world
+        row = world.table.row_of(entity := world.resource(Agents).entity(agent_id))
+        world.attach(entity, Trip(journey, reaction_time))
+        world.attach_to(row, Goal)
+        world.detach_from(row, Itinerary)
 
     def _meet(self, rows: Integers, now: float) -> None:
         world, itineraries = self.world, self.world.columns(Itinerary)
-        itineraries["is_known"][rows] = True
+        world.attach_to(rows, Itinerary)
+        world.attach_to(rows, Route)
         for row, entity in zip(rows.tolist(), world.table.entities[rows].tolist(), strict=True):
             if trip := esper.try_component(entity, Trip):
                 if trip.journey not in self._spans:

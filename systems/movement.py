@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Buffer, Indices
+from ecs_umans.compiled.arrays import Buffer, Indices, Mask
 from ecs_umans.compiled.float32 import clamp
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
@@ -43,6 +43,7 @@ class Movement(System):
             len(world),
             world.columns(Position),
             world.columns(Goal),
+            world.has(Goal),
             world.columns(Kinematics),
             world.columns(Heading),
             clock.delta_time,
@@ -62,6 +63,7 @@ def _move(
     block: Block,
     positions: Columns[Position],
     goals: Columns[Goal],
+    has_goal: Mask,
     kinematics: Columns[Kinematics],
     headings: Columns[Heading],
     dt: float,
@@ -79,7 +81,8 @@ def _move(
         body.force_x = body.force_y = 0.0
 
         move, push = (body.vx * dt, body.vy * dt), (push_x * dt, push_y * dt)
-        move = _stop_at_goal(position, goals[row], body.radius, move, push)
+        if has_goal[row]:
+            move = _stop_at_goal(position, goals[row], body.radius, move, push)
         x, y = wrap(position.x, torus.width), wrap(position.y, torus.height)
         if len(tree.edges):
             free_move, clearing = _stop_at_walls(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Integers, Records
+from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Integers, Mask, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.lanes import lane_count
 from ecs_umans.compiled.workers import Block, Workers, largest
@@ -26,7 +26,7 @@ from ecs_umans.neighbours.cell_grid import (
     span,
 )
 from ecs_umans.neighbours.line_of_sight import forget_the_hidden
-from ecs_umans.neighbours.neighbourhood import PATCH, SENSE
+from ecs_umans.neighbours.neighbourhood import NO_POLICY, PATCH, SENSE
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.policy import no_such_policy
@@ -87,7 +87,7 @@ class NeighbourSearch(System):
         world, policies = self.world, self.world.resource(Policies)
         columns = world.columns
         agents = columns(Identity), columns(Position), columns(Kinematics), columns(Policy)
-        arguments = *agents, policies.ids, policies.ranges, torus, senses, bodies
+        arguments = *agents, world.has(Policy), policies.ids, policies.ranges, torus, senses, bodies
         bad_row, largest_range, largest_radius = largest(
             world.resource(Workers).run(_survey, len(world), *arguments)
         )
@@ -103,6 +103,7 @@ class NeighbourSearch(System):
             f"{body.mass}, max_speed {body.max_speed} and max_acceleration "
             f"{body.max_acceleration}; check what made one of these infinite or negative"
             if (policy_id := world.columns(Policy)[row].id) in policy_ids
+            or not world.has(Policy)[row]
             else no_such_policy(policy_id, policy_ids)
         )
         agent_id, step = world.columns(Identity)[row].id, world.resource(Clock).step
@@ -121,6 +122,7 @@ def _survey(
     positions: Columns[Position],
     kinematics: Columns[Kinematics],
     policies: Columns[Policy],
+    has_policy: Mask,
     policy_ids: Integers,
     ranges: Doubles,
     torus: Torus,
@@ -131,11 +133,11 @@ def _survey(
     largest_range = largest_radius = 0.0
     for row in range(block.start, block.stop):
         position, agent, sense, body = positions[row], kinematics[row], senses[row], bodies[row]
-        index = _index_of(policy_ids, policies[row].id)
-        if index < 0 or not _is_sound(position, agent):
+        index = _index_of(policy_ids, policies[row].id) if has_policy[row] else NO_POLICY
+        if (has_policy[row] and index == NO_POLICY) or not _is_sound(position, agent):
             return row, 0.0, 0.0
         sense.x, sense.y = wrap(position.x, torus.width), wrap(position.y, torus.height)
-        sense.policy_index, sense.range = index, ranges[index]
+        sense.policy_index, sense.range = index, ranges[index] if has_policy[row] else 0.0
         body.x, body.y, body.vx, body.vy = sense.x, sense.y, agent.vx, agent.vy
         body.radius, body.row, body.id = agent.radius, row, identities[row].id
         largest_range = max(largest_range, sense.range)
@@ -156,7 +158,7 @@ def _index_of(ascending: Integers, value: int) -> int:
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if ascending[middle] <= value else (low, middle)
-    return low if high > low and ascending[low] == value else -1
+    return low if high > low and ascending[low] == value else NO_POLICY
 
 
 @kernel

@@ -7,18 +7,18 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
-from ecs_umans.ecs import Clock, Component, Phase, System, World
+from ecs_umans.ecs import Clock, Component, Phase, World
+from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.processors.state import Snapshot, State
 from ecs_umans.processors.tracker import NO_IDS, NOBODY, Tracker
 from ecs_umans.resources.agents_by_id import AgentsById
 from ecs_umans.resources.walls import Walls
 
 
-class EntryObservation(System):
+class EntryObservation(MeasuringSystem):
     """Notes new agents before their first move, so that no measurement misses that move."""
 
     phase = Phase.SENSE
-    is_measuring = True
     reads = (Identity, Position)
     transient = ("entered", "_looked_at")
 
@@ -36,11 +36,10 @@ class EntryObservation(System):
             self._looked_at = table.version
 
 
-class Observation(System):
+class Observation(MeasuringSystem):
     """The first system of the output phase."""
 
     phase = Phase.OUTPUT
-    is_measuring = True
     reads = (Identity, Position, Kinematics, Heading, Goal, Walls)
     writes = (State,)
 
@@ -87,11 +86,14 @@ def snapshot(world: World, rows: Integers, *, in_order: bool = False) -> Snapsho
     def pairs(kind: type[Component], x: str, y: str) -> Doubles:
         return np.column_stack([world.columns(kind)[x][rows], world.columns(kind)[y][rows]])
 
+    goals = pairs(Goal, "x", "y")
+    if len(world.query(without=Goal)):
+        goals[~world.has(Goal)[rows]] = np.nan
     return Snapshot(
         ids=ids[rows],
         positions=pairs(Position, "x", "y"),
         velocities=pairs(Kinematics, "vx", "vy"),
         views=pairs(Heading, "view_x", "view_y"),
-        goals=pairs(Goal, "x", "y"),
+        goals=goals,
         radii=world.columns(Kinematics)["radius"][rows],
     )

@@ -1,15 +1,17 @@
 """The second half of deciding: from costs to an acceleration."""
 
+from ecs_umans.compiled.arrays import Mask
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Block, Workers
-from ecs_umans.components import Heading, Kinematics
+from ecs_umans.components import Heading, Kinematics, Policy
 from ecs_umans.costs.optimisers.optimiser import steer_toward
 from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.resources.decisions import Decisions
 
 
 class Optimisation(System):
-    """Each policy's optimiser chooses from its costs. An agent without costs brakes."""
+    """Each policy's optimiser chooses from its costs. An agent without costs brakes, and one
+    without a Policy keeps its velocity."""
 
     phase = Phase.DECIDE
     after = "CostEvaluation"
@@ -20,12 +22,18 @@ class Optimisation(System):
         decisions, workers = self.world.resource(Decisions), self.world.resource(Workers)
         inputs = decisions.inputs
         if sum([len(costs.rows) for costs in decisions.costs.values()]) < len(self.world):
-            workers.run(_brake, len(self.world), inputs.kinematics, inputs.delta_time)
+            has_policy = self.world.has(Policy)
+            workers.run(_brake, len(self.world), inputs.kinematics, has_policy, inputs.delta_time)
         for policy_id, costs in decisions.costs.items():
             decisions.optimisers[policy_id].choose(costs, inputs, workers)
 
 
 @kernel
-def _brake(block: Block, kinematics: Columns[Kinematics], delta_time: float) -> None:
+def _brake(
+    block: Block, kinematics: Columns[Kinematics], has_policy: Mask, delta_time: float
+) -> None:
     for row in range(block.start, block.stop):
-        steer_toward(kinematics[row], 0.0, 0.0, delta_time)
+        if has_policy[row]:
+            steer_toward(kinematics[row], 0.0, 0.0, delta_time)
+        else:
+            kinematics[row].ax = kinematics[row].ay = 0.0

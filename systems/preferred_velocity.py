@@ -2,6 +2,7 @@
 
 import math
 
+from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Goal, Heading, Kinematics, Position
@@ -13,7 +14,10 @@ _OFF_COURSE = math.pi / 4
 
 
 class PreferredVelocity(System):
-    """Straight at the goal, at the preferred speed; or (0, 0) once there, and to leave an orbit."""
+    """Straight at the goal, at the preferred speed; or (0, 0) once there, and to leave an orbit.
+
+    An agent without a Goal wants to stand, unless a later system gives it a heading.
+    """
 
     phase = Phase.INTEND
     reads = (Position, Goal, Kinematics)
@@ -21,9 +25,14 @@ class PreferredVelocity(System):
 
     def process(self) -> None:
         world = self.world
+        rows = world.query(Goal)
+        if len(rows) < len(world):
+            for field in "preferred_vx", "preferred_vy", "way_left":
+                world.columns(Heading)[field][world.query(without=Goal)] = 0
         world.resource(Workers).run(
             _aim,
-            len(world),
+            len(rows),
+            rows,
             world.columns(Position),
             world.columns(Goal),
             world.columns(Kinematics),
@@ -41,6 +50,7 @@ def is_at_goal(position: Position, goal: Goal, body: Kinematics) -> bool:
 @kernel
 def _aim(
     block: Block,
+    rows: Integers,
     positions: Columns[Position],
     goals: Columns[Goal],
     kinematics: Columns[Kinematics],
@@ -48,7 +58,7 @@ def _aim(
     circlings: Columns[Circling],
     dt: float,
 ) -> None:
-    for row in range(block.start, block.stop):
+    for row in rows[block.start : block.stop]:
         position, goal, body = positions[row], goals[row], kinematics[row]
         to_x, to_y = goal.x - position.x, goal.y - position.y
         speed = body.preferred_speed

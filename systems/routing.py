@@ -37,11 +37,16 @@ class Routing(System):
             world.columns(Kinematics),
             world.resource(Clock),
         )
+        if len(world.query(Goal, Route)) < len(world):
+            world.attach_to(world.query(Goal, without=Route), Route)
+            world.detach_from(world.query(Route, without=Goal), Route)
         road_maps.catch_up()
         if self._maps_version != road_maps.version:
             self._maps_version, routes["destination"] = road_maps.version, UNPLANNED
         rows = self._rows.shaped(len(world))
-        if count := workers.call(find_unplanned, world.columns(Goal), kinematics, routes, rows):
+        if count := workers.call(
+            find_unplanned, world.query(Route), world.columns(Goal), kinematics, routes, rows
+        ):
             self._plan(rows[:count])
         agents = (
             world.columns(Identity),

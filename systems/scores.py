@@ -41,6 +41,7 @@ class Scores(System):
 
     def process(self) -> None:
         world, columns = self.world, self.world.columns
+        world.attach_to(world.query(without=Walk), Walk)
         agents = columns(Goal), columns(Kinematics), columns(Contact), columns(Walk)
         world.resource(Workers).call(
             _tally, *agents, world.resource(Clock).delta_time, self._totals

@@ -26,5 +26,5 @@ class Spawning(System):
         events = self.world.resource(Events)
         while events.newcomers:
             ids = events.newcomers.pop(0)
-            if events.handlers["spawn"]:
+            if events.is_heard("spawn"):
                 events.announce("spawn", ids[np.isin(ids, self.world.columns(Identity)["id"])])

@@ -11,7 +11,8 @@ from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.costs import GradientCosts
 from ecs_umans.ecs import Clock, Component, World
 from ecs_umans.ecs.ordering import Entry
-from ecs_umans.ecs.schedule import SYNC_POINT, Process
+from ecs_umans.ecs.schedule import Process
+from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
 from ecs_umans.systems import Decisions
@@ -22,8 +23,8 @@ _MAY_BE_INFINITE = ("max_speed", "max_acceleration", "mass")
 
 
 def with_error_context(world: World, entry: Entry, process: Process) -> Process:
-    is_ours = entry.name == SYNC_POINT or is_built_in(type(entry.system))
-    if is_ours or getattr(entry.system, "is_measuring", False):
+    """The library's systems check their own numbers, and output processors their own errors."""
+    if is_built_in(type(entry.system)) or isinstance(entry.system, MeasuringSystem):
         return process
 
     def run() -> None:

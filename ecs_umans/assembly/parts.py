@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+import esper
+
 from ecs_umans.assembly.checked_systems import with_error_context
 from ecs_umans.assembly.run_description import describe_run
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Identity
+from ecs_umans.components import Contact, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components.circling import Circling
 from ecs_umans.ecs import Clock, Schedule, World
 from ecs_umans.processors.tracker import Tracker
 from ecs_umans.resources.agents import Agents
@@ -27,7 +30,9 @@ if TYPE_CHECKING:
     from ecs_umans.processors.manager import MeasuredRun
 
 
-def new_world(scenario: Scenario, seed: int, workers: Workers) -> World:
+def new_world(
+    scenario: Scenario, seed: int, workers: Workers, warn: Callable[[str], None]
+) -> World:
     """With its resources, and no agents yet."""
     world = World(
         clock := Clock(scenario.delta_time),
@@ -37,15 +42,18 @@ def new_world(scenario: Scenario, seed: int, workers: Workers) -> World:
         Events(clock),
         Policies(scenario.policies),
         Walls(scenario.obstacles, scenario.world.torus),
+        warn=warn,
     )
+    world.require(Identity, Position, Kinematics, Heading, Contact, Circling)
     world.set_resource(AgentsById(world))
     world.set_resource(Agents(world))
     world.before_removal.append(partial(_announce_removal, world))
+    world.context.entities.after_creation.append(partial(_warn_of_false_agent, world))
     return world
 
 
 def new_schedule(scenario: Scenario, world: World, warn: Callable[[str], None]) -> Schedule:
-    schedule = Schedule(world, warn)
+    schedule = Schedule(world)
     schedule.wrap(partial(with_error_context, world))
     systems = standard_systems()
     if scenario.navigation or scenario.sources:
@@ -80,5 +88,12 @@ def release(world: World) -> None:
 
 
 def _announce_removal(world: World, rows: Integers) -> None:
-    with world:
-        world.resource(Events).announce("removal", world.columns(Identity)["id"][rows])
+    world.resource(Events).announce("removal", world.columns(Identity)["id"][rows])
+
+
+def _warn_of_false_agent(world: World, entity: int) -> None:
+    if esper.has_component(entity, Policy):
+        world.warn(
+            "an entity from esper.create_entity is no agent, and will not move even with a Policy; "
+            "add an agent with agents.add(AgentSpec(…))"
+        )

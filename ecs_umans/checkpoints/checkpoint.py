@@ -17,6 +17,7 @@ from ecs_umans.checkpoints import version_1
 from ecs_umans.checkpoints.archive import read_document, write_document
 from ecs_umans.checkpoints.encoding import Decoder, Encoder, StateOf, stored_state
 from ecs_umans.checkpoints.entities import capture_entities, restore_entities
+from ecs_umans.checkpoints.handlers import capture_handlers, restore_handlers
 from ecs_umans.checkpoints.objects import (
     ObjectState,
     arguments_of,
@@ -29,6 +30,9 @@ from ecs_umans.checkpoints.objects import (
 from ecs_umans.checkpoints.schema import keys_of, require_keys, stored_name
 from ecs_umans.checkpoints.tables import SavedTables, write_tables
 from ecs_umans.ecs import Phase, Schedule, World
+from ecs_umans.ecs.esper_handlers import Handler
+from ecs_umans.ecs.lifetimes import OF_ONE_STEP
+from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.errors import InputError
 from ecs_umans.processors.manager import ProcessorManager
 from ecs_umans.processors.state import State
@@ -89,7 +93,7 @@ def write_checkpoint(
                 **_blueprint(entry.system),
                 **{name: getattr(entry, name) for name in ("name", *_PLACEMENT)},
                 "phase": entry.phase and str(entry.phase),
-                "is_measuring": hasattr(entry.system, "is_measuring"),
+                "is_measuring": isinstance(entry.system, MeasuringSystem),
             }
             for entry in simulation.schedule.entries
         ],
@@ -100,6 +104,7 @@ def write_checkpoint(
         "entities": capture_entities(world),
         "resources": [StateOf(each, [each]) for each in own_resources if not _is_part(each)],
         "parts": {name: stored_state(part) for name, part in simulation.holders().items()},
+        "handlers": capture_handlers(world),
     }
     encoders = Encoder(), Encoder(simulation.parts())
     with zipfile.ZipFile(file, "w") as archive:
@@ -129,6 +134,7 @@ class Checkpoint:
         self.recipe: dict[str, Any] = self._decoder(recipe, recipe_classes).value()
         require_keys("recipe", self.recipe, _RECIPE)
         self._tables = SavedTables(archive, folder)
+        self.handlers_at_hand: Sequence[tuple[str, Handler]] = ()
         self.warnings = [
             f"the file that defines {name} has changed since step {self.recipe['steps']} was saved"
             for name, digest in _code_of(list(filter(None, found))).items()
@@ -155,12 +161,15 @@ class Checkpoint:
         for (resource,) in state["resources"]:
             world.set_resource(resource)
         for part, held in saved:
-            if not hasattr(part, "is_measuring"):
+            if not isinstance(part, MeasuringSystem):
                 restore(part, held)
+        if state["handlers"] is not None:
+            restored = [part for part, _ in saved]
+            restore_handlers(world, state["handlers"], restored, self.handlers_at_hand)
         if manager:
             manager.start()
             for part, held in saved:
-                if hasattr(part, "is_measuring"):
+                if isinstance(part, MeasuringSystem):
                     restore(part, held)
             manager.open_files(self._tables)
 
@@ -168,9 +177,9 @@ class Checkpoint:
         parts = simulation.parts()
         named = _Parts(version_1.former_names(parts) if self._is_version_1 else parts)
         state: dict[str, Any] = self._decoder(self._state, self._classes, named).value()
-        require_keys("state", state, ("entities", "resources", "parts"))
         if self._is_version_1:
             version_1.bring_up_to_date(state, parts)
+        require_keys("state", state, ("entities", "resources", "parts", "handlers"))
         return state
 
     def _saved_parts(
@@ -248,7 +257,7 @@ def _resource_name(resource: object) -> str:
 
 
 def _lasts_one_step(resource: object) -> bool:
-    return hasattr(resource, "lasts_one_step") or isinstance(resource, State)
+    return type(resource) in OF_ONE_STEP or isinstance(resource, State)
 
 
 def _is_part(resource: object) -> bool:

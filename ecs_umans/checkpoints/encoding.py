@@ -64,6 +64,9 @@ class Encoder:
 
     def _encode(self, value: Any) -> Any:
         kind = type(value)
+        if kind is IfSaved:
+            is_saved = id(value.value) in self._parts or id(value.value) in self._seen
+            return self._encode(value.value) if is_saved else None
         if kind in (int, str, bool) or value is None or (kind is float and math.isfinite(value)):
             return value
         if id(value) in self._parts:
@@ -167,6 +170,12 @@ class StateOf(NamedTuple):
 
     holder: Any
     state: Any
+
+
+class IfSaved(NamedTuple):
+    """It is decoded as the value if that came earlier in the document, and else as None."""
+
+    value: Any
 
 
 def stored_state(holder: Any) -> dict[str, Any]:

@@ -29,37 +29,39 @@ def capture_entities(world: World) -> dict[str, Any]:
                     others.append(StateOf(component, {"entity": entity, "value": component}))
     return {
         "alive": np.array(alive, np.int64),
-        "highest": max([world.table.highest_entity, *alive[-1:]]),
+        "highest": world.context.entities.highest,
         "rows": world.table.entities,
-        "columns": {kind: _stored_columns(kind, world.columns(kind)) for kind in world.table.kinds},
+        "columns": {
+            kind: _stored_columns(kind, world.columns(kind)) for kind in world.table.stores
+        },
         "owners": {kind: np.array(entities, np.int64) for kind, entities in owners.items()},
         "others": others,
+        "required": world.context.entities.required,
     }
 
 
 def restore_entities(world: World, saved: dict[str, Any]) -> None:
-    require_keys("entities", saved, ("alive", "highest", "rows", "columns", "owners", "others"))
-    table = world.table
+    keys = "alive", "highest", "rows", "columns", "owners", "others", "required"
+    require_keys("entities", saved, keys)
+    table, entities = world.table, world.context.entities
     table.remove(table.entities.copy())
-    if len(saved["rows"]):
-        table.append(saved["rows"])
+    table.append(saved["rows"])
     table.highest_entity = saved["highest"]
     for kind, columns in saved["columns"].items():
         for field, values in _fields_from(kind, columns).items():
             world.columns(kind)[field] = values
 
     with world, collector_paused():
-        components: dict[int, list[Any]] = {entity: [] for entity in saved["alive"].tolist()}
-        for kind, entities in saved["owners"].items():
-            for entity in entities.tolist():
-                components[entity].append(table.store(kind).view(entity))
-        for other in saved["others"]:
-            components[other["entity"]].append(other["value"])
         esper.clear_database()
-        for entity in range(1, saved["highest"] + 1):  # esper can only count up
-            esper.create_entity(*components.get(entity, ()))
-            if entity not in components:
-                esper.delete_entity(entity, immediate=True)
+        entities.leaving.clear()
+        entities.create(saved["alive"].tolist())
+        entities.count_on_from(saved["highest"])
+        for kind, owners in saved["owners"].items():
+            entities.add_views(table.rows_of(owners), kind)
+        for other in saved["others"]:
+            esper.add_component(other["entity"], other["value"])
+        world.require(*entities.required, *saved["required"])
+        world.remove(np.setdiff1d(saved["rows"], saved["alive"]).tolist())
 
 
 def _stored_columns(kind: type[Component], rows: Any) -> dict[str, Any]:

@@ -6,10 +6,13 @@ This table says what `schema.py` calls them. Whatever it does not list kept its 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
+import numpy as np
+
 from ecs_umans.checkpoints.encoding import Decoder, named_tuple
 from ecs_umans.checkpoints.objects import ObjectState, find_classes
 from ecs_umans.checkpoints.schema import built_in_bases, fields_of, keys_of, stored_name
 from ecs_umans.compiled.arrays import columns_of
+from ecs_umans.components.trip import Trip
 from ecs_umans.processors import OutputProcessor
 from ecs_umans.specs.agent_table import AgentTable
 from ecs_umans.user_code.locations import is_built_in
@@ -166,5 +169,27 @@ def bring_up_to_date(state: dict[str, Any], parts: Mapping[str, Any]) -> None:
         for name, held in state["parts"].items()
         if name in former
     }
+    state["handlers"] = None  # they stay as `__init__` and `setup` set them
     entities = state["entities"]
     entities["columns"] = {kind: columns_of(rows) for kind, rows in entities["columns"].items()}
+    entities["required"] = []
+    _add_owners(entities)
+
+
+def _add_owners(entities: dict[str, Any]) -> None:
+    """The library's private components were only columns, in which a flag stood for presence."""
+    rows, columns = entities["rows"], entities["columns"]
+    travellers = [each["entity"] for each in entities["others"] if type(each["value"]) is Trip]
+    for kind, fields in columns.items():
+        match stored_name(kind) if is_built_in(kind) else None:
+            case "Headway":
+                has_it = fields.pop("is_seen")
+            case "Itinerary":
+                has_it = fields.pop("is_known") & np.isin(rows, travellers)
+            case "LastArrival":
+                has_it = ~np.isnan(fields["x"])
+            case "Route" | "Walk":
+                has_it = True
+            case _:
+                continue
+        entities["owners"][kind] = rows[has_it & np.isin(rows, entities["alive"])]

@@ -13,6 +13,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Indices: TypeAlias = NDArray[np.uint32]  # unsigned, so numba skips its test for negative indices
+Mask: TypeAlias = NDArray[np.bool_]
 Records: TypeAlias = NDArray[Any]
 
 signed = cast(Callable[[Any], int], np.int64)

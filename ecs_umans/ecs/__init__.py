@@ -1,4 +1,8 @@
-"""An entity-component-system core on esper and numpy. It knows nothing of crowds."""
+"""An entity-component-system core on esper and numpy. It knows nothing of crowds.
+
+Read `world.py` and `schedule.py` first. The files named `esper_…` are the bridge to esper, and the
+only ones that know how it works inside.
+"""
 
 from ecs_umans.ecs.clock import Clock
 from ecs_umans.ecs.component import Columns, Component

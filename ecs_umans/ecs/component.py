@@ -30,9 +30,7 @@ class Storage(Protocol):
 
 
 class LooseValues(dict[str, Any]):
-    """The storage of a component that has not joined a world's columns yet."""
-
-    made: ClassVar[int] = 0  # lets a world tell whether there can be any new one to look for
+    """The storage of a component that is in no world's columns."""
 
     def read(self, entity: int, field: str) -> Any:
         return self[field]
@@ -91,7 +89,6 @@ class Component(metaclass=_WithoutDict):
     def __init__(self, *values: Any, **named: Any) -> None:
         self._entity = -1
         self._storage: Storage = LooseValues(self.defaults)
-        LooseValues.made += 1
         if len(values) > len(self.defaults):
             raise TypeError(f"{type(self).__name__} has only the fields {', '.join(self.defaults)}")
         for name, value in (*zip(self.defaults, values, strict=False), *named.items()):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import esper
 
+from ecs_umans.ecs.lifetimes import LAST_READER, OF_ONE_STEP
 from ecs_umans.ecs.system import Phase
 from ecs_umans.errors import InputError, suggest
 
@@ -82,7 +83,7 @@ def lost_writes(ordered: Sequence[Entry]) -> Iterator[str]:
     """A warning for each system that writes a value of this step after its only use."""
     for place, entry in enumerate(ordered):
         for kind in entry.writes if not (entry.before or entry.after) else ():
-            user = getattr(kind, "used_by", None)
+            user = LAST_READER.get(kind)
             if any(each.name == user for each in ordered[:place]):
                 yield (
                     f"{entry.name} writes {kind.__name__} after {user} has used it, which has no "
@@ -96,7 +97,7 @@ def refuse_stale_reads(ordered: Sequence[Entry]) -> None:
     for entry in (each for each in ordered if each.is_running):
         for kind in entry.reads:
             writer = writers.get(kind)
-            if hasattr(kind, "lasts_one_step") and (not writer or entry.every % writer.every):
+            if kind in OF_ONE_STEP and (not writer or entry.every % writer.every):
                 usual = [each.name for each in ordered if kind in each.writes] or ["its writer"]
                 raise InputError(
                     f"{entry.name} reads {kind.__name__}, which lasts one step, so {usual[0]} has "

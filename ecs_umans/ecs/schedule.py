@@ -1,14 +1,17 @@
 """The systems of a world. The schedule sorts them once, and esper runs them."""
 
 import inspect
+import itertools
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import esper
 
 from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.ecs.clock import Clock
+from ecs_umans.ecs.lifetimes import OF_ONE_STEP
 from ecs_umans.ecs.ordering import (
     Entry,
     ambiguities,
@@ -17,10 +20,9 @@ from ecs_umans.ecs.ordering import (
     reason_for,
     refuse_stale_reads,
 )
-from ecs_umans.ecs.system import Phase, System
+from ecs_umans.ecs.system import MeasuringSystem, Phase, System
 from ecs_umans.ecs.world import World
 from ecs_umans.errors import InputError, suggest
-from ecs_umans.user_code.locations import is_built_in
 
 Names = str | Iterable[str]
 Process = Callable[[], None]
@@ -42,15 +44,21 @@ class ScheduledSystem(NamedTuple):
     is_paused: bool
 
 
-class Schedule:
-    """Changes take effect at the next step."""
+@dataclass(slots=True)
+class Turn:
+    """What esper runs in a system's place: its `process`, inside any wrappers."""
 
-    def __init__(self, world: World, warn: Callable[[str], None]) -> None:
-        self.follows_esper = False
-        """Whether systems may add components or delete entities behind the world's back."""
-        self.running: list[tuple[str, esper.Processor]] = []
+    name: str
+    process: Process
+
+
+class Schedule:
+    """The systems of a simulation, by their names. Changes take effect at the next step."""
+
+    def __init__(self, world: World) -> None:
+        self.turns = world.context.processors
+        self.turns.on_add, self.turns.on_remove = self._add_for_esper, self._remove_for_esper
         self._world = world
-        self._warn = warn
         self._entries: dict[str, Entry] = {}
         self._wrappers: list[Wrapper] = []
         self._changed = True
@@ -65,7 +73,11 @@ class Schedule:
         after: Names = (),
         every: int = 1,
     ) -> None:
-        """Add a system. The arguments extend what its class declares."""
+        """Add a system. The arguments extend what its class declares.
+
+        `name` is for a second system of one class. `before` and `after` name other systems. With
+        `every=n` it runs in steps 1, 1 + n, 1 + 2n and so on.
+        """
         _refuse_unless_runnable(system)
         name = name or type(system).__name__
         if name in self._entries and not self._entries[name].is_removed:
@@ -116,7 +128,7 @@ class Schedule:
         return present[name]
 
     def change(self, name: Any, **changes: Any) -> None:
-        if _is_measuring((entry := self.entry(name)).system):
+        if isinstance((entry := self.entry(name)).system, MeasuringSystem):
             raise InputError(f"{entry.name} is part of the measuring, which has to see every step")
         self._put(replace(entry, **changes))
 
@@ -152,68 +164,79 @@ class Schedule:
         ]
 
     def prepare(self) -> None:
-        """Hand esper the systems with their priorities, if they have changed."""
+        """Hand esper the systems in their order, if they have changed."""
         if not self._changed:
             return
         ordered = in_order(self.entries)
         refuse_stale_reads(ordered)
         for warning in (*ambiguities(ordered), *lost_writes(ordered)):
-            self._warn(warning)
-        sync_point = _stand_in(SYNC_POINT, self._apply_structural_changes)
+            self._world.warn(warning)
         before_output = sum(entry.phase != Phase.OUTPUT for entry in ordered)
-        ordered.insert(before_output, Entry(SYNC_POINT, sync_point, Phase.REMOVE))
-
-        with self._world:
-            while self.running:
-                esper.remove_processor(type(self.running.pop()[1]))
-            for place, entry in enumerate(ordered):
-                if entry.is_running:
-                    self.running.append((entry.name, processor := self._processor_for(entry)))
-                    esper.add_processor(processor, priority=len(ordered) - place)
+        ordered.insert(before_output, Entry(SYNC_POINT, _SyncPoint(self._world), Phase.REMOVE))
+        self.turns[:] = [self._turn_of(entry) for entry in ordered if entry.is_running]
         self._changed = False
 
     def _put(self, entry: Entry) -> None:
-        if isinstance(entry.system, System):
-            if (
-                (home := vars(entry.system).get("world", self._world)) is not self._world
-                and home.is_open
-                and not _is_measuring(entry.system)
-            ):
+        system = entry.system
+        if isinstance(system, System):
+            home = vars(system).get("world", self._world)
+            if home is not self._world and home.is_open and not isinstance(system, MeasuringSystem):
                 raise InputError(f"{entry.name} is in another open simulation; make a second one")
-            entry.system.world = self._world
+            system.world = self._world
+        if not any(each.system is system for each in self._entries.values()):
+            self._world.context.adopt_handlers_of(system)
         self._entries[entry.name], self._changed = entry, True
-        self.follows_esper |= not (is_built_in(type(entry.system)) or _is_measuring(entry.system))
+        self._show_to_esper()
 
-    def _processor_for(self, entry: Entry) -> esper.Processor:
+    def _turn_of(self, entry: Entry) -> Turn:
         process: Process = entry.system.process
         if entry.every > 1:
             process = _now_and_then(process, entry.every, self._world.resource(Clock))
         for wrapper in self._wrappers:
             process = wrapper(entry, process)
-        is_second = any(type(other) is type(entry.system) for _, other in self.running)
-        if is_second or process != entry.system.process:
-            return _stand_in(entry.name, process)  # esper tells processors apart by their type
-        return entry.system
+        return Turn(entry.name, process)
 
-    def _apply_structural_changes(self) -> None:
-        if self.follows_esper:
-            self._world.catch_up_with_esper()
+    def _show_to_esper(self) -> None:
+        """For `esper.get_processor`, which knows one system of each class: here, the first."""
+        (by_type := self._world.context.processors_by_type).clear()
+        for entry in (each for each in self._entries.values() if not each.is_removed):
+            by_type.setdefault(type(entry.system), entry.system)
+
+    def _add_for_esper(self, system: esper.Processor) -> None:
+        """`esper.add_processor` has set its priority, which orders those that have no place."""
+        present = [each for each in self.entries if not each.is_removed]
+        names = (f"{type(system).__name__}-{n}".removesuffix("-1") for n in itertools.count(1))
+        name = next(name for name in names if all(each.name != name for each in present))
+        own = self.entry_for(system, name)
+        lower = [
+            each.name
+            for each in present
+            if not (own.phase or own.after or own.before or each.phase or each.after)
+            and vars(each.system).get("priority", math.inf) < system.priority
+        ]
+        self.add(system, name=name, before=lower)
+
+    def _remove_for_esper(self, system: esper.Processor) -> None:
+        """As in esper it stops at once, unless the rest of this step needs what it writes."""
+        self._show_to_esper()  # in case this is refused
+        self.change((entry := self.entry(system)).name, is_removed=True)
+        for turn in self.turns:
+            if turn.name == entry.name and OF_ONE_STEP.isdisjoint(entry.writes):
+                turn.process = lambda: None
+
+
+class _SyncPoint(esper.Processor):
+    """Where rows may move again: the queued removals take effect."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def process(self) -> None:
         self._world.apply_removals()
-
-
-def _is_measuring(system: esper.Processor) -> bool:
-    return hasattr(system, "is_measuring")
 
 
 def _now_and_then(process: Process, every: int, clock: Clock) -> Process:
     return lambda: process() if (clock.step - 1) % every == 0 else None
-
-
-def _stand_in(name: str, process: Process) -> esper.Processor:
-    """A processor of a type of its own, which calls `process`."""
-    processor: esper.Processor = type(name, (esper.Processor,), {})()
-    vars(processor)["process"] = process
-    return processor
 
 
 def _refuse_unless_runnable(system: object) -> None:

@@ -61,6 +61,10 @@ class System(HasAttributes, esper.Processor):
             _BY_NAME.add(cls)
 
 
+class MeasuringSystem(System):
+    """A part of the measuring. It has to see every step, so it cannot be paused or removed."""
+
+
 def _warn_of_misspelling(kind: type[System]) -> None:
     """`befor = "Movement"` is good Python, and would put the system in the wrong place."""
     for name, value in vars(kind).items():

@@ -1,16 +1,23 @@
-"""The columns of all components: one row per entity, with no gaps."""
+"""The columns of all components: one row per entity, with no gaps.
+
+Every row has room for every component, so a kernel finds all of an entity's values under one index.
+Which of them the entity really has is a table of its own, with a column for each type.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_umans.compiled.arrays import Buffer, Integers, Records
+from ecs_umans.compiled.arrays import Buffer, Integers, Mask, Records
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.ecs.component import Component
+from ecs_umans.ecs.component import Component, LooseValues, values_of
 from ecs_umans.errors import InputError
 
 NO_ROW = -1
+
+Query = tuple[tuple[type, ...], tuple[type, ...]]
+"""The types that an entity must have, and those that it must not."""
 
 
 class EntityTable:
@@ -21,41 +28,70 @@ class EntityTable:
         self.version = 0
         """Rises whenever rows come, go or move."""
         self.highest_entity = 0
-        self.columns = _ColumnsInUse(self)
+        self.stores: dict[type[Component], ComponentStore] = {}
         self._entities: Integers = np.empty(0, np.int64)
         self._row_of: NDArray[np.int32] = np.empty(0, np.int32)
+        self._presence: Mask = np.empty((0, 0), np.bool_)
+        self._presence_columns: dict[type, int] = {}
+        self._answers: dict[Query, Integers] = {}
         self._spare = Buffer(np.uint8)
-        self._stores: dict[type[Component], ComponentStore] = {}
 
     @property
     def entities(self) -> Integers:
         """The entity in each row."""
         return self._entities[: self.count]
 
-    @property
-    def kinds(self) -> list[type[Component]]:
-        return list(self._stores)
-
-    def store(self, kind: type[Component]) -> "ComponentStore":
-        if kind not in self._stores:
-            self._stores[kind] = ComponentStore(kind, self, capacity=len(self._entities))
-        return self._stores[kind]
-
     def row_of(self, entity: int) -> int:
         return self._row_of.item(entity) if 0 <= entity < len(self._row_of) else NO_ROW
 
-    def append(self, entities: Integers) -> slice:
-        """Give each entity a row of default values."""
-        rows = slice(self.count, self.count + len(entities))
-        self._entities = _with_room(self._entities, rows.stop, fill=0)
-        self.highest_entity = max(self.highest_entity, int(entities.max()))
+    def rows_of(self, entities: Integers) -> Integers:
+        """Of entities that all have one."""
+        return self._row_of[entities].astype(np.int64)
+
+    def store(self, kind: type[Component]) -> "ComponentStore":
+        if kind not in self.stores:
+            if not (isinstance(kind, type) and issubclass(kind, Component)):
+                raise InputError(f"{kind!r} has no columns; pass a subclass of Component")
+            self.stores[kind] = ComponentStore(kind, self, capacity=len(self._entities))
+        return self.stores[kind]
+
+    def presence(self, kind: type) -> Mask:
+        """Which rows have a component of this type. Change it through `mark`."""
+        if kind not in self._presence_columns:
+            if not isinstance(kind, type):
+                raise InputError(f"{kind!r} is no type of component; pass its class")
+            self._presence_columns[kind] = len(self._presence_columns)
+            self._presence = np.pad(self._presence, ((0, 0), (0, 1)))
+        return self._presence[: self.count, self._presence_columns[kind]]
+
+    def mark(self, rows: int | Integers, kind: type, *, is_present: bool) -> None:
+        self.presence(kind)[rows] = is_present
+        self._answers.clear()
+
+    def matching(self, query: Query) -> Integers:
+        """The answer is kept until rows or components come or go."""
+        if query not in self._answers:
+            matches = np.ones(self.count, np.bool_)
+            for kind in query[0]:
+                matches &= self.presence(kind)
+            for kind in query[1]:
+                matches &= ~self.presence(kind)
+            self._answers[query] = matches.nonzero()[0]
+            self._answers[query].flags.writeable = False
+        return self._answers[query]
+
+    def append(self, entities: Integers) -> Integers:
+        """Give each entity a row, with default values and no components."""
+        rows = np.arange(self.count, end := self.count + len(entities))
+        self.highest_entity = int(entities.max(initial=self.highest_entity))
         self._row_of = _with_room(self._row_of, self.highest_entity + 1, fill=NO_ROW)
-        self._entities[rows] = entities
-        self._row_of[entities] = np.arange(rows.start, rows.stop)
-        for store in self._stores.values():
-            store.memory = _with_room(store.memory, rows.stop, fill=store.default_row)
-            store.memory[rows] = store.default_row
-        self._resize(rows.stop)
+        self._entities = _with_room(self._entities, end, fill=0)
+        self._presence = _with_room(self._presence, end, fill=False)
+        self._entities[rows], self._row_of[entities], self._presence[rows] = entities, rows, False
+        for store in self.stores.values():
+            store.memory = _with_room(store.memory, end, fill=store.default_row)
+            store.memory[self.count : end] = store.default_row
+        self._rows_have_changed(end)
         return rows
 
     def remove(self, entities: Integers) -> None:
@@ -65,35 +101,29 @@ class EntityTable:
         count = self.count - len(entities)
         gaps = gaps[gaps < count]
         movers = count + np.flatnonzero(self._row_of[self._entities[count : self.count]] != NO_ROW)
-        for array in (self._entities, *(store.memory for store in self._stores.values())):
+        for array in self._arrays():
             array[gaps] = array[movers]
         self._row_of[self._entities[gaps]] = gaps
-        self._resize(count)
+        self._rows_have_changed(count)
 
     def reorder(self, rows: Integers) -> None:
         """Row i becomes what `rows[i]` was."""
-        for array in (self._entities, *(store.memory for store in self._stores.values())):
-            whole_rows = array.view(np.uint8).reshape(-1, array.itemsize)  # faster than by field
-            spare = self._spare.shaped(self.count, array.itemsize)
+        for array in (each for each in self._arrays() if each.nbytes):  # a tag has no fields
+            whole_rows = array.view(np.uint8).reshape(len(array), -1)  # faster than by field
+            spare = self._spare.shaped(self.count, whole_rows.shape[1])
             whole_rows[: self.count] = whole_rows.take(rows, axis=0, out=spare, mode="clip")
         _index_rows(self.entities, self._row_of)
-        self.version += 1
+        self._rows_have_changed(self.count)
 
-    def _resize(self, count: int) -> None:
+    def _arrays(self) -> list[NDArray[Any]]:
+        return [self._entities, self._presence, *(store.memory for store in self.stores.values())]
+
+    def _rows_have_changed(self, count: int) -> None:
         self.count = count
         self.version += 1
-        self.columns.clear()
-
-
-class _ColumnsInUse(dict[type[Component], Any]):
-    def __init__(self, table: EntityTable) -> None:
-        self._table = table
-
-    def __missing__(self, kind: type[Component]) -> Any:
-        if not (isinstance(kind, type) and issubclass(kind, Component)):
-            raise InputError(f"{kind!r} has no columns; pass a subclass of Component")
-        self[kind] = self._table.store(kind).memory[: self._table.count]
-        return self[kind]
+        self._answers.clear()
+        for store in self.stores.values():
+            store.columns = store.memory[:count]
 
 
 class ComponentStore:
@@ -103,21 +133,29 @@ class ComponentStore:
         self.kind = kind
         self.default_row = np.array(tuple(kind.defaults.values()), kind.dtype)
         self.memory: Records = np.full(capacity, self.default_row)
+        self.columns: Any = self.memory[: table.count]
+        """The part of the memory that is in use."""
         self._table = table
 
-    def adopt(self, entity: int, component: Component) -> None:
-        """Move a component's values into the entity's row, and make it a view of that row."""
-        for field in self.kind.defaults:
-            self.write(entity, field, getattr(component, field))
-        component._entity, component._storage = entity, self
+    def adopt(self, entity: int, component: Component) -> Component:
+        """Copy a component's values into the entity's row. Returns a view of that row: the
+        component itself, unless it is another entity's."""
+        self.memory[self._row(entity)] = tuple(values_of(component).values())
+        if isinstance(component._storage, LooseValues):
+            component._entity, component._storage = entity, self
+        is_own = component._entity == entity and component._storage is self
+        return component if is_own else self.view(entity)
+
+    def release(self, entity: int, view: Component) -> None:
+        """The reverse: the view takes its values along, and the row is back at the defaults."""
+        view._entity, view._storage = -1, LooseValues(values_of(view))
+        self.memory[self._row(entity)] = self.default_row
 
     def view(self, entity: int) -> Component:
         view = object.__new__(self.kind)
-        view._entity, view._storage = entity, self
+        view._entity = entity
+        view._storage = self
         return view
-
-    def holds(self, entity: int, component: Component) -> bool:
-        return component._storage is self and component._entity == entity
 
     def read(self, entity: int, field: str) -> Any:
         return self.memory[field].item(self._row(entity))
@@ -141,6 +179,6 @@ def _index_rows(entities: Integers, row_of: NDArray[np.int32]) -> None:
 def _with_room(array: NDArray[Any], size: int, fill: Any) -> NDArray[Any]:
     if size <= len(array):
         return array
-    larger = np.full(max(size, 2 * len(array)), fill, array.dtype)
+    larger = np.full((max(size, 2 * len(array)), *array.shape[1:]), fill, array.dtype)
     larger[: len(array)] = array
     return larger

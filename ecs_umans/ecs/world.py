@@ -1,166 +1,202 @@
 """One esper world, its columns and its resources."""
 
-import itertools
-import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import esper
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ecs_umans.compiled.arrays import Integers
+from ecs_umans.compiled.arrays import Integers, Mask
 from ecs_umans.compiled.collector import collector_paused
-from ecs_umans.ecs.component import Columns, Component, LooseValues, values_of
+from ecs_umans.ecs.component import Columns, Component
+from ecs_umans.ecs.esper_context import EsperContext
 from ecs_umans.ecs.table import NO_ROW, EntityTable
-from ecs_umans.errors import InputError
+from ecs_umans.errors import InputError, warn_once
 
 C = TypeVar("C", bound=Component)
 R = TypeVar("R")
-
-# esper has one current world for the whole process, so worlds take turns.
-_ESPER_LOCK = threading.RLock()
-_world_numbers = itertools.count(1)
-
-
-class _Resources(dict[type, Any]):
-    def __missing__(self, kind: type) -> None:
-        name = getattr(kind, "__name__", kind)
-        if isinstance(kind, type) and issubclass(kind, Component):
-            raise InputError(f"{name} is no resource, but a component; use columns({name})")
-        raise InputError(f"there is no resource {name}; the scenario has none, or not yet")
 
 
 class World:
     """Entities with their components, and *resources*: the things there is only one of.
 
-    Inside `with world:` esper's functions, such as `esper.get_components`, act on this world.
-    Systems always run inside it.
+    Each agent is an esper entity that also has a *row* in the columns. Any other entity, such as a
+    door, is esper's alone. Inside `with world:` esper's functions, such as `esper.get_components`,
+    act on this world. Systems always run inside it.
     """
 
-    def __init__(self, *resources: object) -> None:
+    def __init__(self, *resources: object, warn: Callable[[str], None] | None = None) -> None:
         self.table = EntityTable()
+        self.context = EsperContext(self.table)
         self.is_open = True
-        self._name = f"ecs_umans {next(_world_numbers)}"
-        self._outer_worlds: list[str] = []
-        self._resources = _Resources({type(resource): resource for resource in resources})
-        vars(self).update(
-            resource=self._resources.__getitem__, columns=self.table.columns.__getitem__
-        )
-        self._leaving: set[int] = set()
-        self._is_removing = False
         self.before_removal: list[Callable[[Integers], None]] = []
         """Each is called with the rows that are about to go."""
-        self._loose_seen = LooseValues.made
+        self._resources: dict[type, Any] = {type(each): each for each in resources}
+        self._warn = warn or partial(warn_once, [])
+        self._is_removing = False
 
     def __enter__(self) -> Self:
-        _ESPER_LOCK.acquire()
-        self._outer_worlds.append(esper.current_world)
-        esper.switch_world(self._name)
+        self.context.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        esper.switch_world(self._outer_worlds.pop())
-        _ESPER_LOCK.release()
-
-    def close(self) -> None:
-        """Make esper forget this world. It takes no lock, so the garbage collector may call it."""
-        self.is_open = False
-        if self._name in esper.list_worlds():
-            esper.delete_world(self._name)
+        self.context.__exit__()
 
     def __len__(self) -> int:
         return self.table.count
 
-    if TYPE_CHECKING:  # in fact two dictionary lookups, since a small step makes fifty of them
+    def close(self) -> None:
+        """Make esper forget this world."""
+        self.is_open = False
+        self.context.close()
 
-        def resource(self, kind: type[R], /) -> R: ...
+    def warn(self, message: str) -> None:
+        """Warn the user, once for each message. The warning is kept in run.json too."""
+        self._warn(message)
 
-        def columns(self, kind: type[C], /) -> Columns[C]:
-            """Every entity's values of a component. Ask each step: rows come, go and move."""
+    def resource(self, kind: type[R], /) -> R:
+        """The world's one instance of a class, such as `world.resource(Clock)`."""
+        try:
+            return self._resources[kind]  # type: ignore[no-any-return]
+        except KeyError:
+            raise _no_such_resource(kind) from None
+
+    def set_resource(self, resource: object) -> None:
+        """Make an object the world's one instance of its class."""
+        self._resources[type(resource)] = resource
 
     @property
     def resources(self) -> list[Any]:
         return list(self._resources.values())
 
-    def set_resource(self, resource: object) -> None:
-        self._resources[type(resource)] = resource
+    def columns(self, kind: type[C], /) -> Columns[C]:
+        """A component's values for all agents, as a structured array with a row for each.
 
-    def has(self, kind: type[Component]) -> NDArray[np.bool_]:
-        """Which rows have a component that only some entities have. The rest hold its defaults."""
-        with self:
-            owners = [entity for entity, _ in esper.get_component(kind)]
-        return np.isin(self.table.entities, owners)
+        An agent without the component holds its defaults. Ask again in each step, since rows come,
+        go and move.
 
-    def spawn(self, batch: Mapping[type[Component], Mapping[str, NDArray[Any]]]) -> list[int]:
-        """Create entities from the columns of their components. In a step, only the spawn phase
-        may. Fields that `batch` leaves out have their defaults."""
-        stores = [self.table.store(kind) for kind in batch]
-        count = max(len(column) for columns in batch.values() for column in columns.values())
-        entities = []
-        with self, collector_paused():
-            for _ in range(count):
-                views = list(map(object.__new__, batch))
-                entities.append(entity := esper.create_entity(*views))
-                for view, store in zip(views, stores):  # noqa: B905 (strict= is slow)
-                    view._entity, view._storage = entity, store
-        rows = self.table.append(np.array(entities, np.int64))
-        for store in stores:
-            for field, column in batch[store.kind].items():
-                store.memory[field][rows] = column
-        return entities
+        >>> world.columns(Kinematics)["force_x"] += 2.0
+        """
+        try:
+            return self.table.stores[kind].columns  # type: ignore[no-any-return]
+        except KeyError:
+            return self.table.store(kind).columns  # type: ignore[no-any-return]
+
+    def query(self, *kinds: type, without: type | Iterable[type] = ()) -> Integers:
+        """The rows of the agents that have all of `kinds`, and none of `without`, ascending.
+
+        >>> rows = world.query(Infection, without=Immune)
+        >>> world.columns(Infection)["days"][rows] += 1
+        """
+        unwanted = (without,) if isinstance(without, type) else tuple(without)
+        return self.table.matching((kinds, unwanted))
+
+    def has(self, kind: type) -> Mask:
+        """For each row, whether its agent has a component of this type."""
+        return self.table.presence(kind).copy()
 
     def attach(self, entity: int, component: object) -> None:
-        """Like `esper.add_component`, but a `Component` joins the columns at once."""
+        """Give an entity a component, in place of any of the same type.
+
+        It is `esper.add_component`, for use outside the world too.
+        """
         if isinstance(component, type):
             raise InputError(f"attach an instance, {component.__name__}(), not the class")
-        if isinstance(component, Component):
-            store = self.table.store(type(component))
-            if isinstance(component._storage, LooseValues):
-                store.adopt(entity, component)
-            else:  # it is another entity's view, and stays so
-                store.adopt(entity, component := type(component)(**values_of(component)))
+        if entity not in self.context.entities:
+            raise InputError(f"there is no entity {entity!r}; ask agents.entity(id) for an agent's")
         with self:
             esper.add_component(entity, component)
 
+    def attach_to(self, rows: ArrayLike, kind: type[Component]) -> None:
+        """Give a component to those agents in `rows` that lack it. Their columns hold its values.
+
+        >>> world.attach_to(world.query(Infection, without=Immune), Immune)
+        """
+        self.table.store(kind)
+        if len(lacking := self._rows_where(rows, kind, is_present=False)):
+            with self:
+                self.context.entities.add_views(lacking, kind)
+
+    def detach_from(self, rows: ArrayLike, kind: type) -> None:
+        """Take a component from those agents in `rows` that have it. Its fields are reset."""
+        if len(owning := self._rows_where(rows, kind, is_present=True)):
+            with self:
+                for entity in self.table.entities[owning].tolist():
+                    if entity in self.context.entities:
+                        esper.remove_component(entity, kind)
+
+    def require(self, *kinds: type[Component]) -> None:
+        """Give components to every agent, present or future, and refuse to let them be removed."""
+        for kind in kinds:
+            self.attach_to(self.query(without=kind), kind)
+            if kind not in self.context.entities.required:
+                self.context.entities.required.append(kind)
+
+    def spawn(self, batch: Mapping[type[Component], Mapping[str, NDArray[Any]]]) -> list[int]:
+        """Create entities with rows, from the columns of their components. In a step, only the
+        spawn phase may. Fields that `batch` leaves out have their defaults."""
+        count = max(len(column) for columns in batch.values() for column in columns.values())
+        known = self.context.entities
+        with self, collector_paused():
+            entities = list(range(known.highest + 1, known.highest + 1 + count))
+            known.create(entities)
+            known.count_on_from(known.highest + count)
+            rows = self.table.append(np.array(entities, np.int64))
+            for kind in dict.fromkeys([*batch, *known.required]):
+                known.add_views(rows, kind)
+                for field, column in batch.get(kind, {}).items():
+                    self.columns(kind)[field][rows] = column
+        return entities
+
     def remove(self, entities: Iterable[int]) -> None:
         """Queue entities for removal. They stay until `apply_removals`, so loops are safe."""
-        self._leaving.update(entities)
+        self.context.entities.leaving.update(entities)
 
     def apply_removals(self) -> None:
-        """A listener may remove more entities. They go right after these."""
-        while self._leaving and not self._is_removing:
-            leaving = sorted(each for each in self._leaving if self.table.row_of(each) != NO_ROW)
-            self._leaving, self._is_removing = set(), True
-            try:
-                for listener in self.before_removal:
-                    listener(np.array([self.table.row_of(each) for each in leaving], np.int64))
-            finally:
-                self._is_removing = False
+        """Of those that `remove` and `esper.delete_entity` were given. A listener may remove more
+        entities, which go right after these."""
+        queued = self.context.entities.leaving
+        while (queued or self.context.dead_entities) and not self._is_removing:
             with self:
-                for entity in filter(esper.entity_exists, leaving):
-                    esper.delete_entity(entity, immediate=True)
-            self.table.remove(np.array(leaving, np.int64))
+                queued |= self.context.dead_entities
+                leaving = sorted(queued)
+                self._remove_now(leaving)
+                queued.difference_update(leaving)
 
-    def catch_up_with_esper(self) -> None:
-        """Bring the columns in line with `esper.delete_entity` and `esper.add_component` calls.
+    def _remove_now(self, entities: list[int]) -> None:
+        with_rows = np.array([each for each in entities if self.table.row_of(each) != NO_ROW], int)
+        self._is_removing = True
+        try:
+            for listener in self.before_removal if len(with_rows) else ():
+                listener(self.table.rows_of(with_rows))
+        finally:
+            self._is_removing = False
+        self.context.dead_entities.difference_update(entities)
+        for entity in entities:
+            if entity in self.context.entities:
+                esper.delete_entity(entity, immediate=True)
+        if len(with_rows):
+            self.table.remove(with_rows)
 
-        esper announces neither, so this has to look at every entity.
-        """
-        with self:
-            esper.clear_dead_entities()
-            alive = np.fromiter(esper.get_entities(), np.int64)
-            entities = self.table.entities
-            self.remove(entities[~np.isin(entities, alive, kind="table")].tolist())
-            if self._loose_seen != LooseValues.made:
-                self._adopt_loose_components()
-                self._loose_seen = LooseValues.made
+    def _rows_where(self, rows: Any, kind: type, *, is_present: bool) -> Integers:
+        """`rows` may be one, several or a mask."""
+        if not np.size(rows):
+            return np.empty(0, np.int64)
+        chosen: NDArray[Any] = np.atleast_1d(rows)
+        if chosen.dtype == np.bool_ and chosen.shape == (len(self),):
+            chosen = chosen.nonzero()[0]
+        elif chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= len(self):
+            raise InputError(
+                f"rows must be whole numbers from 0 to {len(self) - 1}, as query gives them, or a "
+                "mask with an item for each row"
+            )
+        return chosen.compress(self.table.presence(kind)[chosen] == is_present)
 
-    def _adopt_loose_components(self) -> None:
-        for entity in filter(esper.entity_exists, self.table.entities.tolist()):
-            component: object
-            for component in esper.components_for_entity(entity):
-                if isinstance(component, Component):
-                    store = self.table.store(type(component))
-                    if not store.holds(entity, component):
-                        self.attach(entity, component)
+
+def _no_such_resource(kind: type) -> InputError:
+    name = getattr(kind, "__name__", kind)
+    if isinstance(kind, type) and issubclass(kind, Component):
+        return InputError(f"{name} is no resource, but a component; use columns({name})")
+    return InputError(f"there is no resource {name}; the scenario has none, or not yet")

@@ -19,6 +19,7 @@ from ecs_umans.geometry.edges import distance_to, seen_from
 from ecs_umans.geometry.vectors import Vector, limited
 from ecs_umans.inspection.counterfactual import Counterfactual
 from ecs_umans.inspection.trace import require_in_next_step, row_of
+from ecs_umans.neighbours.neighbourhood import NO_POLICY
 from ecs_umans.resources.policies import Policies
 from ecs_umans.simulation import Simulation
 from ecs_umans.specs.policy import PolicySpec
@@ -121,6 +122,9 @@ def _decision(sim: Simulation, row: int) -> dict[str, Any]:
         inputs.headings[row],
         inputs.neighbourhood.senses[row],
     )
+    if sense.policy_index == NO_POLICY:
+        agent_id = inputs.identities[row].id
+        raise InputError(f"agent {agent_id} has no Policy, so it decides nothing; try trace")
     policy = world.resource(Policies).specs[sense.policy_index]
     counterfactual = Counterfactual(
         inputs, row, policy, uncompiled=world.resource(Workers).uncompiled

@@ -1,5 +1,6 @@
 """Follow one agent through a step, system by system."""
 
+import copy
 import dataclasses
 import math
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from ecs_umans.errors import InputError, counted
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.simulation import Simulation
 from ecs_umans.systems import Decisions
+
+_OF_THIS_STEP = ("in range", "costs")
 
 
 class Effect(NamedTuple):
@@ -36,9 +39,9 @@ def trace(sim: Simulation, agent_id: int) -> list[Effect]:
         fresh = set() if system == SYNC_POINT else fresh | {*writes[system]}  # there, rows move
         after = _state_of(sim, agent_id, fresh)
         changes = {
-            name: (before.get(name), value)
-            for name, value in after.items()
-            if _differs(value, before.get(name)) and before["in the world"]
+            name: (before.get(name), after.get(name))
+            for name in after | {name: None for name in before if name not in _OF_THIS_STEP}
+            if _differs(after.get(name), before.get(name)) and before["in the world"]
         }
         if after["in the world"] != before["in the world"]:
             changes = {"in the world": (before["in the world"], after["in the world"])}
@@ -70,6 +73,7 @@ def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]
         components: Any = esper.components_for_entity(entity) if esper.entity_exists(entity) else ()
     for component in components:
         fields = values_of(component) if isinstance(component, Component) else _fields(component)
+        state |= {} if fields else {type(component).__name__: True}
         state |= {f"{type(component).__name__}.{name}": value for name, value in fields.items()}
     if "Neighbourhood" in fresh:
         sense = world.resource(Neighbourhood).senses[row]
@@ -91,7 +95,9 @@ def _differs(one: Any, other: Any) -> bool:
 
 
 def _fields(component: Any) -> dict[str, Any]:
-    return dataclasses.asdict(component) if dataclasses.is_dataclass(component) else {}  # type: ignore[arg-type]
+    if dataclasses.is_dataclass(component):
+        return dataclasses.asdict(component)  # type: ignore[arg-type]
+    return {name: copy.copy(value) for name, value in getattr(component, "__dict__", {}).items()}
 
 
 def _costs_of(decisions: Decisions, row: int) -> str:

@@ -8,7 +8,7 @@ seconds it searches the whole map, since the crowd may have carried it to a bett
 import math
 from typing import Any
 
-from ecs_umans.compiled.arrays import Records
+from ecs_umans.compiled.arrays import Integers, Records
 from ecs_umans.compiled.float32 import clamp
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block
@@ -37,11 +37,15 @@ _CROWDED = 0.6  # people per m², at which a stream takes the full width
 
 @kernel
 def find_unplanned(
-    goals: Columns[Goal], kinematics: Columns[Kinematics], routes: Columns[Route], rows: Records
+    routed: Integers,
+    goals: Columns[Goal],
+    kinematics: Columns[Kinematics],
+    routes: Columns[Route],
+    rows: Integers,
 ) -> int:
     """List those with a new goal, place or size."""
     count = 0
-    for row in range(len(routes)):
+    for row in routed:
         route, goal, clearance = routes[row], goals[row], clearance_for(kinematics[row].radius)
         if goal.x != route.goal_x or goal.y != route.goal_y or clearance != route.clearance:
             route.goal_x, route.goal_y, route.clearance = goal.x, goal.y, clearance

@@ -9,7 +9,7 @@ from ecs_umans.compiled.lanes import lane_count, lanes
 from ecs_umans.compiled.workers import Block
 from ecs_umans.geometry.edges import seen_from
 from ecs_umans.geometry.shadows import in_shadow
-from ecs_umans.neighbours.neighbourhood import Neighbourhood, edge_slice, patch_slice
+from ecs_umans.neighbours.neighbourhood import NO_POLICY, Neighbourhood, edge_slice, patch_slice
 
 
 @kernel
@@ -18,7 +18,7 @@ def forget_the_hidden(
 ) -> None:
     bodies = around.grid.bodies
     for sense in around.senses[block.start : block.stop]:
-        if see_through_walls[sense.policy_index]:
+        if sense.policy_index == NO_POLICY or see_through_walls[sense.policy_index]:
             continue
         for index in around.edge_lists[edge_slice(sense)]:
             edge = seen_from(around.edges[index], sense.x, sense.y)

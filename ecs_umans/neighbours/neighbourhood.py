@@ -15,6 +15,7 @@ import numpy as np
 from ecs_umans.compiled.arrays import LANES, Indices, Integers, Records, record_type
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.random import mix, uniform_pair
+from ecs_umans.ecs.lifetimes import lasts_one_step
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.neighbours.cell_grid import Bodies, CellGrid
 
@@ -28,13 +29,15 @@ SENSE = record_type(
     edge_count=np.int32,
     neighbour_count=np.int32,
     has_twin=np.bool_,  # whether a neighbour stands on the very same spot
-    policy_index=np.int32,  # into the policies, sorted by id
+    policy_index=np.int32,  # into the policies, sorted by id; or NO_POLICY
 )
 PATCH = record_type(first=np.uint32, mask=np.uint32)
 
+NO_POLICY = -1
 _HAIR = 1e-6  # metres
 
 
+@lasts_one_step
 class Neighbourhood(NamedTuple):
     """A snapshot from the sense phase, so that all agents decide from the same state."""
 
@@ -49,10 +52,6 @@ class Neighbourhood(NamedTuple):
     largest_radius: float
     most_neighbours: int
     most_edges: int
-
-    @property
-    def lasts_one_step(self) -> bool:
-        return True
 
     def neighbour_rows(self, row: int) -> Integers:
         """The rows of the agents whose centre is within this agent's policy's range."""

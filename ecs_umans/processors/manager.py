@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecs_umans.declarations.attributes import Attribute, checked
-from ecs_umans.ecs import Phase, Schedule, System
+from ecs_umans.ecs import Phase, Schedule
+from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.errors import InputError, RunError
 from ecs_umans.files.names import FORMATS
 from ecs_umans.geometry.space import Space
@@ -35,11 +36,10 @@ class MeasuredRun(NamedTuple):
     """run.json's facts after n steps."""
 
 
-class ProcessorManager(System):
+class ProcessorManager(MeasuringSystem):
     """It is also the last system of a step, which passes that step's rows on to the files."""
 
     phase = Phase.OUTPUT
-    is_measuring = True
 
     def __init__(
         self,

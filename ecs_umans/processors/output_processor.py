@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
 from ecs_umans.declarations.attributes import HasAttributes, attribute
 from ecs_umans.declarations.registry import Registry
-from ecs_umans.ecs import Phase, System
+from ecs_umans.ecs import Phase
+from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.state import State
@@ -45,7 +46,7 @@ class _Declaring(HasAttributes):
     """Each subclass is a keyword-only dataclass. Unlike a `Declared` one, it can keep state."""
 
 
-class OutputProcessor(_Declaring, System):
+class OutputProcessor(_Declaring, MeasuringSystem):
     """One measurement. Subclass it, declare `key` and `columns`, and implement `update`.
 
     A subclass is known in XML by its class name, and its attributes are read and written there.
@@ -60,7 +61,6 @@ class OutputProcessor(_Declaring, System):
     """Where text files round its floats. By default they keep every digit."""
     dependencies: ClassVar[Mapping[str, Dependency]] = {}
     phase = Phase.OUTPUT
-    is_measuring = True
     reads = (State,)
     transient: ClassVar[str | tuple[str, ...]] = ("_store", "_warn")
 

@@ -83,11 +83,13 @@ class Agents(AgentsById):
     def set_goal(self, agent_id: int, goal: Vector) -> None:
         goal = as_point(goal, "goal")
         if not self._amend_waiting(agent_id, goal=goal):
+            self._world.attach_to(self._row(agent_id), Goal)
             self._write_pairs(Goal, ("x", "y"), [goal], [agent_id])
 
     def set_policy(self, agent_id: int, policy_id: int) -> None:
         self._world.resource(Policies).require(policy_id)
         if not self._amend_waiting(agent_id, policy=policy_id):
+            self._world.attach_to(self._row(agent_id), Policy)
             self._world.columns(Policy)["id"][self._row(agent_id)] = policy_id
 
     def set_colour(self, agent_id: int, colour: tuple[int, int, int]) -> None:

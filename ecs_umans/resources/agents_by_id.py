@@ -48,7 +48,8 @@ class AgentsById:
 
     @property
     def goals(self) -> Doubles:
-        return self._read(Goal, "x", "y")
+        """NaN for an agent whose Goal was removed."""
+        return self._read(Goal, "x", "y", if_absent=np.nan)
 
     @property
     def at_goal(self) -> NDArray[np.bool_]:
@@ -62,7 +63,8 @@ class AgentsById:
 
     @property
     def policies(self) -> Integers:
-        return self._read(Policy, "id")
+        """−1 for an agent whose Policy was removed."""
+        return self._read(Policy, "id", if_absent=-1)
 
     @property
     def colours(self) -> Integers:
@@ -75,8 +77,12 @@ class AgentsById:
         values.flags.writeable = False
         return values
 
-    def _read(self, kind: type[Component], *fields: str) -> NDArray[Any]:
+    def _read(
+        self, kind: type[Component], *fields: str, if_absent: float | None = None
+    ) -> NDArray[Any]:
         columns = [self._world.columns(kind)[field][self.rows] for field in fields]
         values = np.column_stack(columns) if len(fields) > 1 else columns[0]
+        if if_absent is not None and len(self._world.query(without=kind)):
+            values[~self._world.has(kind)[self.rows]] = if_absent
         values.flags.writeable = False  # writing to a copy would silently do nothing
         return values

@@ -4,8 +4,10 @@ from typing import Any, NamedTuple
 
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser
 from ecs_umans.costs.perception import StepInputs
+from ecs_umans.ecs.lifetimes import lasts_one_step
 
 
+@lasts_one_step
 class Decisions(NamedTuple):
     """A resource: this step's costs. A system before Optimisation may read and change them."""
 
@@ -18,7 +20,3 @@ class Decisions(NamedTuple):
     def crowd(self) -> StepInputs:
         """Another name for `inputs`."""
         return self.inputs
-
-    @property
-    def lasts_one_step(self) -> bool:
-        return True

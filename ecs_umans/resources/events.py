@@ -1,10 +1,14 @@
 """What happens to agents, for those who want to be told."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+
+import esper
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.ecs import Clock
+from ecs_umans.ecs.esper_handlers import name_of
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.user_code.error_context import failure
 
@@ -14,7 +18,10 @@ Handler = Callable[[int], Any]
 
 
 class Events:
-    """A resource. Unlike esper's own events it keeps its handlers alive, so a lambda will do."""
+    """A resource. Each event is esper's too, as `agent.spawn` and so on.
+
+    Unlike esper, `subscribe` keeps its handlers alive, so a lambda will do.
+    """
 
     transient = ("handlers", "_clock")
 
@@ -32,19 +39,24 @@ class Events:
         self.handlers[event].append(handler)
 
     def handler_names(self) -> dict[str, list[str]]:
-        return {event: list(map(_name_of, handlers)) for event, handlers in self.handlers.items()}
+        return {event: list(map(name_of, handlers)) for event, handlers in self.handlers.items()}
+
+    def is_heard(self, event: str) -> bool:
+        return bool(self.handlers[event] or esper.event_registry.get(f"agent.{event}"))
 
     def announce(self, event: str, agent_ids: Integers) -> None:
         """By ascending id, since the order of the rows must change no result."""
-        for handler in self.handlers[event]:
+        if not self.is_heard(event):
+            return
+        listeners = [
+            (f"the {event} handler {name_of(each)}", each) for each in self.handlers[event]
+        ]
+        in_esper = f"agent.{event}"
+        listeners.append((f"a handler of {in_esper}", partial(esper.dispatch_event, in_esper)))
+        for who, handler in listeners:
             for agent_id in sorted(agent_ids.tolist()):
                 try:
                     handler(agent_id)
                 except Exception as error:
-                    who = f"the {event} handler {_name_of(handler)}"
                     when = f"for agent {agent_id} in step {self._clock.step}"
                     raise failure(who, when, error) from error
-
-
-def _name_of(handler: Handler) -> str:
-    return str(getattr(handler, "__qualname__", handler))

@@ -101,7 +101,7 @@ def test_the_schema_covers_all_that_the_library_saves(file, tmp_path, monkeypatc
     with load(SAMPLES / file) as sim:
         sim.step()
         sim.save(tmp_path / "saved.zip")
-    assert {each for each in unlisted if not each.endswith(".priority")} == set()
+    assert unlisted == set()
 
     with zipfile.ZipFile(tmp_path / "saved.zip") as archive:
         documents = [json.loads(archive.read(f"{name}.json")) for name in ("recipe", "state")]

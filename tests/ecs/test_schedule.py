@@ -19,8 +19,8 @@ class Writer(Note):
 
 def run(kind=Note, **places):
     """The order in which esper runs systems that are all of one class, and the warnings."""
-    log, warnings, world = [], [], World()
-    schedule = Schedule(world, warnings.append)
+    log, warnings = [], []
+    schedule = Schedule(world := World(warn=warnings.append))
     with world:
         for name, place in places.items():
             schedule.prepare() if name == "late" else None
@@ -74,4 +74,4 @@ class NeedsTime(esper.Processor):
 )
 def test_mistakes_are_caught_when_adding(system, message):
     with pytest.raises(InputError, match=message):
-        Schedule(World(), print).add(system)
+        Schedule(World()).add(system)

@@ -84,7 +84,6 @@ def test_changes_made_through_esper_reach_the_columns(world):
     shared = Level(7.0)
     esper.add_component(second, shared)
     esper.add_component(third, shared)
-    world.catch_up_with_esper()
     world.apply_removals()
     esper.component_for_entity(third, Level).value = 8
     assert sorted(world.columns(Level)["value"]) == [7, 8]
