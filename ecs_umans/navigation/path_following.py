@@ -207,7 +207,7 @@ def _is_there(graph: VisibilityGraph, route: Route, sense: Any, reach: float) ->
         False,
     )
     for side in sides:
-        if (side.y > y) != (side.y + side.dy > y):
+        if (side.y > y) != (side.end_y > y):
             is_inside ^= x < side.x + (y - side.y) / side.dy * side.dx
     distance = length(route.aim_x - x, route.aim_y - y)
     is_near = distance <= reach

@@ -29,7 +29,8 @@ from ecs_umans.navigation.sight import NO_EDGE, Obstructions, Way, blocker, door
 STRAIGHT, NO_WAY = -1, -2
 """In place of a waypoint: the destination is in sight, or it cannot be reached."""
 
-_SIDE = record_type(x=np.float64, y=np.float64, dx=np.float64, dy=np.float64)
+_SIDE = record_type(x=np.float64, y=np.float64, dx=np.float64, dy=np.float64, end_y=np.float64)
+"""`end_y` is exactly the next side's `y`, which `y + dy` may miss by a rounding."""
 _INSIDE = 0.02  # metres; the aim lies this far within an area
 
 Destination = Area | Vector
@@ -76,7 +77,7 @@ class RoadMap:
             sides = (
                 self._outline(destination)
                 if isinstance(destination, Area)
-                else np.array([[*destination, 0, 0]])
+                else np.array([[*destination, 0, 0, destination[1]]])
             )
             sides = np.array(sides, np.float64, order="C").view(_SIDE)[:, 0]
             first = graph.side_spans[number - 1, 1] if number else 0
@@ -123,7 +124,7 @@ class RoadMap:
                 break
         rings = map(shapely.get_coordinates, shapely.get_rings(shapely.get_parts(part)))
         return np.concatenate(
-            [np.empty((0, 4)), *(np.hstack([r[:-1], np.diff(r, axis=0)]) for r in rings)]
+            [np.empty((0, 5)), *(np.hstack([r[:-1], np.diff(r, axis=0), r[1:, 1:]]) for r in rings)]
         )
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from ecs_umans import InputError, Simulation, SimulationWarning
+from ecs_umans import AgentSpec, InputError, Scenario, Simulation, SimulationWarning, load_policy
 from ecs_umans.navigation import (
     Door,
     Doors,
@@ -163,3 +163,19 @@ def test_an_unreachable_place_is_reported_with_the_agent():
     scenario = hall(Go(to="west"), agents=[walker((5, 5), journey="trip", radius=0.6, id=7)])
     with pytest.raises(InputError, match=r"agent 7 at \(5, 5\) cannot reach the place west"):
         Simulation(scenario)
+
+
+@pytest.mark.parametrize("level", [0, 0.1, 3, -7.3])
+@pytest.mark.parametrize("side", [-9, 9])
+def test_one_who_is_level_with_a_corner_of_a_place_is_not_in_it(level, side):
+    scenario = Scenario(
+        delta_time=0.1,
+        policies=[load_policy("ORCA")],
+        navigation=Navigation(places=[Place(id="far", point=(side, level))]),
+        agents=[AgentSpec(position=(0, level), journey="far", remove_at_goal=True)],
+    )
+    with Simulation(scenario) as sim:
+        sim.run(until=5.5)
+        assert len(sim.agents) == 1
+        sim.run(until=7)
+        assert len(sim.agents) == 0
