@@ -13,9 +13,10 @@ import shapely
 from timing import ratio
 
 from ecs_umans import Simulation, load_policy, load_scenario
+from ecs_umans.assembly.parts import world_at_the_start
+from ecs_umans.errors import ErrorLog
+from ecs_umans.navigation import Sources
 from ecs_umans.navigation.road_maps import RoadMaps
-from ecs_umans.navigation.setup import bare_world
-from ecs_umans.navigation.spawner import Spawner
 from ecs_umans.scenario import shipped_policies
 from ecs_umans.validation import validate
 from ecs_umans.validation.paths import Paths, Trial
@@ -32,7 +33,8 @@ class JuPedSim:
     def __init__(self, scenario, **settings):
         import jupedsim
 
-        self._scenario, self._settings, self._world = scenario, settings, bare_world(scenario)
+        self._scenario, self._settings = scenario, settings
+        self._world = world_at_the_start(scenario, ErrorLog(), print)
         solid = shapely.union_all([shapely.Polygon(each) for each in scenario.obstacles])
         self._floor = (
             solid.envelope.difference(solid).buffer(-1e-3, join_style="mitre").simplify(1e-4)
@@ -47,28 +49,32 @@ class JuPedSim:
             )
             journey = self.sim.add_journey(jupedsim.JourneyDescription([stage]))
             self._exits[place.id] = place.area, {"stage_id": stage, "journey_id": journey}
-        self._taps = [
-            Spawner(each, n, scenario, self._world) for n, each in enumerate(scenario.sources)
-        ]
+        with self._world:
+            self._spawners = self._world.resource(Sources).spawners()
         self._random = np.random.default_rng(0)
 
     @property
     def is_over(self):
         return not self.sim.agent_count() and all(
-            spawner.placed == spawner.total for spawner in self._taps
+            spawner.inflow.placed == spawner.inflow.total for spawner in self._spawners
         )
 
     def add_those_due(self):
-        for spawner in self._taps:
+        for spawner in self._spawners:
             spawner.count_due(self.sim.elapsed_time())
             for _ in range(
-                30 * (min(spawner.backlog, 1) if spawner.source.rate else spawner.backlog)
+                30
+                * (
+                    min(spawner.inflow.backlog, 1)
+                    if spawner.source.rate
+                    else spawner.inflow.backlog
+                )
             ):
-                if spawner.backlog:
-                    spawner.placed += self._add(spawner)
+                if spawner.inflow.backlog:
+                    spawner.inflow.placed += self._add(spawner)
 
     def _add(self, spawner):
-        (x, y, room), road_maps = spawner.spots.next(self._random), self._world.resource(RoadMaps)
+        (x, y, room), road_maps = spawner.next_spot(), self._world.resource(RoadMaps)
         exits = [
             self._exits[name]
             for name in self._scenario.navigation.all_journeys[spawner.source.journey][0].to

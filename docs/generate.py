@@ -35,7 +35,7 @@ PUBLIC_MODULES = [
     f"ecs_umans{name}"
     for name in (
         *("", ".components", ".systems", ".costs", ".costs.blocks", ".processors"),
-        *(".navigation", ".inspection", ".views", ".studies", ".cli"),
+        *(".plugins", ".navigation", ".inspection", ".views", ".studies", ".cli"),
     )
 ]
 ON_OTHER_PAGES = [*cost_functions().values(), *output_processors().values()]

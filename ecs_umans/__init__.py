@@ -3,7 +3,8 @@
 Components are in `ecs_umans.components`, systems in `ecs_umans.systems`, cost functions in
 `ecs_umans.costs`, measurements in `ecs_umans.processors`, questions to a run in
 `ecs_umans.inspection`, pictures in `ecs_umans.views` and many runs in `ecs_umans.studies`.
-Routes, doors and sources are in `ecs_umans.navigation`. Every other module is private.
+Routes, doors and sources are in `ecs_umans.navigation`, and what it takes to write such a feature
+is in `ecs_umans.plugins`. Every other module is private.
 """
 
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from ecs_umans.version import __version__
 
 if TYPE_CHECKING:
     from ecs_umans.ecs import Clock, Component, Phase, System, World
+    from ecs_umans.ecs.plugin import Plugin
     from ecs_umans.measurement import measure
     from ecs_umans.resources.agents import Agents
     from ecs_umans.results.tables import Results, Table, load_results
@@ -46,6 +48,7 @@ __all__ = [
     "InputError",
     "Phase",
     "PlanarWorld",
+    "Plugin",
     "PolicySpec",
     "Results",
     "RunError",
@@ -77,6 +80,7 @@ __getattr__ = lazy_exports(
     __name__,
     {
         "ecs": "Clock Component Phase System World",
+        "ecs.plugin": "Plugin",
         "measurement": "measure",
         "resources.agents": "Agents",
         "results.tables": "Results Table load_results",

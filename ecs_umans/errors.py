@@ -1,9 +1,10 @@
 """What can go wrong, and the wording that all messages share."""
 
+import contextlib
 import difflib
 import functools
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,43 @@ class FileError(InputError):
         return "\n".join(
             [*map(str, self.problems), *(f"warning: {each}" for each in self.warnings)]
         )
+
+
+class ItemError(InputError):
+    """Each error with the item that it is about, so that a file's reader can add the line."""
+
+    def __init__(self, errors: Iterable[tuple[object, str]]) -> None:
+        self.errors = list(errors)
+        super().__init__(self.errors)
+
+    def __str__(self) -> str:
+        return "\n".join(dict.fromkeys(message for _, message in self.errors))
+
+
+class ErrorLog:
+    """Goes on after an error, so that one report has them all."""
+
+    def __init__(self) -> None:
+        self.errors: list[tuple[object, str]] = []
+
+    def error(self, item: object, message: str) -> None:
+        self.errors.append((item, message))
+
+    @contextlib.contextmanager
+    def about(self, item: object) -> Iterator[None]:
+        """Note an InputError from the block as this item's, unless it names others."""
+        try:
+            yield
+        except FileError as error:
+            self.errors += ((problem, problem.message) for problem in error.problems)
+        except ItemError as error:
+            self.errors += error.errors
+        except InputError as error:
+            self.error(item, str(error))
+
+    def raise_errors(self) -> None:
+        if self.errors:
+            raise ItemError(self.errors)
 
 
 def warn_once(log: list[str], message: str) -> None:

@@ -71,7 +71,7 @@ def measure(
         manager.fail(error)
         raise
     finally:
-        world.close()
+        world.is_open = False
         manager.finish()
     return manager.results()
 

@@ -21,7 +21,7 @@ from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.esper_handlers import listed
 from ecs_umans.ecs.profile import Profile
 from ecs_umans.ecs.schedule import Names, ScheduledSystem
-from ecs_umans.errors import InputError, RunError, SimulationWarning, warn_once
+from ecs_umans.errors import ErrorLog, InputError, RunError, SimulationWarning, warn_once
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import OutputProcessor
 from ecs_umans.resources.agents import Agents
@@ -33,7 +33,6 @@ from ecs_umans.resources.walls import Walls
 from ecs_umans.scenario import load_scenario
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Scenario, check_policy
-from ecs_umans.specs.worlds import as_obstacle
 
 if TYPE_CHECKING:
     from ecs_umans.checkpoints.checkpoint import Checkpoint, SimulationParts
@@ -257,7 +256,7 @@ class Simulation:
         return profile
 
     def add_obstacle(self, points: Polygon) -> None:
-        self.world.resource(Walls).add(as_obstacle(points, self.scenario.world))
+        self.world.resource(Walls).add(points)
 
     def add_policy(self, policy: PolicySpec) -> None:
         check_policy(policy, self.scenario.world)
@@ -274,7 +273,7 @@ class Simulation:
                     self.world.apply_removals()
 
     def close(self) -> None:
-        """Finish the result files, and release the esper world and the threads."""
+        """Finish the result files, and release the threads."""
         if self._release.alive:
             self._refuse_unless_between_steps()
         try:
@@ -314,10 +313,12 @@ class Simulation:
         self._release = weakref.finalize(self, release, self.world)
         self.agents = self.world.resource(Agents)
         self._clock = self.world.resource(Clock)
-        self._schedule = new_schedule(scenario, self.world, self._warn)
+        first_agents = self.world.resource(SpawnQueue).add_first(scenario.agent_table)
+        self._schedule = new_schedule(self.world, log := ErrorLog())
+        log.raise_errors()
         self._manager: ProcessorManager | None = None
         self._broke_off = False
-        spawn(self.world, self.world.resource(SpawnQueue).add_first(scenario.agent_table))
+        spawn(self.world, first_agents)
 
     def _add_measuring(
         self,

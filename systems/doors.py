@@ -1,55 +1,78 @@
 """Doors, which are thin walls while they are closed."""
 
-from collections.abc import Sequence
+import esper
 
+from ecs_umans.components.door_state import DoorState
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
+from ecs_umans.user_code.error_context import failure
 
 
 class Doors(System):
-    """Open and close doors at their times. It is a resource too, for systems that do so at will."""
+    """Open and close doors at their times. It is a resource too, for systems that do so at will.
+
+    A door is any entity with a `Door`. Each change is esper's event `door.open` or `door.close`,
+    with the door's id.
+    """
 
     phase = Phase.SPAWN
     before = "Spawning"
-    writes = (Walls,)
-    transient = ("_shapes", "_walls")
-
-    def __init__(self, doors: Sequence[Door], walls: Walls) -> None:
-        self._walls, self._shapes = walls, {door.id: door.wall for door in doors}
-        self._is_open = {door.id: door.open for door in doors}
-        openings = [(time, door.id, True) for door in doors for time in door.open_at]
-        closings = [(time, door.id, False) for door in doors for time in door.close_at]
-        self._timetable = sorted(openings + closings, reverse=True)
-        self._put_up()
+    reads = (Clock, Door)
+    writes = (DoorState, Walls)
 
     def process(self) -> None:
         clock = self.world.resource(Clock)
-        while (
-            self._timetable
-            and steps_to_reach(self._timetable[-1][0], clock.delta_time) < clock.step
-        ):
-            self._set(*self._timetable.pop()[1:])
+        for door, state in self.catch_up():
+            timetable = state.timetable
+            while timetable and steps_to_reach(timetable[-1][0], clock.delta_time) < clock.step:
+                self._change(door, state, is_open=timetable.pop()[1])
 
     def is_open(self, door_id: str) -> bool:
-        if door_id not in self._is_open:
-            raise InputError(
-                f"there is no door {door_id!r}; {suggest(str(door_id), self._is_open)}"
-            )
-        return self._is_open[door_id]
+        with self.world:
+            return self._named(door_id)[1].is_open
 
     def open(self, door_id: str) -> None:
-        self._set(door_id, True)
+        with self.world:
+            self._change(*self._named(door_id), is_open=True)
 
     def close(self, door_id: str) -> None:
-        self._set(door_id, False)
+        with self.world:
+            self._change(*self._named(door_id), is_open=False)
 
-    def _set(self, door_id: str, is_open: bool) -> None:
-        if self.is_open(door_id) != is_open:
-            self._is_open[door_id] = is_open
-            self._put_up()
+    def catch_up(self) -> list[tuple[Door, DoorState]]:
+        """Every door, oldest first. The walls follow any that came, went or changed."""
+        doors = [
+            (door, esper.try_component(entity, DoorState) or _first_state(entity, door))
+            for entity, door in sorted(esper.get_component(Door))
+        ]
+        walls = self.world.resource(Walls)
+        shapes = tuple([door.wall for door, _ in doors])
+        closed = tuple([door.wall for door, state in doors if not state.is_open])
+        if (shapes, closed) != (walls.doors, walls.closed_doors):
+            walls.doors = shapes
+            walls.put_up(closed)
+        return doors
 
-    def _put_up(self) -> None:
-        self._walls.put_up(shape for name, shape in self._shapes.items() if not self._is_open[name])
+    def _named(self, door_id: str) -> tuple[Door, DoorState]:
+        by_id = {door.id: (door, state) for door, state in self.catch_up()}
+        if door_id not in by_id:
+            raise InputError(f"there is no door {door_id!r}; {suggest(str(door_id), by_id)}")
+        return by_id[door_id]
+
+    def _change(self, door: Door, state: DoorState, *, is_open: bool) -> None:
+        if state.is_open != is_open:
+            state.is_open, event = is_open, "door.open" if is_open else "door.close"
+            self.catch_up()
+            try:
+                esper.dispatch_event(event, door.id)
+            except Exception as error:
+                raise failure(f"a handler of {event}", f"for {door.id}", error) from error
+
+
+def _first_state(entity: int, door: Door) -> DoorState:
+    changes = [(time, True) for time in door.open_at] + [(time, False) for time in door.close_at]
+    esper.add_component(entity, state := DoorState(door.open, sorted(changes, reverse=True)))
+    return state

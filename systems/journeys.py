@@ -1,6 +1,7 @@
 """The system that sends agents from place to place."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 import esper
 import numpy as np
@@ -11,11 +12,13 @@ from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.components.itinerary import Itinerary
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.components.trip import Trip
+from ecs_umans.declarations.attributes import Words
 from ecs_umans.ecs import Clock, Phase, System
-from ecs_umans.errors import RunError
+from ecs_umans.errors import RunError, suggest
+from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.agents import Agents
-from ecs_umans.specs.navigation import Navigation, journey_error
+from ecs_umans.specs.navigation import Go
 from ecs_umans.systems import random_numbers
 
 _RECONSIDER_EVERY = 2.0  # seconds
@@ -30,23 +33,21 @@ class Journeys(System):
     after = "SpatialOrdering"
     reads = (Trip, Position, Kinematics, Heading)
     writes = (Itinerary, Route, Goal)
-    transient = ("_navigation", "_legs", "_spans", "_options", "_by_queue")
+    transient = ("_places", "_known_places", "_legs", "_spans", "_options", "_by_queue")
 
-    def __init__(self, navigation: Navigation) -> None:
-        self._navigation, journeys = navigation, navigation.all_journeys
-        self._legs = [leg for legs in journeys.values() for leg in legs]
-        ends = np.cumsum([len(legs) for legs in journeys.values()]).tolist()
-        self._spans = {
-            name: (end - len(journeys[name]), end - 1)
-            for name, end in zip(journeys, ends, strict=True)
-        }
-        numbers = {place.id: number for number, place in enumerate(navigation.places)}
-        self._options = [np.array([numbers[name] for name in leg.to]) for leg in self._legs]
-        self._sent = [np.zeros(len(leg.to)) for leg in self._legs]
-        self._by_queue = [number for number, leg in enumerate(self._legs) if leg.choose == "queue"]
-        self.reached = dict.fromkeys(numbers, 0)
+    def __init__(self, journeys: Mapping[str, Sequence[Go]], places: Places) -> None:
+        self._places, self._known_places = places, len(places.listed)
+        self._legs: list[Go] = []
+        """Those of all journeys, end to end."""
+        self._spans: dict[str, tuple[int, int]] = {}
+        """Each journey's first and last leg."""
+        self._options: list[Integers] = []
+        self._sent: list[Doubles] = []
+        self._by_queue: list[int] = []
+        self.reached = {place.id: 0 for place in places.listed}
         """How many have come to each place so far, by its id."""
         self._maps_version, self._next_start = 0, math.inf
+        self._learn(journeys)
 
     def process(self) -> None:
         world, clock, road_maps = (
@@ -55,6 +56,7 @@ class Journeys(System):
             self.world.resource(RoadMaps),
         )
         now, itineraries = clock.time - clock.delta_time, world.columns(Itinerary)
+        self._learn_new_places()
         if len(rows := world.query(Trip, without=Goal)):  # their journeys are over
             for kind in Trip, Itinerary, Route:
                 world.detach_from(rows, kind)
@@ -81,6 +83,25 @@ class Journeys(System):
         world.attach_to(row, Goal)
         world.detach_from(row, Itinerary)
 
+    def _learn(self, journeys: Mapping[str, Sequence[Go]]) -> None:
+        numbers = {place.id: number for number, place in enumerate(self._places.listed)}
+        for name, legs in journeys.items():
+            self._spans[name] = len(self._legs), len(self._legs) + len(legs) - 1
+            self._legs += legs
+            self._options += [np.array([numbers[place] for place in leg.to]) for leg in legs]
+        self._sent += [np.zeros(len(leg.to)) for leg in self._legs[len(self._sent) :]]
+        self._by_queue = [number for number, leg in enumerate(self._legs) if leg.choose == "queue"]
+
+    def _learn_new_places(self) -> None:
+        """A place's id also stands for the journey that goes just there."""
+        self._places.catch_up()
+        for place in self._places.listed[self._known_places :]:
+            if place.id in self._spans:
+                raise RunError(f"the new place {place.id} has a journey's id; give it another")
+            self.reached.setdefault(place.id, 0)
+            self._learn({place.id: [Go(to=Words([place.id]))]})
+            self._known_places += 1
+
     def _meet(self, rows: Integers, now: float) -> None:
         world, itineraries = self.world, self.world.columns(Itinerary)
         world.attach_to(rows, Itinerary)
@@ -88,8 +109,10 @@ class Journeys(System):
         for row, entity in zip(rows.tolist(), world.table.entities[rows].tolist(), strict=True):
             if trip := esper.try_component(entity, Trip):
                 if trip.journey not in self._spans:
-                    message = journey_error(trip.journey, self._navigation)
-                    raise RunError(f"agent {world.columns(Identity)[row].id}: {message}")
+                    raise RunError(
+                        f"agent {world.columns(Identity)[row].id}: there is no journey or place "
+                        f"{trip.journey!r}; {suggest(trip.journey, self._spans)}"
+                    )
                 itineraries[row].leg, itineraries[row].last_leg = self._spans[trip.journey]
                 world.columns(Goal)[row].is_on_the_way = True
                 self._pause(row, now + trip.reaction_time)
@@ -102,7 +125,7 @@ class Journeys(System):
 
     def _end_legs(self, rows: Integers, now: float) -> None:
         for row, place in zip(rows.tolist(), self.world.columns(Route)["place"][rows], strict=True):
-            self.reached[self._navigation.places[place].id] += 1
+            self.reached[self._places.listed[place].id] += 1
             itinerary = self.world.columns(Itinerary)[row]
             itinerary.leg += 1
             self._pause(row, now + self._legs[itinerary.leg - 1].wait)
@@ -161,13 +184,13 @@ class Journeys(System):
         bodies, places = world.columns(Kinematics)[rows], world.columns(Route)["place"]
         costs = np.array(
             [
-                road_maps.distances(points, bodies["radius"], road_maps.places[place])
+                road_maps.distances(points, bodies["radius"], self._places.regions[place])
                 for place in options
             ]
         )
         for cost, place in zip(costs, options, strict=True) if weighs_queues else ():
             ahead = np.sort(world.columns(Heading)["way_left"][places == place]).searchsorted(cost)
-            queueing = ahead / self._navigation.places[place].capacity
+            queueing = ahead / self._places.listed[place].capacity
             cost[:] = np.maximum(cost / bodies["preferred_speed"], queueing)
             cost[places[rows] == place] *= _WORTH_A_CHANGE
         return costs
@@ -183,7 +206,7 @@ class Journeys(System):
 
     def _spots(self, rows: Integers, place: int) -> Doubles:
         """A spot of its own in the place for each agent, where it goes if it is to stay."""
-        world, destination = self.world, self.world.resource(RoadMaps).places[place]
+        world, destination = self.world, self._places.regions[place]
         spots = np.tile(
             shapely.get_coordinates(destination.polygon.point_on_surface()), (len(rows), 1)
         )

@@ -8,6 +8,7 @@ from ecs_umans.components import Goal, Heading, Identity, Kinematics, Neighbourh
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.navigation.path_following import find_unplanned, steer
+from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.walls import Walls
 
@@ -66,10 +67,11 @@ class Routing(System):
 
     def _plan(self, rows: Integers) -> None:
         road_maps, routes = self.world.resource(RoadMaps), self.world.columns(Route)
+        (places := self.world.resource(Places)).catch_up()
         wishes = routes[rows][["place", "goal_x", "goal_y", "clearance"]].tolist()
         routes["destination"][rows] = [
             road_maps.map_for(clearance).number_of(
-                (x, y) if place == NO_PLACE else road_maps.places[place]
+                (x, y) if place == NO_PLACE else places.regions[place]
             )
             for place, x, y, clearance in wishes
         ]

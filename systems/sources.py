@@ -1,53 +1,73 @@
 """The system that makes new agents."""
 
 from collections.abc import Sequence
-from typing import Any
 
+import esper
 import numpy as np
 
 from ecs_umans.components import Kinematics, Position
-from ecs_umans.ecs import Clock, Phase, System, World
+from ecs_umans.components.inflow import Inflow
+from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.navigation.free_spots import Occupied
-from ecs_umans.navigation.spawner import Spawner
+from ecs_umans.navigation.spawner import Spawner, first_inflow
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.resources.walls import Walls
-from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.source import Source
 
 
 class Sources(System):
-    """Each source adds the agents that are due, as far as it has room. It is a resource too."""
+    """Each source adds the agents that are due, as far as it has room. It is a resource too.
+
+    A source is any entity with a `Source`.
+    """
 
     phase = Phase.SPAWN
     before = "Spawning"
     reads = (Position, Kinematics, Walls)
     writes = (SpawnQueue,)
+    transient = ("_spawners",)
 
-    def __init__(self, scenario: Scenario, world: World) -> None:
-        self.spawners = [
-            Spawner(source, number, scenario, world)
-            for number, source in enumerate(scenario.sources)
-        ]
+    def __init__(self) -> None:
+        self._sources_so_far = 0
+        self._spawners: dict[int, Spawner] = {}
 
     @property
     def backlog(self) -> dict[str, int]:
-        return {spawner.name: spawner.backlog for spawner in self.spawners}
+        """How many wait for room at each source, by its id or its number."""
+        with self.world:
+            return {each.inflow.name: each.inflow.backlog for each in self.spawners()}
 
     def process(self) -> None:
-        clock = self.world.resource(Clock)
-        for spawner in self.spawners:
+        clock, spawners = self.world.resource(Clock), self.spawners()
+        for spawner in spawners:
             spawner.count_due(clock.time - clock.delta_time)
-        if busy := [spawner for spawner in self.spawners if spawner.backlog]:
+        if busy := [spawner for spawner in spawners if spawner.inflow.backlog]:
             occupied = self._occupied_near(busy)
             for spawner in busy:
                 spawner.place(occupied, self._images_of)
 
-    def save_state(self) -> dict[str, Any]:
-        return {"inflows": [spawner.save_state() for spawner in self.spawners]}
+    def spawners(self) -> list[Spawner]:
+        """One for each source, oldest first."""
+        earlier, self._spawners = self._spawners, {}
+        for entity, source in sorted(esper.get_component(Source)):
+            inflow = esper.try_component(entity, Inflow)
+            if inflow is None or inflow.source is not source:
+                inflow = self._start(entity, source)
+            spawner = earlier.get(entity)
+            if spawner is None or spawner.inflow is not inflow:
+                spawner = Spawner(self.world, inflow)
+            self._spawners[entity] = spawner
+        return list(self._spawners.values())
 
-    def load_state(self, saved: dict[str, Any]) -> None:
-        for spawner, state in zip(self.spawners, saved["inflows"], strict=True):
-            spawner.load_state(state)
+    def _start(self, entity: int, source: Source) -> Inflow:
+        """A source that takes another's place on its entity starts afresh."""
+        clock = self.world.resource(Clock)
+        now = clock.time - clock.delta_time * clock.is_stepping
+        inflow = first_inflow(self.world, source, self._sources_so_far, now)
+        esper.add_component(entity, inflow)
+        self._sources_so_far += 1
+        return inflow
 
     def _occupied_near(self, spawners: Sequence[Spawner]) -> Occupied:
         """By those who are there, and those who appear in this step."""

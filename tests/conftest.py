@@ -5,7 +5,8 @@ from ecs_umans import systems  # noqa: F401 (which defines the built-in ones)
 from ecs_umans.cli import main
 from ecs_umans.costs import cost_function
 from ecs_umans.costs.optimisers import optimiser
-from ecs_umans.ecs import component, system
+from ecs_umans.declarations.blocks import SHIPPED_PLUGINS
+from ecs_umans.ecs import component, plugin, system
 from ecs_umans.processors import output_processor
 
 # The same examples every run, and no deadline, since the first example may have to compile.
@@ -24,7 +25,10 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _forget_classes_defined_in_a_test(monkeypatch):
     modules = component, cost_function, output_processor, system
-    for registry in (optimiser.OWN_OPTIMISERS, *(module._BY_NAME for module in modules)):
+    registries = optimiser.OWN_OPTIMISERS, plugin._BY_TAG, *(each._BY_NAME for each in modules)
+    for tag in SHIPPED_PLUGINS:  # or these would be forgotten too
+        plugin.plugin_class(tag)
+    for registry in registries:
         monkeypatch.setattr(registry, "_by_lower_case", dict(registry._by_lower_case))
 
 

@@ -26,7 +26,8 @@ MADE_BY_THE_LIBRARY = {
     *("Agents", "Calibration", "Clock", "Decisions", "Difference", "Doors", "Effect"),
     *("Explanation", "Finding", "GradientCosts", "HalfPlaneCosts", "Influence", "Journeys"),
     *("Neighbourhood", "Results", "Routing", "SampledCosts", "Share", "Sources", "State"),
-    *("Study", "Table", "World", "Key", "Phase"),
+    *("Study", "Table", "World", "Key", "Phase", "Schedule", "Seed", "Walls"),
+    "Distribution",
 }
 PREFIXES = {Parameter.VAR_POSITIONAL: "*", Parameter.KEYWORD_ONLY: "", Parameter.VAR_KEYWORD: "**"}
 

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 import esper
 
 from ecs_umans.assembly.checked_systems import with_error_context
+from ecs_umans.assembly.plugins import build_plugins
 from ecs_umans.assembly.run_description import describe_run
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Contact, Heading, Identity, Kinematics, Policy, Position
 from ecs_umans.components.circling import Circling
 from ecs_umans.ecs import Clock, Schedule, World
+from ecs_umans.ecs.spec import Spec
+from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.errors import ErrorLog
 from ecs_umans.processors.tracker import Tracker
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.agents_by_id import AgentsById
@@ -45,6 +49,7 @@ def new_world(
         warn=warn,
     )
     world.require(Identity, Position, Kinematics, Heading, Contact, Circling)
+    world.set_resource(scenario, kind=Scenario)
     world.set_resource(AgentsById(world))
     world.set_resource(Agents(world))
     world.before_removal.append(partial(_announce_removal, world))
@@ -52,19 +57,29 @@ def new_world(
     return world
 
 
-def new_schedule(scenario: Scenario, world: World, warn: Callable[[str], None]) -> Schedule:
+def new_schedule(world: World, log: ErrorLog) -> Schedule:
+    """The standard step, with what the scenario's plug-ins and its <Systems> add to it."""
     schedule = Schedule(world)
     schedule.wrap(partial(with_error_context, world))
-    systems = standard_systems()
-    if scenario.navigation or scenario.sources:
-        from ecs_umans.navigation.setup import navigation_systems
-
-        systems += navigation_systems(scenario, world, warn)
-    for system in systems:
+    for system in standard_systems():
         schedule.add(system)
-    for name, spec in scenario.named_systems.items():
+    build_plugins(world, schedule, log)
+    for name, spec in world.resource(Scenario).named_systems.items():
         schedule.add(spec.build(), name=name, every=spec.every)
+    warn_if_idle = partial(_warn_of_idle_entity, world, schedule)
+    world.context.entities.after_creation.append(warn_if_idle)
+    with world:
+        for entity in [each for each in esper.get_entities() if world.table.row_of(each) == NO_ROW]:
+            warn_if_idle(entity)
     return schedule
+
+
+def world_at_the_start(scenario: Scenario, log: ErrorLog, warn: Callable[[str], None]) -> World:
+    """As the plug-ins leave it, for checking and drawing a scenario without running it."""
+    world = new_world(scenario, 0, Workers(1), warn)
+    world.resource(SpawnQueue).add_first(scenario.agent_table)
+    new_schedule(world, log)
+    return world
 
 
 def observed(
@@ -84,7 +99,7 @@ def observed(
 
 def release(world: World) -> None:
     world.resource(Workers).close()
-    world.close()
+    world.is_open = False
 
 
 def _announce_removal(world: World, rows: Integers) -> None:
@@ -97,3 +112,13 @@ def _warn_of_false_agent(world: World, entity: int) -> None:
             "an entity from esper.create_entity is no agent, and will not move even with a Policy; "
             "add an agent with agents.add(AgentSpec(…))"
         )
+
+
+def _warn_of_idle_entity(world: World, schedule: Schedule, entity: int) -> None:
+    components: tuple[object, ...] = esper.components_for_entity(entity)
+    for spec in (each for each in components if isinstance(each, Spec) and each.acted_on_by):
+        if all(entry.name != spec.acted_on_by for entry in schedule.entries):
+            world.warn(
+                f"an entity with a {type(spec).__name__} has no effect without the system "
+                f"{spec.acted_on_by}, which comes with a scenario's first <{spec.xml_tag}>"
+            )

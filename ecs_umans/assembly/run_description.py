@@ -6,19 +6,21 @@ from typing import Any
 import numba
 import numpy as np
 
+from ecs_umans.assembly.plugins import facts_of
 from ecs_umans.ecs import World
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.scenario.writer import outputs_xml, policy_xml, system_xml
 from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.shipped_plugins import shorthand_facts
 
 
 def describe_run(
     world: World, scenario: Scenario, warnings: Sequence[str], steps: int
 ) -> dict[str, Any]:
     """`steps` counts the whole steps that were written."""
-    queue = world.resource(SpawnQueue)
+    queue, facts = world.resource(SpawnQueue), facts_of(world)
     return {
         "complete": steps >= (scenario.steps or 0),
         "is_simulation": True,
@@ -26,8 +28,8 @@ def describe_run(
         "steps": steps,
         "agents": queue.total,
         "arrived": queue.arrivals,
-        "reached": places_reached(world, scenario),
-        "backlog": _backlog(world, scenario),
+        **shorthand_facts(facts),
+        "plugins": facts,
         "warnings": list(warnings),
         "scenario": scenario.name,
         "input_files": scenario.origin.digests,
@@ -39,19 +41,3 @@ def describe_run(
         "outputs": outputs_xml(scenario.outputs),
         "libraries": {"numba": numba.__version__, "numpy": np.__version__},
     }
-
-
-def places_reached(world: World, scenario: Scenario) -> dict[str, int]:
-    if not (scenario.navigation and scenario.navigation.places):
-        return {}
-    from ecs_umans.navigation import Journeys
-
-    return dict(world.resource(Journeys).reached)
-
-
-def _backlog(world: World, scenario: Scenario) -> dict[str, int]:
-    if not scenario.sources:
-        return {}
-    from ecs_umans.navigation import Sources
-
-    return world.resource(Sources).backlog

@@ -25,12 +25,14 @@ from ecs_umans.checkpoints.schema import (
     require_keys,
     stored_name,
 )
+from ecs_umans.declarations.blocks import SHIPPED_PLUGINS
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
 from ecs_umans.processors import OutputProcessor
+from ecs_umans.user_code.loading import load_installed_plugins
 from ecs_umans.user_code.locations import is_built_in, is_users_file
 
-_LOADED_ON_DEMAND = ("navigation.setup", "inspection")
+_LOADED_ON_DEMAND = (*SHIPPED_PLUGINS.values(), "ecs_umans.inspection")
 
 
 class ObjectState(NamedTuple):
@@ -129,8 +131,9 @@ def find_classes(descriptions: Sequence[Sequence[str]]) -> list[type]:
     wanted = {name for name, _, _ in descriptions}
     built_in = {class_name(name) for name, module, _ in descriptions if module == "ecs_umans"}
     if not built_in <= {kind.__qualname__ for kind in _all_classes() if is_built_in(kind)}:
-        for package in _LOADED_ON_DEMAND:
-            importlib.import_module(f"ecs_umans.{package}")
+        for module in _LOADED_ON_DEMAND:
+            importlib.import_module(module)
+    load_installed_plugins()
     loaded = [kind for kind in _all_classes() if stored_name(kind) in wanted and can_be_saved(kind)]
     return [_choose(loaded, *each) for each in descriptions]
 

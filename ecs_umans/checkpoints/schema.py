@@ -44,20 +44,22 @@ SCHEMA = {
     "AgentNumbering": Stored("AgentNumbering", taken="_taken", next="_next"),
     "Events": Stored("Events", "newcomers"),
     "Policies": Stored("Policies", "policies"),
-    "Walls": Stored("Walls", "fixed", "closed_doors", "margin"),
+    "Walls": Stored("Walls", "fixed", "doors", "closed_doors", "margin", "version"),
     "RoadMaps": Stored("RoadMaps", "destinations", "version"),
     "AgentsById": Stored("AgentsById"),
+    "Places": Stored("Places"),
     "Seed": Stored("Seed"),
     # Components
     "Circling": Stored("Circling"),
+    "DoorState": Stored("DoorState"),
     "Headway": Stored("Headway"),
+    "Inflow": Stored("Inflow"),
     "Itinerary": Stored("Itinerary"),
     "LastArrival": Stored("LastArrival"),
     "Route": Stored("Route"),
     "Trip": Stored("Trip"),
     # Systems
     "Diagnosis": Stored("Diagnosis", cases="_cases", next_look="_next_look", thinnest="_thinnest"),
-    "Doors": Stored("Doors", is_open="_is_open", timetable="_timetable"),
     "EntryObservation": Stored("EntryObservation", "newest_entity"),
     "Jitter": Stored("Jitter", newest_entity="_newest_entity"),
     "Journeys": Stored(
@@ -66,7 +68,7 @@ SCHEMA = {
     "Observation": Stored("Observation", "last_seen", "gone_ids"),
     "ResultWriting": Stored("ProcessorManager", "state", "stores"),
     "Routing": Stored("Routing", maps_version="_maps_version"),
-    "Sources": Stored("Sources", "inflows"),
+    "Sources": Stored("Sources", count="_sources_so_far"),
     # Output processors, and what they hold
     "Assertion": Stored("Assertion", "failure"),
     "Flow": Stored("Flow", just_short="_just_short"),

@@ -6,14 +6,24 @@ This table says what `schema.py` calls them. Whatever it does not list kept its 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
+import esper
 import numpy as np
 
 from ecs_umans.checkpoints.encoding import Decoder, named_tuple
 from ecs_umans.checkpoints.objects import ObjectState, find_classes
-from ecs_umans.checkpoints.schema import built_in_bases, fields_of, keys_of, stored_name
+from ecs_umans.checkpoints.schema import (
+    built_in_bases,
+    fields_of,
+    keys_of,
+    require_keys,
+    stored_name,
+)
 from ecs_umans.compiled.arrays import columns_of
 from ecs_umans.components.trip import Trip
+from ecs_umans.ecs import World
+from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.processors import OutputProcessor
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.agent_table import AgentTable
 from ecs_umans.user_code.locations import is_built_in
 
@@ -44,14 +54,13 @@ VERSION_1 = {
     "Diagnosis": Now(
         "Diagnosis", {"_cases": "cases", "_next_look": "next_look", "_thinnest": "thinnest"}
     ),
-    "Doors": Now("Doors", {"_is_open": "is_open", "_timetable": "timetable", "_walls": DROPPED}),
+    "Doors": Now("Doors", dict.fromkeys(["_is_open", "_timetable", "_walls"], DROPPED)),
     "Jitter": Now("Jitter", {"_newest_entity": "newest_entity"}),
     "Journeys": Now(
         "Journeys", {"_sent": "sent", "_next_start": "next_start", "_edition": "maps_version"}
     ),
     "ProcessorManager": Now("ResultWriting"),
     "Routing": Now("Routing", {"_edition": "maps_version"}),
-    "Sources": Now("Sources", whole="inflows"),
     "Flow": Now("Flow", {"_just_short": "just_short"}),
     "FundamentalDiagramA": Now(
         "FundamentalDiagramA", {"_speeds": "speeds", "_first_time": "first_time"}
@@ -88,6 +97,7 @@ VERSION_1 = {
     **dict.fromkeys(("SampledCosts", "CandidateTable", "GradientCosts"), Now(DROPPED)),
     **dict.fromkeys(("HalfPlaneCosts", "HalfPlanes"), Now(DROPPED)),
 }
+_OF_A_SOURCE = "placed due longest_backlog for_spots for_traits next_traits spots"
 _BY_STORED_NAME = {now.name: now for now in VERSION_1.values()}
 
 
@@ -164,6 +174,7 @@ def bring_up_to_date(state: dict[str, Any], parts: Mapping[str, Any]) -> None:
     """Turn the decoded state into that of today's format."""
     former = former_names(parts)
     names = {id(part): name for name, part in reversed([*parts.items()])}
+    _add_other_entities(state, former)
     state["parts"] = {
         names[id(former[name])]: state_now(type(former[name]), held, is_running=True)._asdict()
         for name, held in state["parts"].items()
@@ -174,6 +185,39 @@ def bring_up_to_date(state: dict[str, Any], parts: Mapping[str, Any]) -> None:
     entities["columns"] = {kind: columns_of(rows) for kind, rows in entities["columns"].items()}
     entities["required"] = []
     _add_owners(entities)
+
+
+def _add_other_entities(state: dict[str, Any], former: Mapping[str, Any]) -> None:
+    """Doors, places and sources were no entities, and their systems held their state. So it goes
+    into the entities that the plug-ins have just built, and those join the saved ones."""
+    world, entities = former["World"], state["entities"]
+    held = {type(former[name]).__name__: name for name in state["parts"] if name in former}
+    doors = state["parts"].get(held.get("Doors"))
+    inflows = iter(state["parts"].get(held.get("Sources"), ()))
+    with world:
+        built: list[Any] = [esper.components_for_entity(each) for each in _without_rows(world)]
+    for first, *rest in built:
+        match type(first).__name__:
+            case "Door":
+                changes = [(t, opens) for t, name, opens in doors["_timetable"] if name == first.id]
+                rest[0].is_open, rest[0].timetable = doors["_is_open"][first.id], changes
+            case "Source":
+                require_keys("source", inflow := next(inflows), _OF_A_SOURCE.split())
+                vars(rest[0]).update(inflow, walls_version=0)
+            case "Place":
+                pass
+            case _:
+                continue
+        entities["highest"] += 1
+        entities["alive"] = np.append(entities["alive"], entities["highest"])
+        entities["others"] += [{"entity": entities["highest"], "value": c} for c in (first, *rest)]
+    state["parts"][held["Walls"]] |= {"doors": world.resource(Walls).doors, "version": 0}
+    if "Sources" in held:
+        state["parts"][held["Sources"]] = {"count": len(state["parts"][held["Sources"]])}
+
+
+def _without_rows(world: World) -> list[int]:
+    return sorted(each for each in esper.get_entities() if world.table.row_of(each) == NO_ROW)
 
 
 def _add_owners(entities: dict[str, Any]) -> None:

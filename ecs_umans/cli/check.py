@@ -12,7 +12,7 @@ from ecs_umans.cli.options import (
     outline,
 )
 from ecs_umans.cli.terminal import Status, complain, say, show_table
-from ecs_umans.errors import counted
+from ecs_umans.errors import ErrorLog, counted
 
 if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
@@ -43,10 +43,11 @@ def execute(options: argparse.Namespace) -> Status:
 
         draw_plan(scenario, options.draw)
         say(f"The plan is in {options.draw}.")
-    if scenario.navigation or scenario.sources:
-        from ecs_umans.navigation.setup import bare_world, navigation_systems
+    if scenario.all_plugins:
+        from ecs_umans.assembly.parts import world_at_the_start
 
-        navigation_systems(scenario, bare_world(scenario), warnings.append)
+        world_at_the_start(scenario, log := ErrorLog(), warnings.append)
+        log.raise_errors()
     if options.parameters:
         _show_parameters(scenario)
     for warning in warnings:

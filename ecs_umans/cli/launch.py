@@ -1,6 +1,7 @@
 """From a command's options to a simulation."""
 
 import argparse
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from ecs_umans.cli.options import chosen_scenario
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 def launch(scenario: "Scenario", options: argparse.Namespace, **outputs: Any) -> "Simulation":
     """A plug-in's function `setup(sim)`, if it has one, is called on it."""
     from ecs_umans.simulation import Simulation
-    from ecs_umans.systems import optional_systems
 
     sim = Simulation(
         scenario,
@@ -30,16 +30,26 @@ def launch(scenario: "Scenario", options: argparse.Namespace, **outputs: Any) ->
     except InputError:
         sim.close()
         raise
-    for file, plugin in zip(options.plugin, options.plugins, strict=True):
-        own = [
-            name for name, kind in optional_systems().items() if kind.__module__ == plugin.__name__
-        ]
-        if own and set(own).isdisjoint(sim.systems) and not hasattr(plugin, "setup"):
-            complain(
-                "warning",
-                f"no system of {file} is in use; add --system {' or '.join(own)}",
-            )
+    for file, module in zip(options.plugin, options.plugins, strict=True):
+        if hint := _how_to_use(module, sim):
+            complain("warning", f"no {hint[0]} of {file} is in use; add {hint[1]}")
     return sim
+
+
+def _how_to_use(module: ModuleType, sim: "Simulation") -> tuple[str, str] | None:
+    """If a file's blocks and systems all lie idle: which it has, and what would switch one on."""
+    from ecs_umans.ecs.plugin import plugin_class, plugin_tags
+    from ecs_umans.systems import optional_systems
+
+    own = module.__name__
+    systems = [name for name, kind in optional_systems().items() if kind.__module__ == own]
+    blocks = [tag for tag in plugin_tags() if plugin_class(tag).__module__ == own]
+    in_use = {*sim.systems, *(plugin.xml_tag for plugin in sim.scenario.plugins)}
+    if hasattr(module, "setup") or not in_use.isdisjoint([*systems, *blocks]):
+        return None
+    if blocks:
+        return "block", f"<{'> or <'.join(blocks)}> to the scenario"
+    return ("system", f"--system {' or '.join(systems)}") if systems else None
 
 
 def simulation_at_the_moment(options: argparse.Namespace) -> "Simulation":

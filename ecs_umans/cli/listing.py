@@ -57,6 +57,25 @@ def _systems() -> Iterator[Row]:
     return _classes(optional_systems(), None)
 
 
+def _blocks() -> Iterator[Row]:
+    from ecs_umans.ecs.plugin import plugin_class, plugin_tags
+
+    for tag in plugin_tags():
+        yield from _elements(plugin_class(tag), depth=0)
+
+
+def _elements(kind: Any, depth: int) -> Iterator[Row]:
+    from ecs_umans.ecs.spec import Spec, child_lists
+
+    for name, text in _classes({f"<{kind.xml_tag}>": kind}, None):
+        yield "  " * depth + name, text
+    for inner in child_lists(kind):
+        if issubclass(inner.kind, Spec):
+            yield from _elements(inner.kind, depth + 1)
+        else:
+            yield "  " * (depth + 1) + f"<{inner.tag}>", "One of your own, by its name."
+
+
 def _classes(classes: Mapping[str, Any], base: Any) -> Iterator[Row]:
     if base:
         yield "(all)", "Each takes these."
@@ -88,6 +107,7 @@ _TOPICS = {
     "policies": ("Policies (--policy NAME)", _policies),
     "costs": ('Cost functions (<costfunction name="NAME"/>)', _cost_functions),
     "systems": ('Optional systems (--system NAME, or <System name="NAME"/>)', _systems),
+    "blocks": ("Plug-ins' blocks (inside <Simulation>)", _blocks),
     "processors": (
         'Output processors (--processor NAME, or <Processor name="NAME"/>)',
         _processors,

@@ -1,6 +1,7 @@
 """The options that say which scenario is meant, shared by the commands that load one."""
 
 import argparse
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -136,10 +137,11 @@ def assignments(texts: Sequence[str], option: str) -> dict[str, str]:
 
 def chosen_scenario(options: argparse.Namespace) -> "Scenario":
     from ecs_umans.scenario import load_scenario, with_settings
-    from ecs_umans.specs.navigation import Navigation
 
     scenario = load_scenario(options.scenario, policy=getattr(options, "policy", None))
     if options.route and not scenario.navigation:
+        from ecs_umans.navigation import Navigation
+
         scenario = replace(scenario, navigation=Navigation())
     if options.system:
         scenario = replace(scenario, systems=[*scenario.systems, *map(_system, options.system)])
@@ -163,10 +165,9 @@ def _system(text: str) -> "SystemSpec":
 
 def outline(scenario: "Scenario") -> str:
     steps = "no end_time, steps" if scenario.steps is None else counted(scenario.steps, "step")
-    people = [counted(len(scenario.agents), "agent")] * bool(
-        scenario.agents or not scenario.sources
-    )
-    people += [counted(len(scenario.sources), "source")] * bool(scenario.sources)
+    makers = Counter(spec.xml_tag.lower() for spec in scenario.agent_makers)
+    people = [counted(len(scenario.agents), "agent")] * bool(scenario.agents or not makers)
+    people += [counted(count, noun) for noun, count in makers.items()]
     return (
         f"{scenario.name}: {', '.join(people)}, "
         f"{counted(len(scenario.policies), 'policy', 'policies')}, "

@@ -106,7 +106,7 @@ def _polite_interrupt() -> Iterator[threading.Event]:
 
 
 def _summarise(sim: "Simulation", seconds: float, compiled: bool) -> None:
-    from ecs_umans.assembly.run_description import places_reached
+    from ecs_umans.assembly.plugins import summary_of
 
     say(
         f"Simulated {sim.time:g} s in {seconds:.2f} s{', with compiling' if compiled else ''} "
@@ -117,17 +117,8 @@ def _summarise(sim: "Simulation", seconds: float, compiled: bool) -> None:
         f"Arrived: {sim.arrived:,} of {sim.agents.total:,}. "
         f"In the world: {len(sim.agents):,}{waiting}."
     )
-    if reached := places_reached(sim.world, sim.scenario):
-        say(f"Reached: {', '.join(f'{place} {count:,}' for place, count in reached.items())}.")
-    if sim.scenario.sources:
-        from ecs_umans.navigation import Sources
-
-        for spawner in (
-            spawner for spawner in sim.world.resource(Sources).spawners if spawner.longest_backlog
-        ):
-            backlog = f"up to {spawner.longest_backlog:,} had to wait for room, and "
-            backlog += f"{spawner.backlog:,} still do"
-            say(f"At source {spawner.name}, {backlog}.", "yellow" if spawner.backlog else "")
+    for line in summary_of(sim.world):
+        say(str(line), "yellow" if isinstance(line, Warning) else "")
 
 
 def _show_profile(times: "StepTimes") -> None:

@@ -40,7 +40,10 @@ class Value(ABC):
 
 
 class Words(tuple[str, ...], Value):
-    """As text, they have spaces or commas between them."""
+    """The type of an attribute that holds several names.
+
+    As text they have spaces or commas between them, as in `to="north south"`.
+    """
 
     @classmethod
     def coerce(cls, value: Any) -> Any:
@@ -51,6 +54,22 @@ class Words(tuple[str, ...], Value):
 
     def __str__(self) -> str:
         return " ".join(self)
+
+
+class Numbers(tuple[float, ...], Value):
+    """The type of an attribute that holds several numbers, none of them negative.
+
+    As text they have spaces between them, as in `open_at="30 90"`.
+    """
+
+    @classmethod
+    def coerce(cls, value: Any) -> Any:
+        parts = value.replace(", ", " ").split() if isinstance(value, str) else value
+        parts = parts if hasattr(parts, "__iter__") else [parts]
+        return cls(_NOT_NEGATIVE.parse(str(part)) for part in parts)
+
+    def __str__(self) -> str:
+        return " ".join(map(_NOT_NEGATIVE.format, self))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,6 +169,9 @@ class Attribute:
         return self.kind(value)
 
 
+_NOT_NEGATIVE = Attribute(name="", xml="", kind=float, at_least=0)
+
+
 def _parse_bool(text: str) -> bool:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
@@ -198,7 +220,7 @@ class HasAttributes:
             )
         fields = dataclasses.fields(make_dataclass(cls))
         cls._attributes = {
-            field.name: _describe(field, _type_of(cls, field.name))
+            field.name: described(cls, field.name, field)
             for field in fields
             if Attribute in field.metadata
         }
@@ -243,17 +265,18 @@ def _type_of(cls: type, field: str) -> Any:
     return typing.get_type_hints(alone, names, {**vars(owner), **names})[field]
 
 
-def _describe(field: "dataclasses.Field[Any]", hint: Any) -> Attribute:
+def described(cls: type, name: str, field: "dataclasses.Field[Any]") -> Attribute:
+    hint = _type_of(cls, name)
     if typing.get_origin(hint) in (types.UnionType, typing.Union):
         hint = typing.get_args(hint)[0]
     choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
     if not (choices or hint in (float, int, bool, str) or hasattr(hint, "coerce")):
-        raise TypeError(f"the attribute {field.name} must be a float, int, bool, str, Area or Line")
+        raise TypeError(f"the attribute {name} must be a float, int, bool, str, Area or Line")
     details = field.metadata[Attribute]
     return Attribute(
-        name=field.name,
+        name=name,
         kind=str if choices else hint,
         default=field.default,
         choices=choices,
-        **details | {"xml": details["xml"] or field.name},
+        **details | {"xml": details["xml"] or name},
     )

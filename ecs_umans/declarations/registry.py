@@ -15,23 +15,24 @@ class Registry(Generic[Base]):
     def __init__(self, noun: str, shipped_in: str | None = None) -> None:
         """`shipped_in` is the module that defines the built-in ones."""
         self._noun, self._shipped_in = noun, shipped_in
-        self._by_lower_case: dict[str, type[Base]] = {}
+        self._by_lower_case: dict[str, tuple[str, type[Base]]] = {}
 
-    def add(self, kind: type[Base]) -> None:
+    def add(self, kind: type[Base], name: str | None = None) -> None:
         """A user's class replaces an earlier one of theirs, as it must in a notebook."""
-        earlier = self._by_lower_case.get(kind.__name__.lower())
+        name = name or kind.__name__
+        _, earlier = self._by_lower_case.get(name.lower(), ("", None))
         if earlier and is_built_in(earlier):
             raise InputError(
                 f"{earlier.__name__} is a built-in {self._noun}; give yours another name, such as "
                 f"My{earlier.__name__}"
             )
-        self._by_lower_case[kind.__name__.lower()] = kind
+        self._by_lower_case[name.lower()] = name, kind
 
     def classes(self) -> dict[str, type[Base]]:
         if self._shipped_in:
             importlib.import_module(self._shipped_in)
         load_installed_plugins()
-        return dict(sorted((kind.__name__, kind) for kind in self._by_lower_case.values()))
+        return dict(sorted(self._by_lower_case.values()))
 
 
 def class_named(name: str, classes: Mapping[str, type[Base]]) -> type[Base]:

@@ -122,6 +122,23 @@ def own_components() -> dict[str, type[Component]]:
     return _BY_NAME.classes()
 
 
+def as_components(components: Any) -> tuple[Component, ...]:
+    """Copies of the user's own components, for an agent or a source to keep."""
+    listed: list[Any] = (
+        [components] if isinstance(components, Component | type) else list(components)
+    )
+    if not all(isinstance(each, Component) and not is_built_in(type(each)) for each in listed):
+        raise InputError(
+            f"components={components!r} must be instances of your own Component classes"
+        )
+    if len(set(map(type, listed))) < len(listed):
+        raise InputError("an agent takes only one component of each class")
+    return tuple(
+        type(each)(**{f: type(each.defaults[f])(v) for f, v in values_of(each).items()})
+        for each in listed
+    )
+
+
 C_co = TypeVar("C_co", bound=Component, covariant=True)
 
 

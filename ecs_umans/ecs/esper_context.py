@@ -34,9 +34,12 @@ class Processors(list[Any]):
 
 
 class EsperContext:
+    """esper knows of it only inside `with`, so nothing is left behind when a world is dropped."""
+
     def __init__(self, table: EntityTable) -> None:
         self._name = f"ecs_umans {next(_numbers)}"
         self._outer_worlds: list[str] = []
+        self._contents: Any = None
         self.entities, self.handlers, self.processors = Entities(table), Handlers(), Processors()
         with self:
             lent = {"_entities": self.entities, "_processors": self.processors}
@@ -46,17 +49,16 @@ class EsperContext:
 
     def __enter__(self) -> None:
         _LOCK.acquire()
+        if self._contents and not self._outer_worlds:
+            esper._context_map[self._name] = self._contents
         self._outer_worlds.append(esper.current_world)
         esper.switch_world(self._name)
 
     def __exit__(self, *exception: object) -> None:
         esper.switch_world(self._outer_worlds.pop())
+        if not self._outer_worlds:
+            self._contents = esper._context_map.pop(self._name)
         _LOCK.release()
-
-    def close(self) -> None:
-        """It takes no lock, so the garbage collector may call it."""
-        if self._name in esper.list_worlds():
-            esper.delete_world(self._name)
 
     def adopt_handlers_of(self, system: esper.Processor) -> None:
         """A system is made before it has a world, so its `__init__` sets handlers in another."""

@@ -31,6 +31,7 @@ class World:
         self.table = EntityTable()
         self.context = EsperContext(self.table)
         self.is_open = True
+        """Until its simulation is closed. After that it can still be read."""
         self.before_removal: list[Callable[[Integers], None]] = []
         """Each is called with the rows that are about to go."""
         self._resources: dict[type, Any] = {type(each): each for each in resources}
@@ -47,11 +48,6 @@ class World:
     def __len__(self) -> int:
         return self.table.count
 
-    def close(self) -> None:
-        """Make esper forget this world."""
-        self.is_open = False
-        self.context.close()
-
     def warn(self, message: str) -> None:
         """Warn the user, once for each message. The warning is kept in run.json too."""
         self._warn(message)
@@ -63,9 +59,9 @@ class World:
         except KeyError:
             raise _no_such_resource(kind) from None
 
-    def set_resource(self, resource: object) -> None:
-        """Make an object the world's one instance of its class."""
-        self._resources[type(resource)] = resource
+    def set_resource(self, resource: object, *, kind: type | None = None) -> None:
+        """Make an object the world's one instance of its class, or of the base class `kind`."""
+        self._resources[kind or type(resource)] = resource
 
     @property
     def resources(self) -> list[Any]:

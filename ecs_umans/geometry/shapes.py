@@ -34,6 +34,8 @@ def coordinates_in(value: Any, count: int, form: str) -> list[float]:
 
 @dataclass(frozen=True)
 class Point(Value):
+    """A point with the fields `x` and `y`, in metres. As text it is `x,y`."""
+
     x: float
     y: float
 

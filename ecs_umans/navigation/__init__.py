@@ -1,7 +1,7 @@
 """Real places: routes around walls, journeys, doors and sources.
 
-These are systems like any user's, and only a scenario that asks for them loads them. Read
-`road_map.py`, then `path_following.py`, then `systems/routing.py`.
+These are two plug-ins like any user's, and only a scenario that asks for them loads them. Read
+`plugin.py`, then `road_map.py`, `path_following.py` and `systems/routing.py`.
 """
 
 from typing import TYPE_CHECKING
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from ecs_umans.declarations.lazy_exports import lazy_exports
 
 if TYPE_CHECKING:
+    from ecs_umans.navigation.plugin import Navigation
     from ecs_umans.scenario.floor_plans import load_floor_plan
-    from ecs_umans.specs.navigation import Door, Go, Journey, Navigation, Place
+    from ecs_umans.specs.navigation import Door, Go, Journey, Place
     from ecs_umans.specs.source import Source
     from ecs_umans.systems.doors import Doors
     from ecs_umans.systems.journeys import Journeys
@@ -35,8 +36,9 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
+        "navigation.plugin": "Navigation",
         "scenario.floor_plans": "load_floor_plan",
-        "specs.navigation": "Door Go Journey Navigation Place",
+        "specs.navigation": "Door Go Journey Place",
         "specs.source": "Source",
         "systems.doors": "Doors",
         "systems.journeys": "Journeys",

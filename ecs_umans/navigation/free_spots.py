@@ -3,30 +3,20 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.vectors import Vector
 
-_BATCH = 256
-
 
 class Spots:
     """An endless supply, evenly spread over what is not wall."""
 
-    def __init__(
-        self,
-        area: Area,
-        space: Space,
-        largest_radius: float,
-        is_usable: Callable[[Doubles], NDArray[np.bool_]],
-    ) -> None:
+    def __init__(self, area: Area, space: Space, largest_radius: float) -> None:
         self._solid = space.solid_within(widened(area.bounds, largest_radius, largest_radius))
         shapely.prepare(self._solid)
         floor = area.polygon.difference(self._solid)
@@ -34,8 +24,7 @@ class Spots:
         triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(floor))
         self._triangles = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
         self._weights = shapely.area(triangles) / (self.size or 1)
-        self._largest_radius, self._is_usable = largest_radius, is_usable
-        self.ready: list[list[float]] = []
+        self._largest_radius = largest_radius
 
     def sample(self, generator: np.random.Generator, count: int) -> tuple[Doubles, Doubles]:
         """Points, and how far each is from a wall."""
@@ -47,16 +36,6 @@ class Spots:
         is_near = shapely.dwithin(self._solid, shapes, self._largest_radius)
         room[is_near] = shapely.distance(self._solid, shapes[is_near])
         return points, room
-
-    def next(self, generator: np.random.Generator) -> tuple[float, float, float]:
-        """A point, with no room at all if it is of no use."""
-        if not self.ready:
-            points, room = self.sample(generator, _BATCH)
-            self.ready = np.column_stack(
-                [points, np.where(self._is_usable(points), room, 0)]
-            ).tolist()
-        x, y, room_there = self.ready.pop()
-        return x, y, room_there
 
 
 class Occupied:

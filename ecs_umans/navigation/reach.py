@@ -1,5 +1,6 @@
 """Find out before a run whether everyone can get where they are to go. Doors count as open."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.ecs import World
-from ecs_umans.errors import counted
+from ecs_umans.errors import InputError, counted
+from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.specs.scenario import Scenario
@@ -16,6 +18,17 @@ from ecs_umans.specs.source import Source
 
 Wish = str | tuple[float, float]
 """A journey's id, or a goal."""
+
+MOST_ROUTES = 60
+_MOST_ERRORS = 5
+
+
+def refuse_any(errors: Iterator[str]) -> None:
+    if found := list(itertools.islice(errors, _MOST_ERRORS)):
+        raise InputError(
+            f"{'; '.join(found)}. Check that both ends are on the floor, and that the gaps between "
+            "them are wide enough"
+        )
 
 
 def wish_of(source: Source) -> Wish:
@@ -84,3 +97,17 @@ def stranded_agents(world: World, scenario: Scenario) -> Iterator[str]:
                     f"agent {first['id']} at ({first['x']:g}, {first['y']:g}) cannot "
                     f"reach {stop} with its radius of {first['radius']:g} m{more}"
                 )
+
+
+def routes_from(world: World, start: Vector, radius: float, wish: Wish) -> Iterator[list[Vector]]:
+    """For a picture. Each leg goes on from the nearest place of the one before."""
+    road_map, here = world.resource(RoadMaps).map_for(radius), start
+    for places, needs_all in stops_of(world.resource(Scenario), wish):
+        nearest_first = sorted(
+            (to for _, to in places), key=lambda to: road_map.distances(np.array([here]), to)[0]
+        )
+        ways = [
+            road_map.path(here, to) for to in (nearest_first if needs_all else nearest_first[:1])
+        ]
+        yield from (way or [start] for way in ways)
+        here = ways[0][-1] if ways[0] else here

@@ -10,19 +10,16 @@ from ecs_umans.geometry.edges import Polygon
 from ecs_umans.navigation.path_following import clearance_for
 from ecs_umans.navigation.road_map import Destination, RoadMap
 from ecs_umans.resources.walls import Walls
-from ecs_umans.specs.navigation import Navigation
 
 
 class RoadMaps:
     """A resource: a `RoadMap` for each size of agent, kept in step with the walls and doors."""
 
-    def __init__(self, walls: Walls, navigation: Navigation) -> None:
-        self.places = [place.region for place in navigation.places]
+    def __init__(self, walls: Walls) -> None:
         self.maps: dict[float, RoadMap] = {}
         self.version = 0
         """Rises whenever the destinations' numbers are void."""
-        self._walls, self._doors = walls, [door.wall for door in navigation.doors]
-        self._fixed: Sequence[Polygon] = walls.fixed
+        self._walls, self._fixed, self._doors = walls, walls.fixed, walls.doors
         self._standing: Sequence[Polygon] = walls.polygons
 
     def map_for(self, radius: float) -> RoadMap:
@@ -41,9 +38,10 @@ class RoadMaps:
 
     def catch_up(self) -> None:
         if self._standing is not self._walls.polygons:
-            if self._fixed is not self._walls.fixed:
+            if self._fixed is not self._walls.fixed or self._doors != self._walls.doors:
                 self.maps.clear()
-            self._fixed, self._standing = self._walls.fixed, self._walls.polygons
+            self._fixed, self._doors = self._walls.fixed, self._walls.doors
+            self._standing = self._walls.polygons
             self.start_afresh()
 
     def save_state(self) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """One source as it runs."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.components.inflow import Inflow
 from ecs_umans.ecs import World
 from ecs_umans.geometry.space import Space
+from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.free_spots import Occupied, Spots
 from ecs_umans.navigation.reach import can_set_out
 from ecs_umans.resources.agents import Agents
@@ -18,71 +19,71 @@ from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source, Traits, agent_from, draw_traits
 
 _TRIES_TO_FILL, _TRIES_LATER = 2000, 30  # failures in a row, after which the rest wait a step
-_PROGRESS = ("placed", "due", "longest_backlog", "_for_spots", "_for_traits", "_next_traits")
+_BATCH = 256
+
+
+def first_inflow(world: World, source: Source, number: int, now: float) -> Inflow:
+    seeds = np.random.SeedSequence([world.resource(Seed).value, number]).spawn(2)
+    for_spots, for_traits = map(np.random.default_rng, seeds)
+    total = source.count
+    if source.density is not None:
+        total = round(source.density * _spots_of(source, world.resource(Walls)).size)
+    return Inflow(source, source.id or str(number), for_spots, for_traits, since=now, total=total)
 
 
 class Spawner:
-    """One source as it runs. Its random numbers are its own, so that no other disturbs it."""
+    """What a source does. All that it has to remember is in its entity's `Inflow`."""
 
-    def __init__(self, source: Source, number: int, scenario: Scenario, world: World) -> None:
-        self.source, self.name = source, source.id or str(number)
-        self.placed = self.due = self.longest_backlog = 0
-        self._world, self._scenario = world, scenario
-        seeds = np.random.SeedSequence([world.resource(Seed).value, number]).spawn(2)
-        self._for_spots, self._for_traits = map(np.random.default_rng, seeds)
-        self._next_traits: Traits | None = None
+    def __init__(self, world: World, inflow: Inflow) -> None:
+        self.source, self.inflow, self._world = inflow.source, inflow, world
         self._polygons: object = None
-        self.total = (
-            source.count if source.density is None else round(source.density * self.spots.size)
-        )
-
-    @property
-    def backlog(self) -> int:
-        """How many are due, but have found no room yet."""
-        return self.due - self.placed
 
     @property
     def spots(self) -> Spots:
         walls = self._world.resource(Walls)
         if self._polygons is not walls.polygons:
-            self._polygons, space = walls.polygons, Space(walls.polygons, walls.torus)
-            self._spots = Spots(
-                self.source.area, space, self.source.radius.limits[1], self.is_usable
-            )
+            self._polygons, self._spots = walls.polygons, _spots_of(self.source, walls)
         return self._spots
 
-    def save_state(self) -> dict[str, Any]:
-        are_valid = self._polygons is self._world.resource(Walls).polygons
-        progress = {name.strip("_"): getattr(self, name) for name in _PROGRESS}
-        return progress | {"spots": self._spots.ready if are_valid else []}
-
-    def load_state(self, state: dict[str, Any]) -> None:
-        for name in _PROGRESS:
-            setattr(self, name, state[name.strip("_")])
-        self.spots.ready = state["spots"]
-
-    def is_usable(self, points: Doubles) -> NDArray[np.bool_]:
-        """Nobody is put into a closed room or a hollow pillar."""
-        return can_set_out(self._world, self._scenario, self.source, points)
+    def probes(self, count: int) -> Doubles:
+        """Up to so many points at which its largest agent fits. They are the same in every run."""
+        if not self.spots.size:
+            return np.empty((0, 2))
+        points, room = self.spots.sample(np.random.default_rng(0), count)
+        return points.compress(room >= self.source.radius.limits[1], axis=0)
 
     def count_due(self, now: float) -> None:
-        source = self.source
-        if now + 1e-9 >= source.start_time:
-            flowing = min(now + 1e-9, (source.end_time or math.inf) - 1e-9) - source.start_time
+        source, inflow = self.source, self.inflow
+        if now + 1e-9 >= (start := max(source.start_time, inflow.since)):
+            flowing = min(now + 1e-9, (source.end_time or math.inf) - 1e-9) - start
             by_rate = math.floor(flowing * source.rate) + 1 if source.rate else math.inf
-            self.due = int(min(by_rate, math.inf if self.total is None else self.total))
+            inflow.due = int(min(by_rate, math.inf if inflow.total is None else inflow.total))
 
-    def place(self, occupied: Occupied, images_of: Any) -> None:
-        spots, source, failures = self.spots, self.source, 0
-        patience = _TRIES_LATER if self.longest_backlog or source.rate else _TRIES_TO_FILL
-        while self.backlog and failures < patience and spots.size:
-            # It keeps its traits while it waits, or the small would come first.
-            self._next_traits = self._next_traits or draw_traits(source, self._for_traits.random)
-            (x, y, room), radius = spots.next(self._for_spots), self._next_traits.radius
+    def place(self, occupied: Occupied, images_of: Callable[[float, float], list[Vector]]) -> None:
+        source, inflow, failures = self.source, self.inflow, 0
+        patience = _TRIES_LATER if inflow.longest_backlog or source.rate else _TRIES_TO_FILL
+        while inflow.backlog and failures < patience and self.spots.size:
+            inflow.next_traits = inflow.next_traits or draw_traits(source, inflow.for_traits.random)
+            (x, y, room), traits = self.next_spot(), Traits(*inflow.next_traits)
+            radius = traits.radius
             if room >= radius and all(occupied.has_room(u, v, radius) for u, v in images_of(x, y)):
                 occupied.add(x, y, radius)
-                self._world.resource(Agents).add(agent_from(source, (x, y), self._next_traits))
-                self.placed, self._next_traits, failures = self.placed + 1, None, 0
+                self._world.resource(Agents).add(agent_from(source, (x, y), traits))
+                inflow.placed, inflow.next_traits, failures = inflow.placed + 1, None, 0
             else:
                 failures += 1
-        self.longest_backlog = max(self.longest_backlog, self.backlog)
+        inflow.longest_backlog = max(inflow.longest_backlog, inflow.backlog)
+
+    def next_spot(self) -> list[float]:
+        """x, y and the room there. In a closed room or a hollow pillar, there is none."""
+        inflow, world = self.inflow, self._world
+        if not inflow.spots or inflow.walls_version != world.resource(Walls).version:
+            points, room = self.spots.sample(inflow.for_spots, _BATCH)
+            is_usable = can_set_out(world, world.resource(Scenario), self.source, points)
+            inflow.spots = np.column_stack([points, np.where(is_usable, room, 0)]).tolist()
+            inflow.walls_version = world.resource(Walls).version
+        return inflow.spots.pop()
+
+
+def _spots_of(source: Source, walls: Walls) -> Spots:
+    return Spots(source.area, Space(walls.polygons, walls.torus), source.radius.limits[1])

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ecs_umans.ecs.clock import steps_to_reach
-from ecs_umans.errors import InputError
+from ecs_umans.errors import InputError, ItemError
 from ecs_umans.files.names import ROSTER, TABLE_SUFFIXES, TRAJECTORY_FILES, Format
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.library.movement import PedestrianPosition
 from ecs_umans.processors.library.roster import _Roster
 from ecs_umans.processors.output_processor import OutputProcessor
-from ecs_umans.processors.wiring import Wiring, WiringError
+from ecs_umans.processors.wiring import Wiring
 from ecs_umans.results.rows import Key, Layout, Rows
 from ecs_umans.specs.outputs import OutputFile, Outputs, Thinning
 
@@ -83,11 +83,11 @@ class FilePlan:
 def plan_files(
     wiring: Wiring, listed: Sequence[OutputProcessor], outputs: Outputs, formats: Sequence[Format]
 ) -> list[FilePlan]:
-    """`formats` are those of the positions; none if there is no folder. Raises WiringError."""
-    wiring.raise_errors()
+    """`formats` are those of the positions; none if there is no folder. Raises ItemError."""
+    wiring.log.raise_errors()
     plans: dict[str, FilePlan] = {}
     for file in outputs.files:
-        with wiring.blaming(file):
+        with wiring.log.about(file):
             if file.name.lower() in plans:
                 raise InputError(f"there are two files called {file.name}; rename one")
             plans[file.name.lower()] = _own_file(file, wiring, outputs)
@@ -105,20 +105,20 @@ def plan_files(
             message = (
                 f"{own.name} is where the processors go that no file names; rename it, or name them"
             )
-            wiring.errors.append((culprit, message))
-    wiring.raise_errors()
+            wiring.log.error(culprit, message)
+    wiring.log.raise_errors()
     return list(plans.values())
 
 
 def check_outputs(outputs: Outputs, space: Space) -> None:
-    """Raise WiringError if a run could not start. It works on copies, so it changes nothing."""
+    """Raise ItemError if a run could not start. It works on copies, so it changes nothing."""
     listed = copy.deepcopy(outputs.processors)
     try:
         plan_files(Wiring(listed, outputs, space, warn=lambda _: None), listed, outputs, ["table"])
-    except WiringError as error:
+    except ItemError as error:
         originals = {id(each): own for each, own in zip(listed, outputs.processors, strict=True)}
         errors = [(originals.get(id(who), who), what) for who, what in error.errors]
-        raise WiringError(errors) from None
+        raise ItemError(errors) from None
 
 
 def _own_file(file: OutputFile, wiring: Wiring, outputs: Outputs) -> FilePlan:

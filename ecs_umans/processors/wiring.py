@@ -1,13 +1,12 @@
 """Connect processors to their shapes and dependencies, and put them in order."""
 
-import contextlib
 import itertools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ecs_umans.declarations.attributes import Value, attributes_of
-from ecs_umans.errors import InputError, suggest
+from ecs_umans.errors import ErrorLog, InputError, suggest
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors.output_processor import OutputProcessor, output_processors
@@ -15,17 +14,6 @@ from ecs_umans.results.rows import Key
 from ecs_umans.specs.outputs import Outputs
 
 _WORD = re.compile(r'[^\s,"]+')
-
-
-class WiringError(InputError):
-    """Each error with the processor or file that has it, so that a reader can add its line."""
-
-    def __init__(self, errors: Sequence[tuple[object, str]]) -> None:
-        super().__init__(errors)
-        self.errors = errors
-
-    def __str__(self) -> str:
-        return "\n".join(message for _, message in self.errors)
 
 
 class Wiring:
@@ -40,30 +28,19 @@ class Wiring:
     ) -> None:
         self.ordered: list[OutputProcessor] = []
         """Every processor, the created ones too, each after its dependencies."""
-        self.errors: list[tuple[object, str]] = []
+        self.log = ErrorLog()
         self._shapes: dict[type, Mapping[str, Any]] = {Area: outputs.areas, Line: outputs.lines}
         self._space, self._warn = space, warn
         self._known: dict[str, OutputProcessor] = {}
         self._named_shapes: list[tuple[OutputProcessor, str, str]] = []
 
         for processor in sorted(listed, key=lambda each: each.id is None):
-            with self.blaming(processor):
+            with self.log.about(processor):
                 self._admit(processor)
-        if not self.errors:
+        if not self.log.errors:
             for processor in listed:
-                with self.blaming(processor):
+                with self.log.about(processor):
                     self._connect(processor, [])
-
-    @contextlib.contextmanager
-    def blaming(self, culprit: object) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.errors.append((culprit, str(error)))
-
-    def raise_errors(self) -> None:
-        if self.errors:
-            raise WiringError(self.errors)
 
     def label(self, processor: OutputProcessor) -> str:
         """Its id, or the number that stands in for one."""

@@ -15,7 +15,7 @@ _FIRST_PURPOSE = 2**32  # the cost functions have the small ones
 
 
 class Seed(NamedTuple):
-    """The number that all of a run's randomness derives from."""
+    """A resource whose `value` is the number that all of a run's randomness derives from."""
 
     value: int
 

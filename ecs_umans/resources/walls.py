@@ -10,35 +10,52 @@ from ecs_umans.compiled.arrays import Records
 from ecs_umans.geometry.edge_tree import EdgeTree, build_tree
 from ecs_umans.geometry.edges import Polygon, edges_of
 from ecs_umans.geometry.torus import Torus, image_shifts
+from ecs_umans.specs.worlds import InfiniteWorld, ToricWorld, as_obstacle
 
 
 class Walls:
-    """The polygons, with a tree of their edges that is rebuilt only when needed."""
+    """The obstacles of a simulation, as a resource.
+
+    `polygons` has the corners of each, with the closed doors at the end. `add` puts up another.
+    """
 
     def __init__(self, polygons: Iterable[Polygon], torus: Torus) -> None:
         self.polygons = self.fixed = tuple(polygons)
+        self.doors: tuple[Polygon, ...] = ()
+        """Walls that come and go. Those that are closed stand at the end of `polygons`."""
+        self.version = 0
+        """Rises whenever the polygons change."""
         self.torus = torus
         self._tree: EdgeTree | None = None
         self._margin = max(torus)
         self.tree(reach=0)
 
-    def add(self, polygon: Polygon) -> None:
-        doors = self.polygons[len(self.fixed) :]
-        self.fixed += (polygon,)
-        self.put_up(doors)
+    @property
+    def closed_doors(self) -> tuple[Polygon, ...]:
+        return self.polygons[len(self.fixed) :]
+
+    def add(self, points: Polygon) -> None:
+        """Add a solid obstacle with these corners, each an (x, y) in metres."""
+        width, height = self.torus
+        world = ToricWorld(width=width, height=height) if width else InfiniteWorld()
+        closed_doors = self.closed_doors
+        self.fixed += (as_obstacle(points, world),)
+        self.put_up(closed_doors)
 
     def put_up(self, closed_doors: Iterable[Polygon]) -> None:
         """In place of those that were closed before."""
         self.polygons = (*self.fixed, *closed_doors)
+        self.version += 1
         self._tree = None
 
     def save_state(self) -> dict[str, Any]:
-        doors = self.polygons[len(self.fixed) :]
-        return {"fixed": self.fixed, "closed_doors": doors, "margin": self._margin}
+        names = "fixed", "doors", "closed_doors", "version"
+        return {name: getattr(self, name) for name in names} | {"margin": self._margin}
 
     def load_state(self, state: dict[str, Any]) -> None:
         self.fixed, self._margin = state["fixed"], state["margin"]
         self.put_up(state["closed_doors"])
+        self.doors, self.version = state["doors"], state["version"]
 
     def tree(self, reach: float) -> EdgeTree:
         """A tree for searches of up to `reach`. A toric world repeats its edges that far out."""

@@ -58,7 +58,6 @@ class AgentsReader:
         self._checker, self._policy_ids = checker, policy_ids
         self._runs: list[Records] = []
         self._extras: dict[int | None, dict[str, Any]] = {}
-        self.journey_uses: dict[str, Element] = {}
         self._rows: list[tuple[Any, ...]] = []
         self._numbering = AgentNumbering()
         self._policy_uses: defaultdict[int, list[tuple[Path, int]]] = defaultdict(list)
@@ -80,7 +79,7 @@ class AgentsReader:
             if tag == "Journey":
                 with checker.strictly():
                     extras |= checker.leaf(child, JOURNEY)
-                self.journey_uses.setdefault(extras.get("journey", ""), child)
+                checker.made_from(child, f"journey {extras.get('journey')}")
                 continue
             values = checker.leaf(child, AGENT_CHILDREN[tag][1])
             for column, declared in _CHILD_COLUMNS[tag].items():
@@ -90,7 +89,7 @@ class AgentsReader:
             missing.pop(tag, None)
         for hint in missing.values():
             checker.error(element, f"<Agent> has no {hint}")
-        with checker.blaming(element):
+        with checker.about(element):
             row["id"] = self._numbering.claim(row["id"])
             self._rows.append(tuple(row.values()))
             if extras:
@@ -114,7 +113,8 @@ class AgentsReader:
         for policy_id, uses in self._policy_uses.items():
             if policy_id not in self._policy_ids:
                 message = no_such_policy(policy_id, self._policy_ids)
-                self._checker.errors += (Problem(file, line, message) for file, line in uses)
+                for file, line in uses:
+                    self._checker.error(Problem(file, line, message), message)
 
 
 def with_component(

@@ -7,8 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from ecs_umans.declarations.attributes import Attribute, attributes_of
+from ecs_umans.declarations.blocks import MISSED_AT_ONCE
 from ecs_umans.declarations.registry import class_named
-from ecs_umans.errors import FileError, InputError, Problem, counted, nearest, suggest
+from ecs_umans.ecs.plugin import plugin_class, plugin_tags
+from ecs_umans.ecs.spec import child_lists
+from ecs_umans.errors import ErrorLog, FileError, InputError, Problem, counted, nearest, suggest
 from ecs_umans.limits import MOST_ERRORS
 from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.specs.agent import COORDINATES
@@ -17,26 +20,18 @@ from ecs_umans.specs.agent import COORDINATES
 _LATER_DIALECT = frozenset(
     {"delta_time_fine", "spawnrectangle", "step", "sph", "contactforces_helbing"}
 )
-# UMANS has none of these, and without one a run would only seem to go well.
-_NEVER_IGNORED = ("floorplan", "navigation")
-# Mistakes where the nearest spelling would be the wrong advice.
-_ELEMENT_HINTS = {
-    tag.lower(): f"it belongs directly inside {home}"
-    for home, tags in {
-        "<Simulation>": ["Agents", "Policies", "Navigation", "Sources", "Systems", "Outputs"],
-        "<Navigation>": ["Place", "Door"],
-        "<Sources>": ["Source"],
-        "<Systems>": ["System"],
-        "an <Agent>": ["Component"],
-        "<World>": ["Obstacles", "FloorPlan"],
-        "<Obstacles>": ["Obstacle"],
-        "<Policies>, or inside an <Agent>": ["Policy"],
-        "<Policy>": ["costfunction"],
-        "<Agents>": ["Agent"],
-        "<Outputs>": ["Processor", "OutputFile", "MeasurementArea", "MeasurementLine"],
-    }.items()
-    for tag in tags
+_HOMES = {
+    "<Simulation>": ["Agents", "Policies", "Systems", "Outputs"],
+    "<Systems>": ["System"],
+    "an <Agent>": ["Component"],
+    "<World>": ["Obstacles", "FloorPlan"],
+    "<Obstacles>": ["Obstacle"],
+    "<Policies>, or inside an <Agent>": ["Policy"],
+    "<Policy>": ["costfunction"],
+    "<Agents>": ["Agent"],
+    "<Outputs>": ["Processor", "OutputFile", "MeasurementArea", "MeasurementLine"],
 }
+# Mistakes where the nearest spelling would be the wrong advice.
 _ATTRIBUTE_HINTS = {
     ("agent", "speed"): "did you mean 'pref_speed'?",
     **{("world", name): 'it needs type="Toric"' for name in ("width", "height")},
@@ -62,27 +57,31 @@ NO_ATTRIBUTES = Form([])
 POINT = Form(COORDINATES)
 
 
-class Checker:
+class Checker(ErrorLog):
+    """An error is about an element, or about an item that was `made_from` one."""
+
     def __init__(self) -> None:
-        self.errors: list[Problem] = []
+        super().__init__()
         self.warnings: list[Problem] = []
         self._is_strict = False
+        self._origins: dict[object, tuple[object, Element]] = {}
 
-    def error(self, element: Element, message: str) -> None:
-        self.errors.append(Problem(element.file, element.line, message))
+    def made_from(self, element: Element, item: Any) -> Any:
+        """Returns the item. A text stands for itself, and anything else for its identity."""
+        self._origins.setdefault(_key_of(item), (item, element))
+        return item
+
+    def problems(self, otherwise: Element | None = None) -> list[Problem]:
+        """The errors, each with its place."""
+        found = []
+        for item, message in self.errors:
+            known = isinstance(item, Element | Problem)
+            place: Any = item if known else self._origins.get(_key_of(item), (0, otherwise))[1]
+            found.append(Problem(place.file, place.line, message))
+        return found
 
     def warn(self, element: Element, message: str) -> None:
         self.warnings.append(Problem(element.file, element.line, message))
-
-    @contextlib.contextmanager
-    def blaming(self, element: Element) -> Iterator[None]:
-        """Note an InputError from the block as this element's, and go on after the block."""
-        try:
-            yield
-        except FileError as error:
-            self.errors += error.problems
-        except InputError as error:
-            self.error(element, str(error))
 
     @contextlib.contextmanager
     def strictly(self) -> Iterator[None]:
@@ -146,8 +145,8 @@ class Checker:
         for declared in extra:
             values.pop(declared.name, None)
         if len(self.errors) == errors_before:
-            with self.blaming(element):
-                return kind(**values)
+            with self.about(element):
+                return self.made_from(element, kind(**values))
         return None
 
     def build_chosen(self, element: Element, chooser: Attribute, classes: Mapping[str, Any]) -> Any:
@@ -219,15 +218,40 @@ class Checker:
 
     def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
         self.refuse_later_dialect(element, element.tag)
-        hint = _ELEMENT_HINTS.get(element.tag.lower()) or suggest(element.tag, known)
-        is_vital = nearest(element.tag, _NEVER_IGNORED, likeness=0.8) is not None
+        if home := self._homes.get(element.tag.lower()):
+            hint = f"it belongs directly inside {home}"
+        else:
+            hint = suggest(element.tag, known)
+            hint += " (a block of your own needs --plugin FILE.py)" * (
+                parent.tag.lower() == "simulation"
+            )
+        is_vital = nearest(element.tag, self._never_ignored, likeness=0.8) is not None
         self._ignore(element, parent.tag, f"the element <{element.tag}>; {hint}", is_vital)
+
+    @functools.cached_property
+    def _homes(self) -> dict[str, str]:
+        """Where each element belongs, by its tag in lower case."""
+        homes = {tag.lower(): home for home, tags in _HOMES.items() for tag in tags}
+        for tag in plugin_tags():
+            homes.setdefault(tag.lower(), "<Simulation>")
+            for inner in child_lists(plugin_class(tag)):
+                homes.setdefault(inner.tag.lower(), f"<{tag}>")
+        return homes
+
+    @functools.cached_property
+    def _never_ignored(self) -> tuple[str, ...]:
+        """UMANS has none of these, and without one a run would only seem to go well."""
+        return "FloorPlan", *(tag for tag in plugin_tags() if tag not in MISSED_AT_ONCE)
 
     def _ignore(self, element: Element, owner: str, what: str, is_vital: bool = False) -> None:
         if self._is_strict or is_vital:
             self.error(element, f"<{owner}> cannot take {what}")
         else:
             self.warn(element, f"<{owner}> ignores {what}")
+
+
+def _key_of(item: object) -> object:
+    return item if isinstance(item, str) else id(item)
 
 
 def _lacks(element: Element, declared: Attribute) -> str:

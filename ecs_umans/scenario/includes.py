@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ecs_umans.declarations.attributes import Attribute
+from ecs_umans.declarations.blocks import CORE_BLOCKS
+from ecs_umans.ecs.plugin import plugin_tags
 from ecs_umans.errors import FileError, InputError, Problem, suggest
 from ecs_umans.files.reading import read_bytes, refuse_too_many
 from ecs_umans.limits import (
@@ -25,17 +27,6 @@ FORMAT_VERSION = Attribute(name="format_version", xml="format_version", kind=int
 
 _SMALLER = "simulate a part of the scene"
 _CONFIG_PATH = Form([Attribute(name="path", xml="path", kind=str)])
-_BLOCKS = (
-    "simulation",
-    "configpath",
-    "obstacles",
-    "policies",
-    "agents",
-    "navigation",
-    "sources",
-    "systems",
-    "outputs",
-)
 
 
 class Files:
@@ -56,7 +47,7 @@ class Files:
             if element.tag.lower() == tag.lower():
                 yield element
             elif path := self._checker.leaf(element, _CONFIG_PATH).get("path"):
-                with self._checker.blaming(element):
+                with self._checker.about(element):
                     target = _follow(file.parent, path, (*chain, file))
                     yield from self.main_block(target, tag, (*chain, file))
 
@@ -70,7 +61,7 @@ class Files:
             self._checker.error(child, f"<{tag}> has both a file and content; use one of the two")
             break
         if path is not None:
-            with self._checker.blaming(element):
+            with self._checker.about(element):
                 shipped = shipped_policies() if tag == "Policies" else {}
                 target = _follow(self._main_folder, path, chain, shipped)
                 for included in self._top_level(target, (tag,), is_main=False):
@@ -105,8 +96,9 @@ class Files:
             has = f", only <{others[0].tag}>" if others else ""
             message = f"there is no top-level <{tags[0]}>{has}; is this the right file?"
             raise FileError([Problem(file, others[0].line if others else 1, message)])
-        for element in others:
-            if is_main or element.tag.lower() not in _BLOCKS:  # one file may serve several includes
+        blocks = "Simulation", "configPath", "Obstacles", *CORE_BLOCKS[1:], *plugin_tags()
+        for element in others:  # one file may serve several includes
+            if is_main or element.tag.lower() not in map(str.lower, blocks):
                 self._checker.warn(element, f"<{element.tag}> is ignored outside <{tags[0]}>")
 
     def _without_version(self, element: Element) -> Element:

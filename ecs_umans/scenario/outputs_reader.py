@@ -8,7 +8,7 @@ from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
 from ecs_umans.processors import OutputFile, OutputProcessor, Outputs, output_processors
 from ecs_umans.processors.plan import check_outputs
-from ecs_umans.processors.wiring import ProcessorName, WiringError
+from ecs_umans.processors.wiring import ProcessorName
 from ecs_umans.scenario.checking import Checker, Form, form_of
 from ecs_umans.scenario.elements import Element
 from ecs_umans.scenario.includes import FILE, Files
@@ -26,8 +26,6 @@ class OutputsReader:
     def __init__(self, checker: Checker, files: Files) -> None:
         self.outputs = Outputs()
         self._checker, self._files = checker, files
-        self._elements: dict[int, Element] = {}
-        """Where each processor and file came from, by its identity."""
 
     def read(self, element: Element) -> None:
         with self._checker.strictly():  # or a typing mistake could switch an assertion off
@@ -36,11 +34,8 @@ class OutputsReader:
 
     def check(self, space: Space) -> None:
         """Report, at their elements, the errors that only show once everything is wired up."""
-        try:
+        with self._checker.about(self.outputs):
             check_outputs(self.outputs, space)
-        except WiringError as error:
-            for culprit, message in error.errors:
-                self._checker.error(self._elements[id(culprit)], message)
 
     def _read_block(self, block: Element) -> None:
         checker, errors_before = self._checker, len(self._checker.errors)
@@ -56,22 +51,16 @@ class OutputsReader:
             elif tag == "MeasurementLine":
                 self._read_shape(child, Line, lines)
             elif tag == "Processor":
-                processors.append(
-                    self._noted(child, checker.build_chosen(child, _NAME, output_processors()))
-                )
+                processors.append(checker.build_chosen(child, _NAME, output_processors()))
                 checker.expect_no_children(child)
             else:
-                files.append(self._noted(child, checker.build(child, OutputFile)))
+                files.append(checker.build(child, OutputFile))
                 checker.expect_no_children(child)
         if len(checker.errors) == errors_before:
-            with checker.blaming(block):
+            with checker.about(block):
                 self.outputs = Outputs(
                     **settings, processors=processors, files=files, areas=areas, lines=lines
                 )
-
-    def _noted(self, element: Element, item: Any) -> Any:
-        self._elements[id(item)] = element
-        return item
 
     def _read_shape(self, element: Element, kind: Any, shapes: dict[str, Any]) -> None:
         errors_before = len(self._checker.errors)

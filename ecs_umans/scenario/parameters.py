@@ -13,13 +13,16 @@ import numpy as np
 from ecs_umans.declarations.attributes import Attribute, attributes_of
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import field_attributes, values_of
+from ecs_umans.ecs.plugin import Plugin
 from ecs_umans.ecs.schedule import EVERY
+from ecs_umans.ecs.spec import ChildList, Spec, child_lists
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.scenario.reader import with_policies
 from ecs_umans.specs.agent import COORDINATES, POLICY_ID, AgentSpec
 from ecs_umans.specs.agent_table import GROUPS, AgentTable
 from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.scenario import Scenario, scene_of
+from ecs_umans.specs.shipped_plugins import as_fields
 
 WHOLE_POLICY = "policy"
 """The one path that stands for a shipped policy's name or a <Policies> file."""
@@ -27,6 +30,7 @@ WHOLE_POLICY = "policy"
 Route = tuple[Any, ...]
 """The fields and indices that lead from a scenario to a value."""
 
+_CORE_WORDS = ("world", "policy", "agent", "system", "processor")
 _BODY = {*attributes_of(AgentSpec), "policy"} - {"id", "start_time"}
 
 
@@ -111,17 +115,7 @@ def _slots(scenario: Scenario, agent_ids: Iterable[int]) -> Iterator[tuple[str, 
             yield from _of(function, inner, (*route, "cost_functions", place))
     for agent_id in (None, *agent_ids):
         yield from _of_listed_agents(scenario.agent_table, agent_id)
-    yield from _of_sources(scenario)
-    if navigation := scenario.navigation:
-        for kind, field in ("place", "places"), ("door", "doors"):
-            for index, item in enumerate(getattr(navigation, field)):
-                yield from _of(
-                    item, [f"{kind}.", f"{kind}.{item.id}."], ("navigation", field, index)
-                )
-        for index, journey in enumerate(navigation.journeys):
-            for place, leg in enumerate(journey.legs):
-                route_to_leg = "navigation", "journeys", index, "legs", place
-                yield from _of(leg, [f"journey.{journey.id}.{place + 1}."], route_to_leg)
+    yield from _of_plugins(scenario.all_plugins)
     for index, (name, spec) in enumerate(scenario.named_systems.items()):
         yield from _of(spec.build(), [f"system.{name}."], ("systems", index, "settings"))
         yield f"system.{name}.", Slot(("systems", index, "every"), EVERY, spec.every)
@@ -165,16 +159,55 @@ def _of_listed_agents(agents: AgentTable, agent_id: int | None) -> Iterator[tupl
         yield from _of(component, [f"{prefix}{kind.__name__}."], ("agents", agent_id, kind))
 
 
-def _of_sources(scenario: Scenario) -> Iterator[tuple[str, Slot]]:
-    for index, source in enumerate(scenario.sources):
-        prefixes, route = ["source.", f"source.{source.id or index}."], ("sources", index)
-        for prefix, slot in _of(source, [*prefixes, "agent."], route):
-            if prefix != "agent." or slot.declared.name in _BODY:
-                yield prefix, slot
-                yield from _of_distribution(f"{prefix}{slot.declared.xml}.", slot)
-        for place, component in enumerate(source.components):
-            inner = [f"{each}{type(component).__name__}." for each in (*prefixes, "agent.")]
-            yield from _of(component, inner, (*route, "components", place))
+def _of_plugins(plugins: Sequence[Plugin]) -> Iterator[tuple[str, Slot]]:
+    """A block's children go by their own tags, as `door.main.open` does, unless those are taken."""
+    taken = {*_CORE_WORDS}
+    for index, plugin in enumerate(plugins):
+        block, route = plugin.xml_tag.lower(), ("all_plugins", index)
+        block = f"plugin.{block}" if block in taken else block
+        taken.add(block)
+        yield from _of_spec(plugin, [f"{block}."], route)
+        for inner in _spec_lists(plugin):
+            word = (
+                f"{block}.{inner.tag.lower()}" if inner.tag.lower() in taken else inner.tag.lower()
+            )
+            taken.add(word)
+            for place, item in enumerate(getattr(plugin, inner.name)):
+                own, inside = f"{word}.{_id_of(item, place)}.", (*route, inner.name, place)
+                yield from _of_spec(item, [f"{word}.", own], inside)
+                yield from _of_descendants(item, own, inside)
+
+
+def _of_descendants(spec: Spec, prefix: str, route: Route) -> Iterator[tuple[str, Slot]]:
+    """Such as `journey.shop.1.wait`. Their tag is needed only if there are several kinds."""
+    for inner in (lists := _spec_lists(spec)):
+        start = f"{prefix}{inner.tag.lower()}." if len(lists) > 1 else prefix
+        for place, item in enumerate(getattr(spec, inner.name)):
+            own, inside = f"{start}{_id_of(item, place + 1)}.", (*route, inner.name, place)
+            yield from _of_spec(item, [own], inside)
+            yield from _of_descendants(item, own, inside)
+
+
+def _of_spec(spec: Spec, prefixes: Sequence[str], route: Route) -> Iterator[tuple[str, Slot]]:
+    """Its own attributes, and its components' fields."""
+    prefixes = [*prefixes, *["agent."] * spec.makes_agents]
+    for prefix, slot in _of(spec, prefixes, route):
+        if prefix != "agent." or slot.declared.name in _BODY:
+            yield prefix, slot
+            yield from _of_distribution(f"{prefix}{slot.declared.xml}.", slot)
+    for inner in (each for each in child_lists(type(spec)) if each.kind is Component):
+        for place, component in enumerate(getattr(spec, inner.name)):
+            named = [f"{each}{type(component).__name__}." for each in prefixes]
+            yield from _of(component, named, (*route, inner.name, place))
+
+
+def _spec_lists(spec: Spec) -> list[ChildList]:
+    return [each for each in child_lists(type(spec)) if each.kind is not Component]
+
+
+def _id_of(spec: Spec, otherwise: int) -> object:
+    own_id = getattr(spec, "id", None)
+    return otherwise if own_id in (None, "") else own_id
 
 
 def _of_distribution(prefix: str, whole: Slot) -> Iterator[tuple[str, Slot]]:
@@ -196,13 +229,15 @@ def _changed(holder: Any, changes: Sequence[tuple[Route, Any]]) -> Any:
         return holder
     if isinstance(holder, AgentTable):
         return _changed_agents(holder, [change for change in changes if change[0]])
-    if isinstance(holder, tuple):
+    if isinstance(holder, tuple | list):
         return tuple(_changed(item, inner.get(place, ())) for place, item in enumerate(holder))
     if isinstance(holder, Mapping):
         return {**holder, **{key: _changed(None, own) for key, own in inner.items()}}
     fields = {name: _changed(getattr(holder, name), own) for name, own in inner.items()}
     if isinstance(holder, Component):
         return type(holder)(**values_of(holder) | fields)
+    if isinstance(holder, Scenario) and "all_plugins" in fields:
+        fields |= as_fields(fields.pop("all_plugins"))
     return replace(holder, **fields)
 
 

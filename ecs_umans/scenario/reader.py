@@ -10,29 +10,25 @@ from typing import Any
 
 from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.costs import cost_functions
-from ecs_umans.declarations.attributes import Attribute
+from ecs_umans.ecs.plugin import Plugin, plugin_tags
 from ecs_umans.ecs.schedule import EVERY
-from ecs_umans.errors import FileError, InputError, Problem, SimulationWarning
-from ecs_umans.geometry.edges import Polygon
+from ecs_umans.errors import FileError, InputError, ItemError, SimulationWarning
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.agents_reader import AgentsReader
 from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scenarios
-from ecs_umans.scenario.checking import NAME, NO_ATTRIBUTES, Checker, form_of, text_of
+from ecs_umans.scenario.checking import NAME, Checker, form_of, text_of
 from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.scenario.includes import Files
-from ecs_umans.scenario.navigation_reader import NavigationReader
 from ecs_umans.scenario.outputs_reader import OutputsReader
+from ecs_umans.scenario.plugin_reader import read_plugin
+from ecs_umans.scenario.world_reader import WorldReader
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Origin, Scenario, claim_policy_id
 from ecs_umans.specs.system import SystemSpec
-from ecs_umans.specs.worlds import WORLD_TYPES, InfiniteWorld, WorldSpec, as_obstacle, space_of
+from ecs_umans.specs.worlds import space_of
 from ecs_umans.systems import optional_systems
 
 PathOrName = str | PathLike[str]
-
-_WORLD_TYPE = Attribute(
-    name="type", xml="type", kind=str, default="Infinite", choices=tuple(WORLD_TYPES)
-)
 
 
 def load_scenario(
@@ -91,9 +87,12 @@ class _Reader:
         self.checker = Checker()
         self.files = Files(self.checker)
         self._outputs = OutputsReader(self.checker, self.files)
-        self._navigation = NavigationReader(self.checker, self.files)
-        self._world: WorldSpec = InfiniteWorld()
-        self._obstacles: list[Polygon] = []
+        self._world = WorldReader(self.checker, self.files)
+        self._root: Element | None = None
+        self._settings: dict[str, Any] = {}
+        self._plugins: list[Plugin] = []
+        self._can_check_plugins = False
+        """Whether all that they may refer to has been read without an error."""
         self._policies: list[PolicySpec] = []
         self._systems: list[SystemSpec] = []
         # A policy with an error still counts as defined, or each of its agents would get one too.
@@ -102,30 +101,15 @@ class _Reader:
         self._agents = AgentsReader(self.checker, self._policy_ids)
 
     def scenario(self, file: Path) -> Scenario:
-        settings: dict[str, Any] = {}
         with self._reporting(), collector_paused():
             for simulation in self.files.main_block(file, "Simulation"):
-                settings = self._read_simulation(simulation)
-        try:
-            return Scenario(
-                **settings,
-                world=self._world,
-                obstacles=self._obstacles,
-                policies=self._policies,
-                agents=(agents := self._agents.table()),
-                navigation=self._navigation.navigation,
-                sources=self._navigation.sources,
-                systems=self._systems,
-                outputs=self._outputs.outputs,
-                name=file.stem,
-                origin=Origin(
-                    self.files.digests,
-                    self.checker.grouped_warnings(),
-                    (self._world, tuple(self._obstacles), agents),
-                ),
-            )
-        except InputError as error:  # a limit that only the whole can exceed
-            raise FileError([Problem(simulation.file, simulation.line, str(error))]) from None
+                self._read_simulation(simulation)
+            if not self.checker.errors:
+                with self.checker.about(self._root):
+                    scenario = self._assembled(file.stem)
+            elif self._can_check_plugins:
+                self._check_plugins()
+        return scenario
 
     def policy_file(self, path_or_name: PathOrName) -> list[PolicySpec]:
         with self._reporting():
@@ -148,49 +132,63 @@ class _Reader:
         try:
             yield
         except FileError as fatal:
-            self.checker.errors += fatal.problems
-        if self.checker.errors:
+            self.checker.errors += ((problem, problem.message) for problem in fatal.problems)
+        if problems := self.checker.problems(otherwise=self._root):
             files = list(self.files.digests)
-            errors = sorted(self.checker.errors, key=lambda e: (files.index(e.file), e.line or 0))
-            raise FileError(errors, self.checker.grouped_warnings())
+            problems.sort(key=lambda each: (files.index(each.file), each.line or 0))
+            raise FileError(problems, self.checker.grouped_warnings())
 
-    def _read_simulation(self, element: Element) -> dict[str, Any]:
-        settings = self.checker.values(element, form_of(Scenario))
+    def _read_simulation(self, element: Element) -> None:
+        checker, self._root = self.checker, element
+        self._settings = checker.values(element, form_of(Scenario))
+        self._can_check_plugins = not checker.errors
         readers = {
-            "World": self._read_world,
+            "World": self._world.read,
             "Policies": self._read_policies,
             "Agents": self._read_agents,
-            "Navigation": self._navigation.read_navigation,
-            "Sources": self._navigation.read_sources,
             "Systems": self._read_systems,
             "Outputs": self._outputs.read,
         }
-        for tag, child in self.checker.children(element, once=readers):
-            readers[tag](child)
-        self._outputs.check(space_of(self._world, self._obstacles))
+        for tag, child in checker.children(element, once=[*readers, *plugin_tags()]):
+            errors_before = len(checker.errors)
+            if tag in readers:
+                readers[tag](child)
+            elif plugin := read_plugin(checker, self.files, tag, child):
+                self._plugins.append(plugin)
+            if len(checker.errors) > errors_before and tag not in ("Agents", "Systems", "Outputs"):
+                self._can_check_plugins = False
+        self._outputs.check(space_of(self._world.world, self._world.obstacles))
         if self._policy_ids_are_known:
             self._agents.check_policies()
-        policy_ids = self._policy_ids if self._policy_ids_are_known else None
-        self._navigation.check(self._agents.journey_uses, policy_ids)
-        return settings
 
-    def _read_world(self, element: Element) -> None:
-        if world := self.checker.build_chosen(element, _WORLD_TYPE, WORLD_TYPES):
-            self._world = world
-        for tag, child in self.checker.children(element, once=["Obstacles", "FloorPlan"]):
-            if tag == "FloorPlan":
-                self._obstacles += self._navigation.read_floor_plan(child)
-            else:
-                for obstacle in self.files.items(child, "Obstacles", "Obstacle"):
-                    self._read_obstacle(obstacle)
+    def _assembled(self, name: str) -> Scenario:
+        world, obstacles, agents = self._world.world, self._world.obstacles, self._agents.table()
+        return Scenario(
+            **self._settings,
+            world=world,
+            obstacles=obstacles,
+            policies=self._policies,
+            agents=agents,
+            plugins=self._plugins,
+            systems=self._systems,
+            outputs=self._outputs.outputs,
+            name=name,
+            origin=Origin(
+                self.files.digests,
+                self.checker.grouped_warnings(),
+                (world, tuple(obstacles), agents),
+                plan=self._world.plan,
+            ),
+        )
 
-    def _read_obstacle(self, element: Element) -> None:
-        errors_before = len(self.checker.errors)
-        self.checker.values(element, NO_ATTRIBUTES)
-        points = self.checker.points(element)
-        if len(self.checker.errors) == errors_before:
-            with self.checker.blaming(element):
-                self._obstacles.append(as_obstacle(points, self._world))
+    def _check_plugins(self) -> None:
+        """For the report's sake, although there will be no scenario."""
+        try:
+            self._assembled("")
+        except ItemError as error:
+            self.checker.errors += error.errors
+        except InputError:
+            pass  # it follows from an error that is known
 
     def _read_policies(self, element: Element) -> None:
         errors_before, read = len(self.checker.errors), 0
@@ -210,10 +208,10 @@ class _Reader:
         if not functions:
             self.checker.error(element, '<Policy> has no cost; add <costfunction name="…"/>')
         if "id" in settings:
-            with self.checker.blaming(element):
+            with self.checker.about(element):
                 claim_policy_id(settings["id"], self._policy_ids)
         if len(self.checker.errors) == errors_before:
-            with self.checker.blaming(element):
+            with self.checker.about(element):
                 self._policies.append(PolicySpec(**settings, cost_functions=functions))
 
     def _read_cost_function(self, element: Element) -> Any:
@@ -237,5 +235,5 @@ class _Reader:
                     settings = self.checker.leaf(child, form_of(kind, NAME, EVERY))
                     name, every = settings.pop("name", ""), settings.pop("every", 1)
                     if len(self.checker.errors) == errors_before:
-                        with self.checker.blaming(child):
+                        with self.checker.about(child):
                             self._systems.append(SystemSpec(name, settings, every))

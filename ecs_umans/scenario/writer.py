@@ -9,12 +9,12 @@ from lxml import etree
 
 from ecs_umans.declarations.attributes import Attribute, HasAttributes, attributes_of
 from ecs_umans.ecs.component import Component, values_of
+from ecs_umans.ecs.spec import Spec, child_lists
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
 from ecs_umans.scenario.agents_reader import AGENT_CHILDREN, JOURNEY
 from ecs_umans.scenario.includes import FORMAT_VERSION
 from ecs_umans.specs.agent import COORDINATES, AgentSpec
-from ecs_umans.specs.navigation import Navigation
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.system import SystemSpec
@@ -32,12 +32,7 @@ def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
         )
     etree.SubElement(root, "Policies").extend(map(_policy, scenario.policies))
     etree.SubElement(root, "Agents").extend(map(_agent, scenario.agents))
-    if scenario.navigation:
-        root.append(_navigation(scenario.navigation))
-    if scenario.sources:
-        etree.SubElement(root, "Sources").extend(
-            _with_components(_element("Source", each), each.components) for each in scenario.sources
-        )
+    root.extend(_spec(plugin.xml_tag, plugin) for plugin in scenario.all_plugins)
     if scenario.systems:
         etree.SubElement(root, "Systems").extend(map(_system, scenario.systems))
     if scenario.outputs != Outputs():
@@ -103,13 +98,13 @@ def _agent(agent: AgentSpec) -> etree._Element:
     return _with_components(element, agent.components)
 
 
-def _navigation(navigation: Navigation) -> etree._Element:
-    element = etree.Element("Navigation")
-    element.extend(_element("Place", place) for place in navigation.places)
-    element.extend(_element("Door", door) for door in navigation.doors)
-    for journey in navigation.journeys:
-        element.append(_element("Journey", journey))
-        element[-1].extend(_element("Go", leg) for leg in journey.legs)
+def _spec(tag: str, spec: Spec) -> etree._Element:
+    element = _element(tag, spec)
+    for inner in child_lists(type(spec)):
+        if inner.kind is Component:
+            _with_components(element, getattr(spec, inner.name))
+        else:
+            element.extend(_spec(inner.tag, each) for each in getattr(spec, inner.name))
     return element
 
 

@@ -9,11 +9,10 @@ import numpy as np
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components.kinematics import Kinematics
 from ecs_umans.declarations.attributes import Attribute, Declared, attribute, checked
-from ecs_umans.ecs.component import Component, values_of
+from ecs_umans.ecs.component import Component, as_components
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.limits import LARGEST_ID
-from ecs_umans.user_code.locations import is_built_in
 
 COORDINATES = tuple(Attribute(name=axis, xml=axis, kind=float) for axis in "xy")
 CHANNELS = tuple(
@@ -129,22 +128,6 @@ def as_point(values: Any, what: str) -> Vector:
 def as_colour(values: Any) -> tuple[int, int, int]:
     red, green, blue = _checked_group(CHANNELS, values, "colour")
     return red, green, blue
-
-
-def as_components(components: Any) -> tuple[Component, ...]:
-    listed: list[Any] = (
-        [components] if isinstance(components, Component | type) else list(components)
-    )
-    if not all(isinstance(each, Component) and not is_built_in(type(each)) for each in listed):
-        raise InputError(
-            f"components={components!r} must be instances of your own Component classes"
-        )
-    if len(set(map(type, listed))) < len(listed):
-        raise InputError("an agent takes only one component of each class")
-    return tuple(
-        type(each)(**{f: type(each.defaults[f])(v) for f, v in values_of(each).items()})
-        for each in listed
-    )
 
 
 def _checked_group(parts: Sequence[Attribute], values: Any, what: str) -> list[Any]:

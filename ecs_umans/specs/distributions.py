@@ -18,6 +18,13 @@ _USUAL_CUT = 3  # standard deviations
 
 @dataclass(frozen=True)
 class Distribution(Value):
+    """The type of an attribute that is drawn at random.
+
+    As text it is a number, `uniform(low, high)`, `normal(mean, sd)` or
+    `normal(mean, sd, low, high)`. `quantile(share)` turns a random number between 0 and 1 into a
+    draw.
+    """
+
     name: str
     numbers: tuple[float, ...]
 

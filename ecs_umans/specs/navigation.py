@@ -1,40 +1,22 @@
-"""Where agents go: a <Navigation> element, as Python."""
+"""Where agents go: the elements inside <Navigation>, as Python."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, cast
+from collections.abc import Sequence
+from typing import Literal, cast
 
 import shapely
 
-from ecs_umans.declarations.attributes import Attribute, Declared, Value, Words, attribute
-from ecs_umans.errors import InputError, suggest
+from ecs_umans.declarations.attributes import Numbers, Words, attribute
+from ecs_umans.ecs.spec import Spec, children
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Area, Line, Point
 
-_NUMBER = Attribute(name="", xml="", kind=float, at_least=0)
 
-
-class Numbers(tuple[float, ...], Value):
-    """As text, they have spaces between them. None is negative."""
-
-    @classmethod
-    def coerce(cls, value: Any) -> Any:
-        parts = value.replace(", ", " ").split() if isinstance(value, str) else value
-        parts = parts if hasattr(parts, "__iter__") else [parts]
-        return cls(_NUMBER.parse(str(part)) for part in parts)
-
-    def __str__(self) -> str:
-        return " ".join(map(_NUMBER.format, self))
-
-
-def require_shape(owner: str, name: str, shape: Any) -> None:
-    if isinstance(shape, str):
-        raise InputError(f"{owner}: {name}={shape!r} must be coordinates, or WKT")
-
-
-class Place(Declared):
+class Place(Spec):
     """Somewhere to go: an area, or a point."""
+
+    acted_on_by = "Journeys"
 
     id: str = attribute(meaning="one word; journeys name it")
     area: Area | None = attribute(
@@ -48,7 +30,6 @@ class Place(Declared):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_shape(f"place {self.id}", "area", self.area)
         if (self.area is None) == (self.point is None):
             raise InputError(f"place {self.id} needs either an area or a point")
 
@@ -61,8 +42,10 @@ class Place(Declared):
         return Area(disc.exterior.coords[:-1])
 
 
-class Door(Declared):
+class Door(Spec):
     """A thin wall while it is closed. Those with no other way wait in front of it."""
+
+    acted_on_by = "Doors"
 
     id: str = attribute(meaning="one word")
     line: Line = attribute(meaning="`x1,y1,x2,y2`, across the opening", unit="m")
@@ -72,7 +55,6 @@ class Door(Declared):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_shape(f"door {self.id}", "line", self.line)
         opens_first = min(self.open_at, default=math.inf) < min(self.close_at, default=math.inf)
         if (self.open_at or self.close_at) and opens_first == self.open:
             state, hint = ("open", "false") if self.open else ("closed", "true")
@@ -86,7 +68,7 @@ class Door(Declared):
         return *self.line.points, self.line.points[-1]
 
 
-class Go(Declared):
+class Go(Spec):
     """One leg of a journey."""
 
     to: Words = attribute(meaning="a place, or several to choose from")
@@ -107,62 +89,8 @@ class Go(Declared):
             raise InputError(f"give {len(self.to)} shares, one for each place, and not all 0")
 
 
-class Journey(Declared):
+class Journey(Spec):
     """Legs to walk, one after another."""
 
-    legs: Sequence[Go]
+    legs: Sequence[Go] = children(Go, required=True)
     id: str = attribute(meaning="one word; agents and sources name it")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._settle("legs", tuple(self.legs))
-        if not self.legs or not all(isinstance(leg, Go) for leg in self.legs):
-            raise InputError(f'journey {self.id} needs legs; add <Go to="…"/>')
-
-
-@dataclass(frozen=True, kw_only=True)
-class Navigation:
-    """With this, even if it is empty, agents find their way around obstacles."""
-
-    places: Sequence[Place] = ()
-    doors: Sequence[Door] = ()
-    journeys: Sequence[Journey] = ()
-
-    def __post_init__(self) -> None:
-        for name, kind in ("places", Place), ("doors", Door), ("journeys", Journey):
-            object.__setattr__(self, name, items := tuple(getattr(self, name)))
-            if not all(isinstance(item, kind) for item in items):
-                raise InputError(f"{name} must all be of the class {kind.__name__}")
-        for _, message in navigation_errors(self.places, self.doors, self.journeys):
-            raise InputError(message)
-
-    @property
-    def all_journeys(self) -> dict[str, Sequence[Go]]:
-        """A place's id also stands for the journey that goes just there."""
-        direct = {place.id: (Go(to=Words([place.id])),) for place in self.places}
-        return direct | {journey.id: journey.legs for journey in self.journeys}
-
-
-def navigation_errors(
-    places: Sequence[Place], doors: Sequence[Door], journeys: Sequence[Journey]
-) -> Iterator[tuple[object, str]]:
-    """Each with the item that is wrong."""
-    groups: list[Sequence[Any]] = [[*places, *journeys], doors]
-    for group in groups:
-        taken = set()
-        for item in group:
-            if item.id in taken or Words.coerce(item.id) != (item.id,):
-                yield item, f"the id {item.id!r} must be one word, and used only once"
-            taken.add(item.id)
-    known = [place.id for place in places]
-    for leg in (leg for journey in journeys for leg in journey.legs):
-        for name in (name for name in leg.to if name not in known):
-            yield leg, f"there is no place {name!r}; {suggest(name, known)}"
-
-
-def journey_error(name: str, navigation: Navigation | None) -> str | None:
-    known = navigation.all_journeys if navigation else {}
-    if name in known:
-        return None
-    hint = suggest(name, known) if known else "define it in <Navigation>"
-    return f"there is no journey or place {name!r}; {hint}"

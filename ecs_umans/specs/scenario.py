@@ -3,26 +3,30 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
-from ecs_umans.costs import TimeGap
 from ecs_umans.declarations.attributes import Declared, attribute
 from ecs_umans.ecs.clock import steps_to_reach
-from ecs_umans.errors import InputError, counted
+from ecs_umans.ecs.plugin import Plugin
+from ecs_umans.ecs.spec import Spec, with_descendants
+from ecs_umans.errors import ErrorLog, InputError, counted
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.limits import MOST_AGENTS, MOST_EDGES, MOST_STEPS
 from ecs_umans.specs.agent import AgentNumbering, AgentSpec
 from ecs_umans.specs.agent_table import AgentTable
-from ecs_umans.specs.navigation import Navigation, journey_error
 from ecs_umans.specs.outputs import Outputs
 from ecs_umans.specs.policy import PolicySpec, no_such_policy
-from ecs_umans.specs.source import Source
+from ecs_umans.specs.shipped_plugins import as_fields, from_shorthands, require_journey
 from ecs_umans.specs.system import SystemSpec
 from ecs_umans.specs.worlds import InfiniteWorld, WorldSpec, as_obstacle
+from ecs_umans.user_code.error_context import as_input_error, as_lines
 
-_RUNNING = 3.0  # m/s
+if TYPE_CHECKING:
+    from ecs_umans.navigation.plugin import Navigation
+    from ecs_umans.specs.source import Source
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Origin:
     """The world, obstacles and agents in them, to tell whether Python has changed any since."""
     settings: dict[str, str] = field(default_factory=dict)
     """What has been set by its path since."""
+    plan: Bounds | None = None
+    """The box around the floor plan, if there was one."""
 
     @property
     def digests(self) -> dict[str, str]:
@@ -54,8 +60,10 @@ class Scenario(Declared):
     obstacles: Sequence[Polygon] = field(default=(), repr=False)
     policies: Sequence[PolicySpec] = field(default=(), repr=False)
     agents: Sequence[AgentSpec] = field(default=(), repr=False)
-    navigation: Navigation | None = field(default=None, repr=False)
-    sources: Sequence[Source] = field(default=(), repr=False)
+    navigation: "Navigation | None" = field(default=None, repr=False)
+    sources: Sequence["Source"] = field(default=(), repr=False)
+    plugins: Sequence[Plugin] = field(default=(), repr=False)
+    """Those besides navigation and sources."""
     systems: Sequence[SystemSpec] = field(default=(), repr=False)
     outputs: Outputs = field(default_factory=Outputs, repr=False)
 
@@ -66,7 +74,11 @@ class Scenario(Declared):
         super().__post_init__()
         if not isinstance(self.world, WorldSpec):
             raise InputError("world must be an InfiniteWorld(), a PlanarWorld or a ToricWorld")
+        if isinstance(self.plugins, Plugin | type):
+            raise InputError("plugins must be a list; put brackets around it")
         self._settle("sources", tuple(self.sources))
+        for name, value in as_fields(self.all_plugins).items():
+            self._settle(name, value)
         self._settle("obstacles", tuple(as_obstacle(each, self.world) for each in self.obstacles))
         self._settle("policies", tuple(self.policies))
         self._settle("systems", tuple(self.systems))
@@ -78,38 +90,47 @@ class Scenario(Declared):
             claim_policy_id(policy.id, policy_ids)
         if not isinstance(self.agents, AgentTable):
             self._settle("agents", AgentTable.of(map(AgentNumbering().identify, self.agents)))
+        self._check_plugins()
         agents = self.agent_table.rows
         if len(strays := agents[~np.isin(agents["policy"], list(policy_ids))]):
             message = no_such_policy(strays["policy"][0], policy_ids)
             raise InputError(f"agent {strays['id'][0]}: {message}")
         diameter = 2 * agents["radius"].max(initial=0)
         self.world.check_span(diameter, diameter, "an agent")
-        self._check_navigation(policy_ids)
         self._check_size()
 
     def _check_size(self) -> None:
-        at_once = sum(source.count or 0 for source in self.sources if not source.rate)
         for count, what, limit in (
             (self.steps or 0, "steps (end_time / delta_time)", MOST_STEPS),
-            (len(self.agents) + at_once, "agents", MOST_AGENTS),
+            (len(self.agents), "agents", MOST_AGENTS),
             (sum(map(len, self.obstacles)), "edges", MOST_EDGES),
         ):
             if count > limit:
                 raise InputError(f"there are {count:,} {what}; the limit is {limit:,}")
 
-    def _check_navigation(self, policy_ids: set[int]) -> None:
-        if not isinstance(self.navigation, Navigation | None) or not all(
-            isinstance(each, Source) for each in self.sources
-        ):
-            raise InputError("navigation must be a Navigation(), and sources a list of Source")
-        if self.navigation and self.world.torus.width:
-            raise InputError("there is no routing in a toric world; leave the navigation out")
+    def _check_plugins(self) -> list[str]:
+        """Returns their warnings."""
+        log = ErrorLog()
+        warnings: list[str] = []
+        for spec in with_descendants(self.all_plugins):
+            with log.about(spec), as_input_error(f"{type(spec).__name__}.check"):
+                warnings += map(str, as_lines(spec.check(self)))
         journeys = {each.get("journey") for each in self.agent_table.extras.values()}
-        for name in sorted(filter(None, journeys | {source.journey for source in self.sources})):
-            if message := journey_error(name, self.navigation):
-                raise InputError(message)
-        for policy_id in {source.policy for source in self.sources} - policy_ids:
-            raise InputError(f"a source: {no_such_policy(policy_id, policy_ids)}")
+        for name in sorted(filter(None, journeys)):
+            with log.about(f"journey {name}"):
+                require_journey(name, self.navigation)
+        log.raise_errors()
+        return list(dict.fromkeys(warnings))
+
+    @property
+    def all_plugins(self) -> list[Plugin]:
+        """In the order in which they are built: navigation, sources, and then `plugins`."""
+        return [*from_shorthands(self.navigation, self.sources), *self.plugins]
+
+    @property
+    def agent_makers(self) -> list[Spec]:
+        """The sources, and whatever is like them in other plug-ins."""
+        return [spec for spec in with_descendants(self.all_plugins) if spec.makes_agents]
 
     @property
     def agent_table(self) -> AgentTable:
@@ -141,7 +162,7 @@ class Scenario(Declared):
         return replace(self, policies=[replace(policy, id=policy_id) for policy_id in ids])
 
     def _warnings(self) -> Iterator[str]:
-        if not (self.agents or self.sources):
+        if not (self.agents or self.agent_makers):
             yield "the scenario has no agents"
         for policy in (each for each in self.policies if each.samples_a_force_coarsely):
             yield (
@@ -149,7 +170,7 @@ class Scenario(Declared):
                 'reach their own; use gradient, or sampling with SamplingBase="current velocity" '
                 'and SamplingRadius="maximum acceleration"'
             )
-        yield from self._warnings_about_sources()
+        yield from self._check_plugins()
         agents = self.agent_table.rows
         if len(hasty := agents["id"][agents["preferred_speed"] > agents["max_speed"]]):
             yield (
@@ -158,8 +179,6 @@ class Scenario(Declared):
             )
         if (steps := self.steps) is None:
             return
-        if any(steps_to_reach(each.start_time, self.delta_time) >= steps for each in self.sources):
-            yield f"a source will never start: the run ends at {self.end_time:g} s"
         start_times, counts = np.unique(agents["start_time"], return_counts=True)
         too_late = [steps_to_reach(time, self.delta_time) >= steps for time in start_times.tolist()]
         if any(too_late):
@@ -167,20 +186,6 @@ class Scenario(Declared):
                 f"{counted(counts[too_late].sum(), 'agent')} will never appear: the run ends at "
                 f"{self.end_time:g} s, and start_time goes up to {start_times[-1]:g} s"
             )
-
-    def _warnings_about_sources(self) -> Iterator[str]:
-        keep_a_gap = {
-            policy.id
-            for policy in self.policies
-            if any(isinstance(function, TimeGap) for function in policy.cost_functions)
-        }
-        if any(each.policy in keep_a_gap and each.radius == Source.radius for each in self.sources):
-            yield (
-                "a source has the default radius, which gives the pedestrian policy far too low a "
-                'flow; write rad="0.1", with which it was fitted'
-            )
-        if any(each.preferred_speed.quantile(0.5) > _RUNNING for each in self.sources):
-            yield f"a source's pref_speed is over {_RUNNING:g} m/s, a run; is it in km/h?"
 
 
 def scene_of(scenario: Scenario) -> object:

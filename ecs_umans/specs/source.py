@@ -3,25 +3,43 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecs_umans.declarations.attributes import Declared, attribute
+from ecs_umans.costs import TimeGap
+from ecs_umans.declarations.attributes import attribute, attributes_of
 from ecs_umans.ecs import Component
+from ecs_umans.ecs.clock import steps_to_reach
+from ecs_umans.ecs.spec import Spec, children
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.shapes import Area, Point
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.limits import MOST_AGENTS
-from ecs_umans.specs.agent import AgentSpec, as_components
+from ecs_umans.specs.agent import AgentSpec
 from ecs_umans.specs.distributions import Distribution
-from ecs_umans.specs.navigation import require_shape
+from ecs_umans.specs.policy import no_such_policy
+from ecs_umans.specs.shipped_plugins import require_journey
 
-_fixed = Distribution.coerce
+if TYPE_CHECKING:
+    from ecs_umans.specs.scenario import Scenario
+
+_RUNNING = 3.0  # m/s
 
 
-class Source(Declared):
+def _as_for_an_agent(name: str, meaning: str = "") -> Any:
+    """An attribute with the name in files, the default, the unit and the limit of an agent's."""
+    own = attributes_of(AgentSpec)[name]
+    return attribute(
+        own.default, meaning or own.meaning, unit=own.unit, xml=own.xml, above=own.above
+    )
+
+
+class Source(Spec):
     """It puts agents at random free spots of its area. Those who find none wait for one."""
 
-    components: Sequence[Component] = ()
+    makes_agents = True
+    acted_on_by = "Sources"
+
+    components: Sequence[Component] = children(Component)
 
     area: Area = attribute(meaning="`xmin,ymin,xmax,ymax` or WKT", unit="m")
     id: str | None = attribute(None, "its name in messages; by default a number")
@@ -41,31 +59,41 @@ class Source(Declared):
     journey: str | None = attribute(None, "a journey or a place to go to")
     goal: Point | None = attribute(None, "`x,y`, in place of a journey", unit="m")
     policy: int = attribute(0, "its agents' policy", at_least=0)
-    radius: Distribution = attribute(
-        _fixed(AgentSpec.radius), "may be a distribution", unit="m", xml="rad"
-    )
-    preferred_speed: Distribution = attribute(
-        _fixed(AgentSpec.preferred_speed), "may be a distribution", unit="m/s", xml="pref_speed"
-    )
+    radius: Distribution = _as_for_an_agent("radius", "may be a distribution")
+    preferred_speed: Distribution = _as_for_an_agent("preferred_speed", "may be a distribution")
     reaction_time: Distribution = attribute(
-        _fixed(0), "how long each stands before its journey; may be a distribution", unit="s"
+        0,
+        "how long each stands before its journey; may be a distribution",
+        unit="s",
     )
-    max_speed: float = attribute(
-        AgentSpec.max_speed, "raised to the agent's pref_speed if need be", unit="m/s", above=0
-    )
-    max_acceleration: float = attribute(
-        AgentSpec.max_acceleration, "unless pushed", unit="m/s²", above=0
-    )
-    mass: float = attribute(AgentSpec.mass, "divides every force", unit="kg", above=0)
+    max_speed: float = _as_for_an_agent("max_speed", "raised to the agent's pref_speed if need be")
+    max_acceleration: float = _as_for_an_agent("max_acceleration")
+    mass: float = _as_for_an_agent("mass")
     velocity: Point = attribute(Point(0.0, 0.0), "`vx,vy` at the start", unit="m/s", xml="vel")
     remove_at_goal: bool = attribute(True, "leave the world on arrival")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._settle("components", as_components(self.components))
-        require_shape("a source", "area", self.area)
         for message in itertools.chain(_errors_in_numbers(self), _errors_in_agents(self)):
             raise InputError(f"a source {message}")
+
+    def check(self, scenario: "Scenario") -> Iterator[str]:
+        policies = {policy.id: policy for policy in scenario.policies}
+        if self.policy not in policies:
+            raise InputError(f"a source: {no_such_policy(self.policy, policies)}")
+        if self.journey:
+            require_journey(self.journey, scenario.navigation)
+        functions = policies[self.policy].cost_functions
+        if self.radius == Source.radius and any(isinstance(each, TimeGap) for each in functions):
+            yield (
+                "a source has the default radius, which gives the pedestrian policy far too low a "
+                'flow; write rad="0.1", with which it was fitted'
+            )
+        if self.preferred_speed.quantile(0.5) > _RUNNING:
+            yield f"a source's pref_speed is over {_RUNNING:g} m/s, a run; is it in km/h?"
+        steps = scenario.steps
+        if steps is not None and steps_to_reach(self.start_time, scenario.delta_time) >= steps:
+            yield f"a source will never start: the run ends at {scenario.end_time:g} s"
 
 
 def _errors_in_numbers(source: Source) -> Iterator[str]:

@@ -9,7 +9,6 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.ecs import Phase, System
 from ecs_umans.errors import InputError
 from ecs_umans.processors import Outputs
 from ecs_umans.resources.spawn_queue import SpawnQueue
@@ -114,24 +113,15 @@ def match_agents(
     return matched
 
 
-class _Register(System):
-    phase = Phase.SPAWN
-    after, before = "Sources", "Spawning"
-
-    def __init__(self, people: dict[int, AgentSpec]) -> None:
-        self._people = people
-
-    def process(self) -> None:
-        self._people |= self.world.resource(SpawnQueue).waiting
-
-
 def _people_of(scenario: Scenario, seed: int, steps: int) -> dict[int, AgentSpec]:
     """It takes a run to know whom the sources make."""
     people = {agent.id or 0: agent for agent in scenario.agents}
     if scenario.sources:
         with Simulation(replace(scenario, outputs=Outputs()), seed=seed) as sim:
-            sim.add_system(_Register(people))
-            sim.step(min(steps, scenario.steps or steps))
+            for _ in range(min(steps, scenario.steps or steps)):
+                for name in sim.step_by_system():
+                    if name == "Sources":
+                        people |= sim.world.resource(SpawnQueue).waiting
     return people
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_umans.assembly.plugins import facts_of
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.inspection.timing import StepTimes
 from ecs_umans.processors.library.times import NOT_EVACUATED, EvacuationTime
@@ -30,6 +31,11 @@ def measure_run(
             if watch:
                 watch(sim)
         values = scores.values() | {"compute_time": times.moving_the_crowd(but=Scores.__name__)}
+    for tag, facts in facts_of(sim.world).items():
+        numbers = {
+            name: each for name, each in facts.items() if isinstance(each, int | float | None)
+        }
+        values |= {f"{tag.lower()}_{name}": each for name, each in numbers.items()}
     if not sim.is_measured:
         return Outcome(values, sim.warnings)
     results = sim.results

@@ -30,6 +30,11 @@ def is_users_file(file: str) -> bool:
     )
 
 
+def innermost_frame(error: BaseException) -> FrameType:
+    """The one that raised it."""
+    return [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1]
+
+
 def users_frame(error: BaseException) -> tuple[FrameType, int] | None:
     """The innermost call in the user's own files, and its line."""
     frames = traceback.walk_tb(error.__traceback__)

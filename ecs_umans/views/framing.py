@@ -28,7 +28,7 @@ def direction_colours(directions: Doubles) -> Doubles:
 
 def agent_colours(agents: AgentsById) -> Doubles:
     """An agent's own colour, or else that of the way to its goal."""
-    ways = np.where(agents.at_goal[:, None], 0, agents.goals - agents.positions)
+    ways = np.where(agents.at_goal[:, None], 0, np.nan_to_num(agents.goals - agents.positions))
     return np.where(
         agents.colours.any(axis=1, keepdims=True), agents.colours / 255, direction_colours(ways)
     )

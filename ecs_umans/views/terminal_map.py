@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from rich.text import Text
 
+from ecs_umans.assembly.plugins import all_marks
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.space import widened
@@ -28,12 +29,7 @@ class TerminalMap:
         starts = np.column_stack([agents["x"], agents["y"]])
         goals = np.column_stack([agents["goal_x"], agents["goal_y"]])
         reach = max(25.0, 2 * np.ptp(starts, axis=0).max()) if len(starts) else 0
-        sources, stops = (
-            sim.scenario.sources,
-            sim.scenario.navigation.places if sim.scenario.navigation else (),
-        )
-        areas = [each.area for each in sources] + [each.area for each in stops if each.area]
-        corners = [point for area in areas for point in area.points]
+        corners = [point for mark in all_marks(sim.world) for point in mark.points]
         places = np.concatenate(
             [np.reshape(corners, (-1, 2)), starts, goals[np.hypot(*(goals - starts).T) <= reach]]
         )

@@ -1,14 +1,16 @@
 """The library's state is stored under fixed keys, and every one of them counts."""
 
+import copy
 import dataclasses
 import json
 import shutil
 import zipfile
 
+import esper
 import pytest
 
 from ecs_umans import AgentSpec, InputError, Simulation
-from ecs_umans.checkpoints import checkpoint, encoding, entities, objects
+from ecs_umans.checkpoints import checkpoint, encoding, entities, objects, version_1
 from ecs_umans.checkpoints.schema import SCHEMA, keys_of, stored_name
 from ecs_umans.checkpoints.version_1 import VERSION_1
 from ecs_umans.user_code.locations import is_built_in
@@ -21,6 +23,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::ecs_umans.SimulationWarning")  
 SAMPLES = pinned.SAMPLES / "version-1"
 HARMLESS = {
     ("Clock", "delta_time"): "the scenario has it too",
+    ("Walls", "doors"): "Doors finds them again, and only one that came later makes routes anew",
+    ("Walls", "version"): "sources only ask whether it has changed, and version 1 had none",
+    ("Sources", "count"): "it numbers the sources that come later, and version 1 had none",
+    ("Inflow", "due"): "every step works it out from the time",
     ("Walls", "margin"): "it grows again with the first search that needs it",
     ("Diagnosis", "next_look"): "it looks once more than it would have",
     ("Diagnosis", "thinnest"): "it only spares a search, and is found again for any newcomer",
@@ -81,6 +87,29 @@ def test_ignoring_a_private_components_field_is_noticed(name, field, tmp_path, m
 
     monkeypatch.setattr(checkpoint, "restore_entities", restore_entities)
     assert is_noticed(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        (name, field.name)
+        for name in ("DoorState", "Inflow")
+        for field in dataclasses.fields(built_in(name))
+        if field.name not in ("source", "name", "since", "total", "walls_version")  # as when built
+    ],
+)
+def test_ignoring_what_a_door_or_a_source_remembers_is_noticed(name, field, tmp_path, monkeypatch):
+    def add_other_entities(state, former):
+        with former["World"]:
+            parts = [each for _, each in esper.get_component(built_in(name))]
+        fresh = [copy.deepcopy(getattr(each, field)) for each in parts]
+        real(state, former)
+        for each, value in zip(parts, fresh, strict=True):
+            setattr(each, field, value)
+
+    real = version_1._add_other_entities
+    monkeypatch.setattr(version_1, "_add_other_entities", add_other_entities)
+    assert is_noticed(tmp_path) != ((name, field) in HARMLESS)
 
 
 def load(file):

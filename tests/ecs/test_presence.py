@@ -95,7 +95,6 @@ def test_esper_the_columns_and_queries_agree_with_a_plain_model(changes):
             assert entities[world.query(Identity, Sick, without=[Immune, Name])].tolist() == wanted
             levels = [model[entity].get(Sick, 0.5) for entity in entities]
             assert world.columns(Sick)["level"].tolist() == levels
-    world.close()
 
 
 def pair(policy="ORCA", **scene):

@@ -27,7 +27,6 @@ def run(kind=Note, **places):
             schedule.add(kind(log, name), name=name, **place)
         schedule.prepare()
         esper.process()
-    world.close()
     assert log == schedule.names
     return " ".join(log), warnings
 

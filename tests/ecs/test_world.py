@@ -26,7 +26,6 @@ def spawn(world, *values):
 def world():
     with World() as world:
         yield world
-    world.close()
     gc.collect()
 
 
@@ -54,7 +53,6 @@ def test_a_held_view_keeps_its_entity_through_any_spawns_and_removals(changes):
                 views = {entity: pair for entity, pair in views.items() if entity not in leaving}
             assert all(view.value == value for view, value in views.values())
             assert sorted(world.table.entities) == sorted(esper.get_entities()) == sorted(views)
-    world.close()
 
 
 def test_removal_is_deferred_and_the_view_then_says_so(world):

@@ -1,0 +1,39 @@
+"""How far a source has got."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.source import Source
+
+
+@dataclass
+class Inflow:
+    """It stands beside a `Source`, on an entity that is no agent and has no row.
+
+    Its random numbers are its own, so that no other source disturbs it.
+    """
+
+    source: "Source"
+    name: str
+    for_spots: np.random.Generator
+    for_traits: np.random.Generator
+    since: float = 0.0
+    """When its entity came to be."""
+    total: int | None = None
+    due: int = 0
+    placed: int = 0
+    longest_backlog: int = 0
+    next_traits: tuple[float, float, float] | None = None
+    """The one who is next keeps its traits while it waits, or the small would come first."""
+    spots: list[list[float]] = field(default_factory=list)
+    """Drawn ahead in a batch: x, y and the room there."""
+    walls_version: int = 0
+    """Of the walls among which those were drawn."""
+
+    @property
+    def backlog(self) -> int:
+        """How many are due, but have found no room yet."""
+        return max(self.due - self.placed, 0)

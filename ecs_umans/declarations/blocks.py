@@ -1,0 +1,12 @@
+"""The elements that stand directly inside <Simulation>."""
+
+CORE_BLOCKS = ("World", "Policies", "Agents", "Systems", "Outputs")
+
+SHIPPED_PLUGINS = {
+    "Navigation": "ecs_umans.navigation.plugin",
+    "Sources": "ecs_umans.navigation.sources_plugin",
+}
+"""The module of each, which is imported only when a scenario has that block."""
+
+MISSED_AT_ONCE = ("Sources",)
+"""Without one of these nobody comes, so a warning will do if its name is misspelt."""

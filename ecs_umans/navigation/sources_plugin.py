@@ -1,0 +1,108 @@
+"""The plug-in behind <Sources>: areas in which agents appear."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import esper
+import numpy as np
+import shapely
+
+from ecs_umans.ecs import Schedule, World
+from ecs_umans.ecs.plugin import Plugin
+from ecs_umans.ecs.spec import children
+from ecs_umans.errors import InputError, SimulationWarning
+from ecs_umans.geometry.marks import Mark
+from ecs_umans.geometry.vectors import Vector
+from ecs_umans.limits import MOST_AGENTS
+from ecs_umans.navigation.reach import (
+    MOST_ROUTES,
+    out_of_reach,
+    refuse_any,
+    routes_from,
+    stops_of,
+    wish_of,
+)
+from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.navigation.spawner import Spawner
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.specs.source import Source
+from ecs_umans.systems.sources import Sources
+
+_PROBES = 200
+_NOTABLE_SHARE = 0.03
+
+
+class SourcesPlugin(Plugin):
+    """Agents appear at random free spots of some areas, all at once or as an inflow."""
+
+    xml_tag = "Sources"
+
+    sources: Sequence[Source] = children(Source)
+
+    def check(self, scenario: Scenario) -> Iterator[str]:
+        at_once = sum(source.count or 0 for source in self.sources if not source.rate)
+        if (count := len(scenario.agents) + at_once) > MOST_AGENTS:
+            raise InputError(f"there are {count:,} agents; the limit is {MOST_AGENTS:,}")
+        if (plan := scenario.origin.plan) and scenario.origin.describes(scenario):
+            for number, source in enumerate(self.sources):
+                if not shapely.box(*plan).intersects(source.area.polygon.centroid):
+                    span = "({:g}, {:g}) to ({:g}, {:g})".format(*plan)
+                    name = source.id or number
+                    yield f"source {name} is outside the plan, {span}; check the unit"
+
+    def build(self, world: World, schedule: Schedule) -> None:
+        for source in self.sources:
+            esper.create_entity(source)
+        schedule.add(system := Sources())
+        world.set_resource(system)
+        refuse_any(error for spawner in system.spawners() for error in _errors_of(spawner, world))
+
+    def facts(self, world: World) -> dict[str, Any]:
+        return {"backlog": world.resource(Sources).backlog}
+
+    def summary(self, world: World) -> Iterator[str | SimulationWarning]:
+        for inflow in (spawner.inflow for spawner in world.resource(Sources).spawners()):
+            if inflow.longest_backlog:
+                line = (
+                    f"At source {inflow.name}, up to {inflow.longest_backlog:,} had to wait for "
+                    f"room, and {inflow.backlog:,} still do."
+                )
+                yield SimulationWarning(line) if inflow.backlog else line
+
+    def shapes(self, world: World) -> Iterator[Mark]:
+        for _, source in sorted(esper.get_component(Source)):
+            yield Mark(source.area, "source", name=source.id, colour="#0072b2", opacity=0.15)
+
+    def routes(self, world: World) -> Iterator[list[Vector]]:
+        spawners = world.resource(Sources).spawners()
+        for spawner in spawners if world.resource(Scenario).navigation else ():
+            radius, wish = spawner.source.radius.limits[1], wish_of(spawner.source)
+            for x, y in spawner.probes(max(3, MOST_ROUTES // len(spawners))).tolist():
+                yield from routes_from(world, (x, y), radius, wish)
+
+
+def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
+    """What only a part of its people suffer from is a warning."""
+    scenario, name, wish = world.resource(Scenario), spawner.inflow.name, wish_of(spawner.source)
+    radius, points = spawner.source.radius.limits[1], spawner.probes(_PROBES)
+    if not len(points):
+        yield f"source {name} has no room between the walls for a radius of {radius:g} m"
+    elif scenario.navigation:
+        radii, road_maps = np.full(len(points), radius), world.resource(RoadMaps)
+        for places, needs_all in stops_of(scenario, wish):
+            lost = [
+                place
+                for place, to in places
+                if np.isinf(road_maps.distances(points, radii, to)).all()
+            ]
+            if 0 < len(lost) < len(places) and not needs_all:
+                world.warn(f"nobody from source {name} can reach {lost[0]}, so all go elsewhere")
+        for stop, is_cut_off in out_of_reach(world, scenario, wish, points, radii):
+            near = "({:.1f}, {:.1f})".format(*points[is_cut_off.argmax()])
+            if is_cut_off.all():
+                yield f"source {name} near {near} cannot reach {stop} (radius {radius:g} m)"
+            elif is_cut_off.mean() > _NOTABLE_SHARE:
+                world.warn(
+                    f"source {name} leaves out {is_cut_off.mean():.0%} of its area, such as "
+                    f"{near}, from where {stop} cannot be reached"
+                )

@@ -1,0 +1,31 @@
+"""Write a feature with its own XML block, on the same terms as the shipped ones.
+
+Start at `Plugin`. Besides a float, an int, a bool or a str, an attribute may be an Area, a Line, a
+Point, Numbers, Words or a Distribution.
+"""
+
+from ecs_umans.declarations.attributes import Numbers, Words
+from ecs_umans.ecs.plugin import Plugin
+from ecs_umans.ecs.schedule import Schedule
+from ecs_umans.ecs.spec import Spec, children
+from ecs_umans.geometry.marks import Mark
+from ecs_umans.geometry.shapes import Area, Line, Point
+from ecs_umans.resources.random_numbers import Seed
+from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.distributions import Distribution
+
+__all__ = [
+    "Area",
+    "Distribution",
+    "Line",
+    "Mark",
+    "Numbers",
+    "Plugin",
+    "Point",
+    "Schedule",
+    "Seed",
+    "Spec",
+    "Walls",
+    "Words",
+    "children",
+]
