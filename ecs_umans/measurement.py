@@ -22,6 +22,7 @@ from ecs_umans.results.tables import Results
 from ecs_umans.scenario import shipped_scenarios
 from ecs_umans.scenario.writer import outputs_xml
 from ecs_umans.specs.agent import AgentSpec
+from ecs_umans.systems.result_writing import schedule_measuring
 
 
 def measure(
@@ -59,7 +60,7 @@ def measure(
     manager.open_files()
     world = World(warn=warn)
     try:
-        manager.install(schedule := Schedule(world))
+        schedule_measuring(schedule := Schedule(world), manager)
         schedule.prepare()
         with world:
             for done, state in enumerate(states, 1):

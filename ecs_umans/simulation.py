@@ -33,6 +33,7 @@ from ecs_umans.resources.walls import Walls
 from ecs_umans.scenario import load_scenario
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Scenario, check_policy
+from ecs_umans.systems.result_writing import schedule_measuring
 
 if TYPE_CHECKING:
     from ecs_umans.checkpoints.checkpoint import Checkpoint, SimulationParts
@@ -333,7 +334,7 @@ class Simulation:
             run = observed(self.scenario, self.world, self._schedule, self.warnings)
             folder = None if output is None else Path(output)
             self._manager = ProcessorManager(outputs, processors, run, folder, formats, self._warn)
-            self._manager.install(self._schedule, after=["Observation"])
+            schedule_measuring(self._schedule, self._manager, after=["Observation"])
         return self._manager
 
     def _plan_checkpoints(self, every: float | None, output: str | PathLike[str] | None) -> None:

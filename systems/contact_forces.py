@@ -2,15 +2,14 @@
 
 import math
 
-from ecs_umans.compiled.arrays import LANES, Doubles
+from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.lanes import lowest_lane
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Contact, Identity, Kinematics, Neighbourhood
 from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.geometry.edges import nearest_point, seen_from
 from ecs_umans.geometry.vectors import Vector, inverse_or_zero, length
-from ecs_umans.neighbours.cell_grid import others_within, rows_around, span
+from ecs_umans.neighbours.cell_grid import bodies_within
 from ecs_umans.neighbours.neighbourhood import NO_POLICY, edge_slice, offset_to
 from ecs_umans.resources.policies import Policies
 
@@ -19,7 +18,7 @@ class ContactForces(System):
     """A spring for each overlap with an agent or an edge, as stiff as the policy says."""
 
     phase = Phase.ACT
-    reads = (Identity, Neighbourhood)
+    reads = (Identity, Neighbourhood, Policies)
     writes = (Kinematics, Contact)
 
     def process(self) -> None:
@@ -44,24 +43,18 @@ def _push(
     kinematics: Columns[Kinematics],
     contacts: Columns[Contact],
 ) -> None:
-    grid, bodies = neighbourhood.grid, neighbourhood.grid.bodies
+    grid = neighbourhood.grid
     for row in range(block.start, block.stop):
         sense, body = neighbourhood.senses[row], kinematics[row]
         total_x = total_y = deepest = 0.0
 
         # Its own short search: the policy's range may be too short, or list far too many.
         reach = min(body.radius, neighbourhood.largest_radius) + neighbourhood.largest_radius
-        for cell_row in rows_around(grid, sense.y, reach):
-            start, stop = span(grid, cell_row, sense.x, sense.y, reach)
-            for first in range(start, stop, LANES):
-                near = others_within(bodies, first, stop, sense, row, reach)
-                while near:
-                    index, near = first + lowest_lane(near), near & (near - 1)
-                    dx, dy = offset_to(bodies, index, sense.x, sense.y, identities[row].id)
-                    touching_at = body.radius + kinematics[bodies.row[index]].radius
-                    away_x, away_y = _overlap(dx, dy, touching_at)
-                    total_x, total_y = total_x + away_x, total_y + away_y
-                    deepest = max(deepest, away_x * away_x + away_y * away_y)
+        for index, other in bodies_within(grid, sense.x, sense.y, reach, but=row):
+            dx, dy = offset_to(grid.bodies, index, sense.x, sense.y, identities[row].id)
+            away_x, away_y = _overlap(dx, dy, body.radius + kinematics[other].radius)
+            total_x, total_y = total_x + away_x, total_y + away_y
+            deepest = max(deepest, away_x * away_x + away_y * away_y)
         contacts[row].overlap = math.sqrt(deepest)
 
         for index in neighbourhood.edge_lists[edge_slice(sense)]:

@@ -23,7 +23,7 @@ class CostEvaluation(System):
     """Group the agents by policy, and let each policy's optimiser evaluate its cost functions."""
 
     phase = Phase.DECIDE
-    reads = (Identity, Heading, Kinematics, Neighbourhood)
+    reads = (Identity, Heading, Kinematics, Neighbourhood, Policies, Clock, Seed)
     writes = (Decisions,)
     transient = ("_optimisers", "_rows", "_bounds", "_scratch")
 

@@ -75,7 +75,8 @@ class Diagnosis(System):
 
     phase = Phase.ACT
     after, before = "ContactForces", "Movement"
-    reads = (Position, Goal, Heading, Kinematics, Contact, Walls)
+    reads = (Identity, Position, Goal, Heading, Kinematics, Contact, Walls, Clock)
+    writes = (Headway,)
     transient = ("_solids",)
 
     def __init__(self) -> None:

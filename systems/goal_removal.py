@@ -8,17 +8,17 @@ from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Goal, Identity, Kinematics, Position
 from ecs_umans.components.last_arrival import LastArrival
 from ecs_umans.ecs import Columns, Phase, System
+from ecs_umans.geometry.arrival import is_at_goal
 from ecs_umans.resources.events import Events
 from ecs_umans.resources.spawn_queue import SpawnQueue
-from ecs_umans.systems.preferred_velocity import is_at_goal
 
 
 class GoalRemoval(System):
     """An agent with remove_at_goal leaves in the step in which it gets there."""
 
     phase = Phase.REMOVE
-    reads = (Position, Kinematics)
-    writes = (Goal, SpawnQueue)
+    reads = (Identity, Position, Kinematics, Events)
+    writes = (Goal, LastArrival, SpawnQueue)
     transient = ("_arriving", "_leaving")
 
     def __init__(self) -> None:
@@ -56,7 +56,8 @@ def _check_goals(
     first_arrivals = arrivals = departures = 0
     for row in rows:
         goal, last = goals[row], last_arrivals[row]
-        if is_at_goal(positions[row], goal, kinematics[row]) and not goal.is_on_the_way:
+        to_x, to_y = goal.x - positions[row].x, goal.y - positions[row].y
+        if is_at_goal(to_x, to_y, kinematics[row].radius) and not goal.is_on_the_way:
             first_arrivals += not goal.arrived
             if goal.x != last.x or goal.y != last.y:
                 arriving_rows[arrivals] = row

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ecs_umans.components import Kinematics, Position
+from ecs_umans.components import Identity, Kinematics, Position
 from ecs_umans.declarations.attributes import attribute
-from ecs_umans.ecs import Phase, System
-from ecs_umans.resources.random_numbers import random_numbers
+from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.resources.random_numbers import Seed, random_numbers
 
 
 class Jitter(System):
@@ -13,7 +13,7 @@ class Jitter(System):
 
     phase = Phase.SPAWN
     after = "Spawning"
-    reads = (Kinematics,)
+    reads = (Identity, Kinematics, Clock, Seed)
     writes = (Position,)
     is_optional = True
 

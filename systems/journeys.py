@@ -18,7 +18,8 @@ from ecs_umans.errors import RunError, suggest
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.agents import Agents
-from ecs_umans.specs.navigation import Go
+from ecs_umans.resources.random_numbers import Seed
+from ecs_umans.specs.navigation import Go, Place
 from ecs_umans.systems import random_numbers
 
 _RECONSIDER_EVERY = 2.0  # seconds
@@ -31,8 +32,8 @@ class Journeys(System):
 
     phase = Phase.SPAWN
     after = "SpatialOrdering"
-    reads = (Trip, Position, Kinematics, Heading)
-    writes = (Itinerary, Route, Goal)
+    reads = (Identity, Position, Kinematics, Heading, Place, Clock, Seed)
+    writes = (Trip, Itinerary, Route, Goal, RoadMaps)
     transient = ("_places", "_known_places", "_legs", "_spans", "_options", "_by_queue")
 
     def __init__(self, journeys: Mapping[str, Sequence[Go]], places: Places) -> None:

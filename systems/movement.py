@@ -12,6 +12,7 @@ from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.ecs import Clock, Columns, Phase, System
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
+from ecs_umans.geometry.arrival import is_at_goal
 from ecs_umans.geometry.edge_tree import NO_CLEARING, Clearing, EdgeTree, edges_near
 from ecs_umans.geometry.sliding import SLIDING_ROOM, slide
 from ecs_umans.geometry.torus import Torus, wrap
@@ -26,7 +27,7 @@ class Movement(System):
 
     phase = Phase.ACT
     after = "AccelerationClamping"
-    reads = (Goal, Walls)
+    reads = (Identity, Goal, Walls, Clock)
     writes = (Position, Kinematics, Heading)
     transient = ("_near_edges",)
 
@@ -110,7 +111,7 @@ def _stop_at_goal(
     if dot(dx, dy, dx, dy) > radius**2:
         to_x, to_y = goal.x - position.x, goal.y - position.y
         fraction = clamp(dot(to_x, to_y, dx, dy) / dot(dx, dy, dx, dy), 0.0, 1.0)
-        if length(to_x - fraction * dx, to_y - fraction * dy) <= radius:
+        if is_at_goal(to_x - fraction * dx, to_y - fraction * dy, radius):
             return (fraction * dx, fraction * dy) if fraction > 0 else push
     return move
 

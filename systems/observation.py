@@ -19,7 +19,7 @@ class EntryObservation(MeasuringSystem):
     """Notes new agents before their first move, so that no measurement misses that move."""
 
     phase = Phase.SENSE
-    reads = (Identity, Position)
+    reads = (Identity, Position, Kinematics, Heading, Goal)
     transient = ("entered", "_looked_at")
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Observation(MeasuringSystem):
     """The first system of the output phase."""
 
     phase = Phase.OUTPUT
-    reads = (Identity, Position, Kinematics, Heading, Goal, Walls)
+    reads = (Identity, Position, Kinematics, Heading, Goal, Walls, Clock, AgentsById)
     writes = (State,)
 
     def __init__(self, world: World, tracker: Tracker, entries: EntryObservation) -> None:

@@ -15,7 +15,7 @@ class Optimisation(System):
 
     phase = Phase.DECIDE
     after = "CostEvaluation"
-    reads = (Decisions, Heading)
+    reads = (Decisions, Heading, Policy)
     writes = (Kinematics,)
 
     def process(self) -> None:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ecs_umans.components import Heading, Kinematics
+from ecs_umans.components import Heading, Identity, Kinematics
 from ecs_umans.declarations.attributes import attribute
 from ecs_umans.ecs import Clock, Phase, System
-from ecs_umans.resources.random_numbers import random_numbers
+from ecs_umans.resources.random_numbers import Seed, random_numbers
 
 
 class Perturbation(System):
@@ -17,7 +17,7 @@ class Perturbation(System):
 
     phase = Phase.DECIDE  # so that it follows routing, and whatever else sets a heading
     before = "CostEvaluation"
-    reads = (Kinematics,)
+    reads = (Identity, Kinematics, Clock, Seed)
     writes = (Heading,)
     is_optional = True
 

@@ -8,6 +8,7 @@ from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Goal, Heading, Kinematics, Position
 from ecs_umans.components.circling import Circling
 from ecs_umans.ecs import Clock, Columns, Phase, System
+from ecs_umans.geometry.arrival import is_at_goal
 from ecs_umans.geometry.vectors import angle_between, dot, length, unit
 
 _OFF_COURSE = math.pi / 4
@@ -20,8 +21,8 @@ class PreferredVelocity(System):
     """
 
     phase = Phase.INTEND
-    reads = (Position, Goal, Kinematics)
-    writes = (Heading,)
+    reads = (Position, Goal, Kinematics, Clock)
+    writes = (Heading, Circling)
 
     def process(self) -> None:
         world = self.world
@@ -42,11 +43,6 @@ class PreferredVelocity(System):
         )
 
 
-@helper
-def is_at_goal(position: Position, goal: Goal, body: Kinematics) -> bool:
-    return length(goal.x - position.x, goal.y - position.y) <= body.radius
-
-
 @kernel
 def _aim(
     block: Block,
@@ -62,7 +58,7 @@ def _aim(
         position, goal, body = positions[row], goals[row], kinematics[row]
         to_x, to_y = goal.x - position.x, goal.y - position.y
         speed = body.preferred_speed
-        if is_at_goal(position, goal, body):
+        if is_at_goal(to_x, to_y, body.radius):
             speed = circlings[row].angle = 0.0
         elif _would_orbit(circlings[row], to_x, to_y, body, dt):
             speed = 0.0

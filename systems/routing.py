@@ -11,6 +11,7 @@ from ecs_umans.navigation.path_following import find_unplanned, steer
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.navigation import Place
 
 _SPARE_DESTINATIONS = 1000
 
@@ -20,8 +21,8 @@ class Routing(System):
 
     phase = Phase.INTEND
     after = "PreferredVelocity"
-    reads = (Identity, Position, Goal, Kinematics, Neighbourhood, Walls)
-    writes = (Heading, Route)
+    reads = (Identity, Position, Goal, Kinematics, Neighbourhood, Walls, Place, Places, Clock)
+    writes = (Heading, Route, RoadMaps)
     transient = ("_rows",)
 
     def __init__(self) -> None:

@@ -34,7 +34,8 @@ _TOTALS = record_type(**dict.fromkeys((*_SUMS, "trips", "trip_seconds", "trip_me
 class Scores(System):
     phase = Phase.REMOVE
     after = "GoalRemoval"
-    reads = (Goal, Kinematics, Contact)
+    reads = (Goal, Kinematics, Contact, Clock)
+    writes = (Walk,)
 
     def __init__(self) -> None:
         self._totals: Records = np.zeros(1, _TOTALS)

@@ -10,9 +10,13 @@ from ecs_umans.components.inflow import Inflow
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.navigation.free_spots import Occupied
+from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.spawner import Spawner, first_inflow
+from ecs_umans.resources.agents import Agents
+from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source
 
 
@@ -24,8 +28,8 @@ class Sources(System):
 
     phase = Phase.SPAWN
     before = "Spawning"
-    reads = (Position, Kinematics, Walls)
-    writes = (SpawnQueue,)
+    reads = (Source, Position, Kinematics, Walls, Policies, Scenario, Clock)
+    writes = (Inflow, Agents, SpawnQueue, RoadMaps)
     transient = ("_spawners",)
 
     def __init__(self) -> None:

@@ -17,7 +17,7 @@ class Spawning(System):
 
     phase = Phase.SPAWN
     reads = (Clock,)
-    writes = (SpawnQueue, *_COMPONENTS)
+    writes = (SpawnQueue, Events, *_COMPONENTS)
 
     def process(self) -> None:
         queue = self.world.resource(SpawnQueue)

@@ -66,7 +66,7 @@ SCHEMA = {
         "Journeys", "reached", sent="_sent", next_start="_next_start", maps_version="_maps_version"
     ),
     "Observation": Stored("Observation", "last_seen", "gone_ids"),
-    "ResultWriting": Stored("ProcessorManager", "state", "stores"),
+    "ResultWriting": Stored("ResultWriting", "state", "stores"),
     "Routing": Stored("Routing", maps_version="_maps_version"),
     "Sources": Stored("Sources", count="_sources_so_far"),
     # Output processors, and what they hold

@@ -3,9 +3,6 @@
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ecs_umans.compiled.arrays import Records, record_type
 from ecs_umans.compiled.float32 import ONE, ZERO, f32, larger
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.random import uniform_pair
@@ -28,14 +25,6 @@ __all__ = [
     "unit",
 ]
 
-NEIGHBOUR_FIELDS = ("dx", "dy", "vx", "vy", "reach", "distance")
-_NEIGHBOUR = record_type(**dict.fromkeys(NEIGHBOUR_FIELDS, np.float32))
-
-
-class Surroundings(NamedTuple):
-    agents: Records
-    walls: Records
-
 
 class Candidate(NamedTuple):
     vx: float
@@ -45,19 +34,7 @@ class Candidate(NamedTuple):
 
 
 @helper
-def surroundings(nearby: Nearby) -> Surroundings:
-    """One record for each neighbour, which is easier to loop over than five arrays."""
-    memory = nearby.spare.reshape(nearby.spare.size)
-    agents = memory[: nearby.neighbours * len(NEIGHBOUR_FIELDS)].view(_NEIGHBOUR)
-    for j in range(len(agents)):
-        other = agents[j]
-        other.dx, other.dy, other.reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
-        other.vx, other.vy, other.distance = nearby.vx[j], nearby.vy[j], length(other.dx, other.dy)
-    return Surroundings(agents, nearby.edges)
-
-
-@helper
-def time_to_collision(agent: Agent, nearby: Surroundings, vx: float, vy: float) -> float:
+def time_to_collision(agent: Agent, nearby: Nearby, vx: float, vy: float) -> float:
     """Until the agent, at this velocity, meets a neighbour or wall that it does not touch yet."""
     rate = ZERO
     for other in nearby.agents:

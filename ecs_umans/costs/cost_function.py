@@ -1,7 +1,7 @@
 """The base class of cost functions."""
 
 from collections import namedtuple
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from ecs_umans.compiled.arrays import Doubles, Floats
@@ -11,6 +11,7 @@ from ecs_umans.declarations.attributes import Declared, attribute, attributes_of
 from ecs_umans.declarations.registry import Registry
 
 _BY_NAME: Registry["CostFunction"] = Registry("cost function")
+FORMS = ("cost", "force", "gradient", "half_planes")
 
 
 class CostFunction(Declared):
@@ -34,7 +35,9 @@ class CostFunction(Declared):
     range: float = attribute(5.0, "how far it sees agents and walls", unit="m", at_least=0)
     obstacles: bool = attribute(True, "whether it sees walls")
 
-    nan_is_a_fault: ClassVar[bool] = False
+    nan_is_an_error: ClassVar[bool] = False
+    function: ClassVar[Callable[..., Any] | None] = None
+    """The plain function that it was made from, if any."""
     _Parameters: ClassVar[Any]
 
     def __init_subclass__(cls) -> None:
@@ -57,6 +60,12 @@ def _parameter_type(cls: type[CostFunction]) -> Any:
     # The compile cache refers to the type by this name, so the name has to lead to it.
     kind.__qualname__ = f"{cls.__qualname__}._Parameters"
     return kind
+
+
+def forms_of(model: Any) -> tuple[str, ...]:
+    """Which of the four methods a cost function has, in the order of `FORMS`."""
+    defined = {name for base in model.__mro__ for name in vars(base)} - {*attributes_of(model)}
+    return tuple(form for form in FORMS if form in defined)
 
 
 def cost_functions() -> Mapping[str, type[CostFunction]]:

@@ -8,18 +8,19 @@ from typing import Any
 from numba.core import errors
 
 from ecs_umans.compiled.fingerprint import functions_reached
-from ecs_umans.costs.blocks import NEIGHBOUR_FIELDS, Candidate, Surroundings
-from ecs_umans.costs.perception import Agent
+from ecs_umans.costs.blocks import Candidate
+from ecs_umans.costs.cost_function import forms_of
+from ecs_umans.costs.perception import NEIGHBOUR_FIELDS, Agent
 from ecs_umans.errors import FileError, Problem, RunError, suggest
 from ecs_umans.user_code.locations import is_users_file
 
 _STYLE = re.compile(r"\x1b\[[\d;]*m")
 _PLACE = re.compile(r'File "(.+?)", line (\d+)')
 _UNKNOWN_FIELD = re.compile(r"Unknown attribute '(\w+)' of type (\w+)")
-_FIELDS = {kind.__name__: kind._fields for kind in (Agent, Candidate, Surroundings)}
+_FIELDS = {"Agent": Agent._fields, "Candidate": Candidate._fields, "Nearby": ("agents", "walls")}
 _NO_OBJECTS = "it cannot make a list, an array or text; use loops, and x and y as two numbers"
 _CAUSES = {
-    r"getiter with parameters \(Surroundings": "loop over nearby.agents, or over nearby.walls",
+    r"getiter with parameters \(Nearby": "loop over nearby.agents, or over nearby.walls",
     r"Type of variable '\$": "numba stumbles; if it has a := in an if, assign before the if",
     r"NRT|list\(|Dict|unicode_type|returning of array|yield": _NO_OBJECTS,
     r"Untyped global name '(\w+)'": "it cannot use {0}, which is no number or plain function",
@@ -30,12 +31,11 @@ _DEBUGGING = "--uncompiled runs it as plain Python"
 
 
 def formula_error(model: Any, step: int, error: Exception) -> FileError | RunError:
-    forms = ("function", "cost", "force", "gradient", "half_planes")
-    formula = next(getattr(model, form) for form in forms if hasattr(model, form))
+    formula = model.function or getattr(model, forms_of(model)[0])
     file, line = formula.__code__.co_filename, formula.__code__.co_firstlineno
     wrong_result = (
         "it must return a number on every path; for an x and a y, use @force"
-        if hasattr(model, "cost")
+        if "cost" in forms_of(model)
         else "it must return an x and a y on every path"
     )
 

@@ -11,22 +11,12 @@ from typing import Any, NamedTuple
 from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records, padded, signed
 from ecs_umans.compiled.jit import helper, vector_kernel_for
 from ecs_umans.compiled.workers import Block
-from ecs_umans.costs.cost_function import Candidates, HalfPlanes
+from ecs_umans.costs.cost_function import Candidates, HalfPlanes, forms_of
 from ecs_umans.costs.perception import Scratch, StepInputs, TermSettings, agent_at, nearby_at
 from ecs_umans.ecs.table import NO_ROW
 
 Loop = Callable[..., int]
 """It returns the row of an agent for which the formula gave no number, or NO_ROW."""
-
-
-class Task(NamedTuple):
-    """One cost function, to be evaluated for the agents in `rows`."""
-
-    inputs: StepInputs
-    rows: Indices
-    settings: TermSettings
-    parameters: tuple[Any, ...]
-    scratch: Scratch
 
 
 class CandidateTable(NamedTuple):
@@ -42,12 +32,15 @@ class CandidateTable(NamedTuple):
 @functools.cache
 def cost_loop(model: Any) -> Loop:
     """A kernel that adds `weight` times the `cost` formula to a table of candidates."""
-    formula, nan_is_a_fault = helper(model.cost), model.nan_is_a_fault
+    formula, nan_is_an_error = helper(model.cost), model.nan_is_an_error
 
     @vector_kernel_for(model)
     def add_costs(
         block: Block,
-        task: Task,
+        inputs: StepInputs,
+        rows: Indices,
+        scratch: Scratch,
+        settings: TermSettings,
         weight: float,
         table: CandidateTable,
         own_costs: Doubles,
@@ -55,11 +48,11 @@ def cost_loop(model: Any) -> Loop:
     ) -> int:
         own = own_costs[block.thread]
         for member in range(block.start, block.stop):
-            row, total = task.rows[member], table.cost[member]
+            row, total = rows[member], table.cost[member]
             formula(
-                task.parameters,
-                agent_at(task.inputs, row, task.settings),
-                nearby_at(task.inputs, row, task.settings, task.scratch, block.thread),
+                settings.parameters,
+                agent_at(inputs, row, settings),
+                nearby_at(inputs, row, settings, scratch, block.thread),
                 Candidates(
                     table.vx[member], table.vy[member], own, spare[block.thread], table.ring
                 ),
@@ -67,7 +60,7 @@ def cost_loop(model: Any) -> Loop:
             has_nan = False
             for k in range(len(total)):
                 total[k] += weight * own[k] if own[k] < math.inf else math.inf
-                has_nan |= nan_is_a_fault & (not own[k] > -math.inf)
+                has_nan |= nan_is_an_error & (not own[k] > -math.inf)
             if has_nan:
                 return signed(row)
         return NO_ROW
@@ -78,16 +71,23 @@ def cost_loop(model: Any) -> Loop:
 @functools.cache
 def vector_loop(model: Any) -> Loop:
     """A kernel that stores the result of a `force` or `gradient` formula for each agent."""
-    formula = helper(getattr(model, "force", None) or model.gradient)
+    formula = helper(model.force if "force" in forms_of(model) else model.gradient)
 
     @vector_kernel_for(model)
-    def find_vectors(block: Block, task: Task, vectors: Doubles) -> int:
+    def find_vectors(
+        block: Block,
+        inputs: StepInputs,
+        rows: Indices,
+        scratch: Scratch,
+        settings: TermSettings,
+        vectors: Doubles,
+    ) -> int:
         for member in range(block.start, block.stop):
-            row = task.rows[member]
+            row = rows[member]
             vectors[member, 0], vectors[member, 1] = formula(
-                task.parameters,
-                agent_at(task.inputs, row, task.settings),
-                nearby_at(task.inputs, row, task.settings, task.scratch, block.thread),
+                settings.parameters,
+                agent_at(inputs, row, settings),
+                nearby_at(inputs, row, settings, scratch, block.thread),
             )
             # Not isfinite, which the compiler would reorder away.
             if not abs(vectors[member, 0]) + abs(vectors[member, 1]) < math.inf:
@@ -103,13 +103,21 @@ def half_plane_loop(model: Any) -> Loop:
     formula = helper(model.half_planes)
 
     @vector_kernel_for(model)
-    def find_half_planes(block: Block, task: Task, planes: HalfPlanes, spans: Records) -> int:
+    def find_half_planes(
+        block: Block,
+        inputs: StepInputs,
+        rows: Indices,
+        scratch: Scratch,
+        settings: TermSettings,
+        planes: HalfPlanes,
+        spans: Records,
+    ) -> int:
         for member in range(block.start, block.stop):
-            row, span = task.rows[member], spans[member]
+            row, span = rows[member], spans[member]
             span.walls, span.count = formula(
-                task.parameters,
-                agent_at(task.inputs, row, task.settings),
-                nearby_at(task.inputs, row, task.settings, task.scratch, block.thread),
+                settings.parameters,
+                agent_at(inputs, row, settings),
+                nearby_at(inputs, row, settings, scratch, block.thread),
                 planes_between(planes, span.first, span.first + span.count),
             )
             fill_up(

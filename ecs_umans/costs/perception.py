@@ -4,7 +4,7 @@ Everything is relative to the agent, so it fits float32 even at map coordinates,
 copied side by side, so a loop over the neighbours can use vector instructions.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,12 @@ from ecs_umans.geometry.vectors import length, unit
 from ecs_umans.neighbours.cell_grid import Bodies, lanes_within
 from ecs_umans.neighbours.neighbourhood import edge_slice, offset_to, patch_slice
 
+NEIGHBOUR_FIELDS = ("dx", "dy", "vx", "vy", "reach", "distance")
+_NEIGHBOUR = record_type(**dict.fromkeys(NEIGHBOUR_FIELDS, np.float32))
 _EDGE_VIEW = record_type(**dict.fromkeys(EdgeView._fields, np.float32))
 _GHOST = f32(1e5), f32(0), f32(0), f32(0), f32(1e-3)  # in the order of Nearby's arrays
 _SPARE_ROWS = 7
-_SHORTEST_ROW = 256  # keeps the scratch rows apart, like the guard after a Buffer
+_SHORTEST_ROW = 256  # keeps the scratch rows apart, like the margin after a Buffer
 
 
 class Agent(NamedTuple):
@@ -50,10 +52,15 @@ class Agent(NamedTuple):
 class Nearby(NamedTuple):
     """What is within a cost function's range.
 
-    The five arrays start with an item for each of the `neighbours`. *Ghosts*, which stand too far
-    away to matter, fill them up to whole vectors, so that a loop over them has no slow tail.
+    A plain function loops over `agents`. The shipped models read five arrays instead, which start
+    with an item for each of the `neighbours`. *Ghosts*, which stand too far away to matter, fill
+    them up to whole vectors, so that a loop over them has no slow tail.
     """
 
+    agents: Records
+    """Each with the `NEIGHBOUR_FIELDS`. It is empty until `with_agents` has filled it."""
+    walls: Records
+    """Each with the fields of an `EdgeView`."""
     neighbours: int
     dx: Floats
     dy: Floats
@@ -62,8 +69,6 @@ class Nearby(NamedTuple):
     vy: Floats
     reach: Floats
     """The sum of the two radii: the distance at which the discs touch."""
-    edges: Records
-    """Each with the fields of an `EdgeView`."""
     spare: Floats
     """Rows of working memory, with a place in each for every neighbour and ghost."""
 
@@ -83,6 +88,8 @@ class StepInputs(NamedTuple):
 class TermSettings(NamedTuple):
     """How one cost function of one policy looks at the crowd."""
 
+    parameters: tuple[Any, ...]
+    """What its formula gets as `self`."""
     range: float
     sees_walls: bool
     relaxation_time: float
@@ -158,15 +165,28 @@ def nearby_at(
     stop = padded(count)
     dx, dy, vx, vy, reach = rows[0], rows[1], rows[2], rows[3], rows[4]
     return Nearby(
+        rows[0, :0].view(_NEIGHBOUR),
+        edges[:edge_count],
         count,
         dx[:stop],
         dy[:stop],
         vx[:stop],
         vy[:stop],
         reach[:stop],
-        edges[:edge_count],
         rows[len(_GHOST) :],
     )
+
+
+@helper
+def with_agents(nearby: Nearby) -> Nearby:
+    """With a record for each neighbour, which takes up the spare memory."""
+    memory = nearby.spare.reshape(nearby.spare.size)
+    agents = memory[: nearby.neighbours * len(NEIGHBOUR_FIELDS)].view(_NEIGHBOUR)
+    for j in range(len(agents)):
+        other = agents[j]
+        other.dx, other.dy, other.reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
+        other.vx, other.vy, other.distance = nearby.vx[j], nearby.vy[j], length(other.dx, other.dy)
+    return Nearby(agents, *nearby[1:])
 
 
 @helper

@@ -17,9 +17,9 @@ from typing import Any
 from ecs_umans.compiled.fingerprint import functions_reached
 from ecs_umans.compiled.float32 import INFINITY, ZERO, f32
 from ecs_umans.compiled.jit import helper
-from ecs_umans.costs.blocks import Candidate, surroundings, time_from
+from ecs_umans.costs.blocks import Candidate, time_from
 from ecs_umans.costs.cost_function import Candidates, CostFunction
-from ecs_umans.costs.perception import Agent, Nearby
+from ecs_umans.costs.perception import Agent, Nearby, with_agents
 from ecs_umans.costs.time_to_collision import collision_rates_ahead
 from ecs_umans.declarations.attributes import attribute, attributes_of
 from ecs_umans.errors import InputError
@@ -96,7 +96,7 @@ def _cost_method(formula: Formula, tested_velocity: Formula) -> Formula:
                 centre_x, centre_y = centre_x + tested_vx[k], centre_y + tested_vy[k]
             centre = centre_x / f32(len(cost)), centre_y / f32(len(cost))
             collision_rates_ahead(agent, nearby, tested_vx, tested_vy, rates, centre, INFINITY)
-        around = surroundings(nearby)
+        around = with_agents(nearby)
         for k in range(len(cost)):
             time = time_from(rates[k]) if looks_ahead else INFINITY
             candidate = Candidate(vx[k], vy[k], length(vx[k], vy[k]), time)
@@ -125,7 +125,7 @@ def _names_in(argument: Any) -> Any:
 
 def _vector_method(formula: Formula) -> Formula:
     def method(self: Any, agent: Agent, nearby: Nearby) -> Vector:
-        x, y = formula(agent, surroundings(nearby), *self[_OWN:])
+        x, y = formula(agent, with_agents(nearby), *self[_OWN:])
         return _a_number(x), _a_number(y)
 
     return method
@@ -177,7 +177,7 @@ def _model(function: Formula, given: tuple[str, ...], range: float, **method: _L
     body |= {
         **method,
         "function": staticmethod(function),
-        "nan_is_a_fault": True,
+        "nan_is_an_error": True,
         "__annotations__": kinds,
         "__doc__": function.__doc__ or f"Defined in {function.__code__.co_filename}.",
         "__module__": function.__module__,

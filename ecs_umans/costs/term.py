@@ -15,12 +15,11 @@ from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Kinematics
-from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes
+from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes, forms_of
 from ecs_umans.costs.formula_errors import formula_error
 from ecs_umans.costs.loops import (
     CandidateTable,
     Loop,
-    Task,
     cost_loop,
     half_plane_loop,
     vector_loop,
@@ -58,13 +57,14 @@ class Term:
     def __init__(self, function: CostFunction, relaxation_time: float, random_purpose: int) -> None:
         self.function = function
         self._model: Any = type(function)
-        self._is_force = hasattr(function, "force")
-        self._has_gradient = self._is_force or hasattr(function, "gradient")
-
+        self._forms = forms_of(self._model)
         self._settings = TermSettings(
-            function.range, function.obstacles, relaxation_time, random_purpose
+            function.compiled_self(),
+            function.range,
+            function.obstacles,
+            relaxation_time,
+            random_purpose,
         )
-        self._parameters = function.compiled_self()
         self._vectors = Buffer(np.float64)
         self._own_costs = Buffer(np.float64)
         self._spare = Buffer(np.float32)
@@ -73,7 +73,7 @@ class Term:
     def add_costs(self, batch: PolicyBatch, weight: float, table: CandidateTable) -> None:
         inputs, rows, _, workers = batch
         candidates = table.cost.shape[1]
-        if hasattr(self.function, "cost"):
+        if "cost" in self._forms:
             own = self._own_costs.shaped(workers.threads, candidates)
             spare = self._spare.shaped(workers.threads, SPARE_ROWS, candidates)
             self._run(cost_loop(self._model), batch, weight, table, own, spare)
@@ -85,9 +85,9 @@ class Term:
         """Each agent's gradient at its current velocity, without the coefficient."""
         inputs, rows, _, workers = batch
         vectors = self._vectors.shaped(len(rows), 2)
-        if self._has_gradient:
+        if "force" in self._forms or "gradient" in self._forms:
             self._run(vector_loop(self._model), batch, vectors)
-            if self._is_force:
+            if "force" in self._forms:
                 workers.call(_forces_to_gradients, inputs.kinematics, rows, vectors)
         else:
             probes = self._probes.sized(len(rows), LANES)
@@ -101,13 +101,13 @@ class Term:
 
     def _run(self, loop: Loop, batch: PolicyBatch, *arguments: Any) -> None:
         inputs, rows, scratch, workers = batch
-        task = Task(inputs, rows, self._settings, self._parameters, scratch)
+        arguments = inputs, rows, scratch, self._settings, *arguments
         if workers.uncompiled and not is_built_in(self._model):
             with np.errstate(all="ignore"):  # as in compiled code
-                row = inspect.unwrap(loop)(Block(0, len(rows), 0), task, *arguments)
+                row = inspect.unwrap(loop)(Block(0, len(rows), 0), *arguments)
         else:
             try:
-                row = max(workers.run(loop, len(rows), task, *arguments))
+                row = max(workers.run(loop, len(rows), *arguments))
             except Exception as error:
                 if is_built_in(self._model):
                     raise

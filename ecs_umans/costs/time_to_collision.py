@@ -127,7 +127,7 @@ def _find_cones(nearby: Nearby, centre: Vector, spread: float, horizon: float) -
 @helper
 def _sweep_edges(agent: Agent, nearby: Nearby, vx: Floats, vy: Floats, rates: Floats) -> bool:
     touching = False
-    for stored in nearby.edges:
+    for stored in nearby.walls:
         # A copy: the compiler cannot tell that writing rates leaves the stored edge alone.
         edge = EdgeView(stored.along_x, stored.along_y, stored.first, stored.last, stored.side)
         if distance_to(edge) <= agent.radius:

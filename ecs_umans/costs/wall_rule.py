@@ -19,7 +19,7 @@ _LEAST_CLOSING_SPEED = f32(0.05)  # m/s; at a graze, the time to collision has n
 def first_wall(agent: Agent, nearby: Nearby, vx: float, vy: float) -> tuple[float, float, float]:
     """The collision rate with the first wall at this velocity, and the direction into it."""
     soonest, into_x, into_y = ZERO, ZERO, ZERO
-    for edge in nearby.edges:
+    for edge in nearby.walls:
         distance = distance_to(edge)
         if distance > agent.radius + _LEAST_CLEARANCE:
             rate = two_sided_edge_rate(edge, agent.radius, vx, vy)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import esper
 
+from ecs_umans.ecs.dependencies import dependency_order
 from ecs_umans.ecs.lifetimes import LAST_READER, OF_ONE_STEP
 from ecs_umans.ecs.system import Phase
 from ecs_umans.errors import InputError, suggest
@@ -47,15 +48,16 @@ def in_order(entries: Sequence[Entry]) -> list[Entry]:
                     + suggest(name, by_name)
                 )
     predecessors = _predecessors(entries)
-    _refuse_cycle(predecessors)
     phases = {name: _phase_of(name, by_name, set()) or Phase.DECIDE for name in by_name}
+    by_phase = sorted(by_name, key=lambda name: _PHASES.index(phases[name]))
+    try:
+        ordered = dependency_order({name: sorted(predecessors[name]) for name in by_phase})
+    except graphlib.CycleError as error:
+        cycle = " before ".join(error.args[1])
+        raise InputError(
+            f"the systems are ordered in a cycle: {cycle}; drop one of those constraints"
+        ) from None
     _refuse_order_against_phases(predecessors, phases)
-
-    waiting = sorted(by_name, key=lambda name: _PHASES.index(phases[name]))
-    ordered: list[str] = []
-    while waiting:
-        ordered.append(next(name for name in waiting if predecessors[name].isdisjoint(waiting)))
-        waiting.remove(ordered[-1])
     return [replace(by_name[name], phase=phases[name]) for name in ordered]
 
 
@@ -144,16 +146,6 @@ def _phase_of(name: str, by_name: Mapping[str, Entry], asked: set[str]) -> Phase
     others = (other for other in (*entry.before, *entry.after) if other not in asked)
     phases = (_phase_of(other, by_name, asked) for other in others)
     return entry.phase or next(filter(None, phases), None)
-
-
-def _refuse_cycle(predecessors: Mapping[str, set[str]]) -> None:
-    try:
-        graphlib.TopologicalSorter(predecessors).prepare()
-    except graphlib.CycleError as error:
-        cycle = " before ".join(error.args[1])
-        raise InputError(
-            f"the systems are ordered in a cycle: {cycle}; drop one of those constraints"
-        ) from None
 
 
 def _refuse_order_against_phases(

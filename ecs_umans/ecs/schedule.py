@@ -171,9 +171,13 @@ class Schedule:
         refuse_stale_reads(ordered)
         for warning in (*ambiguities(ordered), *lost_writes(ordered)):
             self._world.warn(warning)
-        before_output = sum(entry.phase != Phase.OUTPUT for entry in ordered)
-        ordered.insert(before_output, Entry(SYNC_POINT, _SyncPoint(self._world), Phase.REMOVE))
-        self.turns[:] = [self._turn_of(entry) for entry in ordered if entry.is_running]
+        running = [entry for entry in ordered if entry.is_running]
+        turns = [self._turn_of(entry, entry.system.process) for entry in running]
+        # Here rows may move again, so the queued removals take effect.
+        sync_point = Entry(SYNC_POINT, System(), Phase.REMOVE)
+        before_output = sum(entry.phase != Phase.OUTPUT for entry in running)
+        turns.insert(before_output, self._turn_of(sync_point, self._world.apply_removals))
+        self.turns[:] = turns
         self._changed = False
 
     def _put(self, entry: Entry) -> None:
@@ -188,8 +192,7 @@ class Schedule:
         self._entries[entry.name], self._changed = entry, True
         self._show_to_esper()
 
-    def _turn_of(self, entry: Entry) -> Turn:
-        process: Process = entry.system.process
+    def _turn_of(self, entry: Entry, process: Process) -> Turn:
         if entry.every > 1:
             process = _now_and_then(process, entry.every, self._world.resource(Clock))
         for wrapper in self._wrappers:
@@ -223,16 +226,6 @@ class Schedule:
         for turn in self.turns:
             if turn.name == entry.name and OF_ONE_STEP.isdisjoint(entry.writes):
                 turn.process = lambda: None
-
-
-class _SyncPoint(esper.Processor):
-    """Where rows may move again: the queued removals take effect."""
-
-    def __init__(self, world: World) -> None:
-        self._world = world
-
-    def process(self) -> None:
-        self._world.apply_removals()
 
 
 def _now_and_then(process: Process, every: int, clock: Clock) -> Process:

@@ -79,10 +79,10 @@ def steer(
         route, sense, body, heading = routes[row], senses[row], kinematics[row], headings[row]
         if route.clearance != graph.around.clearance:
             continue
-        is_at_goal = (
+        wants_to_stand = (
             route.place == NO_PLACE and heading.preferred_vx == 0 and heading.preferred_vy == 0
         )
-        if route.is_waiting or (is_at_goal and route.waypoint == STRAIGHT):
+        if route.is_waiting or (wants_to_stand and route.waypoint == STRAIGHT):
             heading.preferred_vx = heading.preferred_vy = 0.0
             continue
 

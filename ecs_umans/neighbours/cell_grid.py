@@ -10,7 +10,8 @@ on the number of bodies alone, however they are scattered.
 """
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from ecs_umans.compiled.arrays import (
     signed,
 )
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.lanes import first_lanes, lanes, mask_of
+from ecs_umans.compiled.lanes import first_lanes, lanes, lowest_lane, mask_of
 from ecs_umans.compiled.workers import Block, Workers
 
 BODY = record_type(
@@ -106,6 +107,23 @@ class CellSorter:
 
 
 @helper
+def bodies_within(
+    grid: CellGrid, x: float, y: float, radius: float, but: int
+) -> Iterator[tuple[int, int]]:
+    """The agents whose centre is in a disc, except the one in the row `but`.
+
+    Each comes as its index into `grid.bodies`, and its row in the world's columns.
+    """
+    for cell_row in rows_around(grid, y, radius):
+        start, stop = span(grid, cell_row, x, y, radius)
+        for first in range(start, stop, LANES):
+            near = others_within(grid.bodies, first, stop, x, y, radius, but)
+            while near:
+                index, near = first + lowest_lane(near), near & (near - 1)
+                yield index, signed(grid.bodies.row[index])
+
+
+@helper
 def rows_around(grid: CellGrid, y: float, radius: float) -> range:
     """The rows of cells that a disc touches."""
     low, high = y - radius - _SLACK, y + radius + _SLACK
@@ -134,11 +152,11 @@ def lanes_within(bodies: Bodies, first: int, x: float, y: float, radius: float) 
 
 @helper
 def others_within(
-    bodies: Bodies, first: int, stop: int, sense: Any, row: int, radius: float
+    bodies: Bodies, first: int, stop: int, x: float, y: float, radius: float, but: int
 ) -> int:
-    """The same around the agent in `row`, without its own images and the bodies from `stop` on."""
-    others = first_lanes(stop - first) & mask_of(lanes(bodies.row, first) != row)
-    return others & lanes_within(bodies, first, sense.x, sense.y, radius)
+    """The same, without the bodies from `stop` on and those of the agent in the row `but`."""
+    others = first_lanes(stop - first) & mask_of(lanes(bodies.row, first) != but)
+    return others & lanes_within(bodies, first, x, y, radius)
 
 
 @helper

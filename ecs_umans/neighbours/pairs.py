@@ -14,8 +14,7 @@ from ecs_umans.neighbours.cell_grid import (
     SHORTEST_REACH,
     CellGrid,
     CellSorter,
-    rows_around,
-    span,
+    bodies_within,
 )
 
 _ONE_THREAD = Workers(1)
@@ -38,7 +37,7 @@ def pairs_within(positions: Doubles, reach: float, space: Space) -> Pairs:
         around = widened((0, 0, 0, 0), width / 2 + reach, height / 2 + reach)
         indices, images = space.points_within(positions, around)
     bodies = np.zeros(len(images), BODY)
-    (bodies["x"], bodies["y"]), bodies["id"] = images.T, indices
+    (bodies["x"], bodies["y"]), bodies["id"], bodies["row"] = images.T, indices, indices
     grid = CellSorter().sort(bodies, max(reach, SHORTEST_REACH), _ONE_THREAD)
 
     positions = np.array(positions, order="C")
@@ -58,12 +57,11 @@ def _list_pairs(grid: CellGrid, positions: Doubles, reach: float, pairs: Pairs) 
     count = 0
     for first in range(len(positions)):
         x, y = positions[first, 0], positions[first, 1]
-        for cell_row in rows_around(grid, y, reach):
-            for index in range(*span(grid, cell_row, x, y, reach)):
-                distance = length(grid.bodies.x[index] - x, grid.bodies.y[index] - y)
-                if distance < reach:
-                    if count < len(pairs.first):
-                        pairs.first[count], pairs.second[count] = first, grid.bodies.id[index]
-                        pairs.distance[count] = distance
-                    count += 1
+        for index, second in bodies_within(grid, x, y, reach, but=len(positions)):
+            distance = length(grid.bodies.x[index] - x, grid.bodies.y[index] - y)
+            if distance < reach:
+                if count < len(pairs.first):
+                    pairs.first[count], pairs.second[count] = first, second
+                    pairs.distance[count] = distance
+                count += 1
     return count

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecs_umans.declarations.attributes import Attribute, checked
-from ecs_umans.ecs import Phase, Schedule
-from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.errors import InputError, RunError
 from ecs_umans.files.names import FORMATS
 from ecs_umans.geometry.space import Space
@@ -36,11 +34,7 @@ class MeasuredRun(NamedTuple):
     """run.json's facts after n steps."""
 
 
-class ProcessorManager(MeasuringSystem):
-    """It is also the last system of a step, which passes that step's rows on to the files."""
-
-    phase = Phase.OUTPUT
-
+class ProcessorManager:
     def __init__(
         self,
         outputs: Outputs,
@@ -55,7 +49,6 @@ class ProcessorManager(MeasuringSystem):
         self.own_processors = as_processors(own_processors)
         self._run, self._warn = run, warn
         self._error: str | None = None
-        self._named: dict[str, OutputProcessor] = {}
         if any(id(processor) in _IN_USE for processor in self.own_processors):
             raise InputError(
                 "a processor serves one simulation at a time; close that one, or make another"
@@ -63,39 +56,28 @@ class ProcessorManager(MeasuringSystem):
         listed = [*copy.deepcopy(outputs.processors), *self.own_processors]
         formats = [formats] if isinstance(formats, str) else formats
         chosen = list(dict.fromkeys(checked(_FORMAT, each, "formats") for each in formats))
-        self._wiring = Wiring(listed, outputs, run.space, warn)
+        self.wiring = Wiring(listed, outputs, run.space, warn)
         with self._releasing_on_failure():
-            plans = plan_files(self._wiring, listed, outputs, chosen if folder else [])
+            plans = plan_files(self.wiring, listed, outputs, chosen if folder else [])
             self.files = RunFiles(plans, folder, run.delta_time)
 
     def start(self) -> None:
-        self._state = self._run.first_state()
-        self._steps = self._state.step
+        self.state = self._run.first_state()
+        self._steps = self.state.step
         with self._releasing_on_failure():
-            for processor in self._wiring.ordered:
-                processor._call(processor.start, self._state)
+            for processor in self.wiring.ordered:
+                processor._call(processor.start, self.state)
 
     def open_files(self, earlier: EarlierRows | None = None) -> None:
         with self._releasing_on_failure():
-            self.files.open(self._state.space, self._facts, earlier)
+            self.files.open(self.state.space, self._facts, earlier)
         _IN_USE.update({id(processor): self for processor in self.own_processors})
 
-    def install(self, schedule: Schedule, after: Sequence[str] = ()) -> None:
-        """Make each processor a system, ordered after those that it depends on."""
-        names: dict[int, str] = {}
-        for processor in self._wiring.ordered:
-            name = type(processor).__name__.removeprefix("_")
-            if name in schedule.names:
-                name += f"-PID{self._wiring.label(processor)}"
-            needed = [names[id(getattr(processor, each))] for each in processor.dependencies]
-            schedule.add(processor, name=name, after=[*after, *needed])
-            names[id(processor)], self._named[name] = name, processor
-        schedule.add(self, name="ResultWriting", after=[*after, *names.values()])
-
-    def process(self) -> None:
-        self._state = self.world.resource(State)
-        self.files.collect(self._state.step)
-        self._steps = self._state.step
+    def write_step(self, state: State) -> None:
+        """Once every processor has seen it."""
+        self.state = state
+        self.files.collect(state.step)
+        self._steps = state.step
         self.files.write_full_batches()
         self._raise_new_failure()
 
@@ -121,39 +103,30 @@ class ProcessorManager(MeasuringSystem):
         self.is_finished = True
         try:
             if self._error is None:
-                for processor in self._wiring.ordered:
-                    processor._call(processor.finish, self._state)
+                for processor in self.wiring.ordered:
+                    processor._call(processor.finish, self.state)
                 for name in self.files.never_due():
                     self._warn(f"no step fell to {name}; check its time window and its every")
         except RunError as error:
             self.fail(error)
             raise
         finally:
-            self._wiring.release()
+            self.wiring.release()
             for processor in self.own_processors:
                 del _IN_USE[id(processor)]
             with contextlib.closing(self.files):
                 self._save(final=True)
-
-    def save_state(self) -> dict[str, Any]:
-        stores = {name: processor._store.kept() for name, processor in self._named.items()}
-        return {"state": self._state, "stores": stores}
-
-    def load_state(self, saved: dict[str, Any]) -> None:
-        self._state = saved["state"]
-        for name in self._named.keys() & saved["stores"].keys():
-            self._named[name]._store.resume(**saved["stores"][name])
 
     @contextlib.contextmanager
     def _releasing_on_failure(self) -> Iterator[None]:
         try:
             yield
         except BaseException:
-            self._wiring.release()
+            self.wiring.release()
             raise
 
     def _save(self, *, final: bool) -> None:
-        self.files.save(self._state.space, self._facts, final=final)
+        self.files.save(self.state.space, self._facts, final=final)
         self._raise_new_failure()
 
     def _raise_new_failure(self) -> None:
@@ -164,11 +137,11 @@ class ProcessorManager(MeasuringSystem):
     def _facts(self) -> dict[str, Any]:
         facts = self._run.describe(self.files.whole_steps(self._steps))
         error = self._error or (self.files.failure and str(self.files.failure))
-        assertions = [each for each in self._wiring.ordered if isinstance(each, Assertion)]
+        assertions = [each for each in self.wiring.ordered if isinstance(each, Assertion)]
         return facts | {
             "complete": facts["complete"] and self.is_finished and error is None,
             "error": error,
             "failures": [each.failure for each in assertions if each.failure],
-            "delta_time": self._state.delta_time,
-            "space": self._state.space.to_json(),
+            "delta_time": self.state.delta_time,
+            "space": self.state.space.to_json(),
         }

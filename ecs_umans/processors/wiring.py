@@ -1,11 +1,13 @@
 """Connect processors to their shapes and dependencies, and put them in order."""
 
+import graphlib
 import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ecs_umans.declarations.attributes import Value, attributes_of
+from ecs_umans.ecs.dependencies import dependency_order
 from ecs_umans.errors import ErrorLog, InputError, suggest
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
@@ -40,7 +42,7 @@ class Wiring:
         if not self.log.errors:
             for processor in listed:
                 with self.log.about(processor):
-                    self._connect(processor, [])
+                    self._connect(processor)
 
     def label(self, processor: OutputProcessor) -> str:
         """Its id, or the number that stands in for one."""
@@ -55,7 +57,7 @@ class Wiring:
             hint = suggest(reference, [*ids, *output_processors()], else_all=False)
             raise InputError(f"there is no processor {reference!r}; {hint or 'give one that id'}")
         processor = self._find_or_create(kind, {}, "the file", "name one by its id")
-        self._connect(processor, [])
+        self._connect(processor)
         return processor
 
     def any_of_class(self, kind: type[OutputProcessor]) -> OutputProcessor:
@@ -63,7 +65,7 @@ class Wiring:
             if type(processor) is kind:
                 return processor
         self._admit(processor := kind())
-        self._connect(processor, [])
+        self._connect(processor)
         return processor
 
     def release(self) -> None:
@@ -99,18 +101,28 @@ class Wiring:
         processor.check(self._space)
         processor._reset(self._warn)
 
-    def _connect(self, processor: OutputProcessor, path: list[OutputProcessor]) -> None:
-        """Depth first, so that a processor joins the order after all that it depends on."""
-        if any(done is processor for done in self.ordered):
-            return
-        if again := [place for place, earlier in enumerate(path) if earlier is processor]:
-            cycle = " → ".join(type(each).__name__ for each in [*path[again[0] :], processor])
+    def _connect(self, processor: OutputProcessor) -> None:
+        """Add it to the order, with any of its dependencies that are not there yet."""
+        needs: dict[int, list[int]] = {}
+        self._find_dependencies(processor, needs)
+        by_identity = {id(each): each for each in self._known.values()}
+        try:
+            self.ordered += (by_identity[each] for each in dependency_order(needs))
+        except graphlib.CycleError as error:
+            cycle = " → ".join(type(by_identity[each]).__name__ for each in error.args[1][::-1])
             raise InputError(
                 f"processors depend on each other in a cycle: {cycle}; drop one dependency"
-            )
+            ) from None
+
+    def _find_dependencies(self, processor: OutputProcessor, needs: dict[int, list[int]]) -> None:
+        """`needs` gets each new processor's, by identity, since equal processors may be two."""
+        if id(processor) in needs or any(done is processor for done in self.ordered):
+            return
+        needs[id(processor)] = []
         for name, needed in processor.dependencies.items():
             other = self._dependency(processor, name)
-            self._connect(other, [*path, processor])
+            self._find_dependencies(other, needs)
+            needs[id(processor)] += [id(other)] * (id(other) in needs)
             history = (
                 getattr(processor, needed.history)
                 if isinstance(needed.history, str)
@@ -118,7 +130,6 @@ class Wiring:
             )
             other._store.history = max(other._store.history, history)
             setattr(processor, name, other)
-        self.ordered.append(processor)
 
     def _dependency(self, processor: OutputProcessor, name: str) -> OutputProcessor:
         owner, needed = type(processor).__name__, processor.dependencies[name]

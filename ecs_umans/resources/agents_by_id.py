@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ecs_umans.compiled.arrays import Doubles, Integers, Records
 from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
 from ecs_umans.ecs import Component, World
+from ecs_umans.geometry.arrival import is_at_goal
 
 
 class AgentsById:
@@ -54,7 +55,8 @@ class AgentsById:
     @property
     def at_goal(self) -> NDArray[np.bool_]:
         """Whether the goal is within the agent's disc now."""
-        within: NDArray[np.bool_] = np.hypot(*(self.goals - self.positions).T) <= self.radii
+        dx, dy = (self.goals - self.positions).T
+        within: NDArray[np.bool_] = is_at_goal(dx, dy, self.radii)
         return within
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Literal
 
-from ecs_umans.costs.cost_function import CostFunction
+from ecs_umans.costs.cost_function import CostFunction, forms_of
 from ecs_umans.costs.optimisers.optimiser import OWN_OPTIMISERS
 from ecs_umans.declarations.attributes import Attribute, Declared, Value, attribute
 from ecs_umans.errors import InputError
@@ -98,7 +98,7 @@ class PolicySpec(Declared):
         functions = self.active_cost_functions
         is_fan_wide = self.sampling_radius != "maximum acceleration"
         samples_widely = {"sampling": is_fan_wide, "global": len(functions) > 1}
-        has_force = any(not hasattr(each, "cost") for each in functions)
+        has_force = any("cost" not in forms_of(type(each)) for each in functions)
         return has_force and samples_widely.get(self.optimisation_method, False)
 
     @property

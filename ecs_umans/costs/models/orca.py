@@ -33,7 +33,7 @@ class ORCA(CostFunction):
 
     def half_planes(self, agent: Agent, nearby: Nearby, planes: HalfPlanes) -> tuple[int, int]:
         walls = 0
-        for edge in nearby.edges:
+        for edge in nearby.walls:
             plane = _wall_plane(self, agent, edge)
             planes.normal_x[walls], planes.normal_y[walls], planes.offset[walls] = plane
             walls += plane[2] > -INFINITY
@@ -52,7 +52,7 @@ class ORCA(CostFunction):
             normal_x, normal_y, offset = _neighbour_plane(self, agent, nearby, j)
             for k in range(len(cost)):
                 worst[k] = larger(offset - dot(vx[k], vy[k], normal_x, normal_y), worst[k])
-        for edge in nearby.edges:
+        for edge in nearby.walls:
             normal_x, normal_y, offset = _wall_plane(self, agent, edge)
             for k in range(len(cost)):
                 if offset - dot(vx[k], vy[k], normal_x, normal_y) > _ROUNDING:

@@ -58,7 +58,7 @@ class Paris(CostFunction):
                 detour = length(vx[k] - ux, vy[k] - uy)
                 cost[k] = _DIRECTION_WEIGHT * direction + misfit * per_speed + _TIE_BREAK * detour
 
-        if len(nearby.edges):
+        if len(nearby.walls):
             for k in range(len(cost)):
                 if first_wall(agent, nearby, vx[k], vy[k])[0] * self.wall_horizon > ONE:
                     cost[k] = INFINITY

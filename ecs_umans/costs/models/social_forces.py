@@ -49,7 +49,7 @@ class SocialForcesAvoidance(CostFunction):
             force_x += push * (dx * e + ex * d)
             force_y += push * (dy * e + ey * d)
 
-        for edge in nearby.edges:
+        for edge in nearby.walls:
             to_x, to_y = nearest_point(edge)
             distance = length(to_x, to_y)
             # A corner belongs to the edge that starts there, so that it counts once.

@@ -112,7 +112,7 @@ def _direction(model: TimeGap, agent: Agent, nearby: Nearby) -> Vector:
 def _along_the_wall(model: TimeGap, agent: Agent, nearby: Nearby, x: float, y: float) -> Vector:
     """Only the nearest counts, or a wall would push the harder the more edges it is drawn with."""
     nearest, to_x, to_y = -_NOBODY_AHEAD, ZERO, ZERO
-    for edge in nearby.edges:
+    for edge in nearby.walls:
         if distance_to(edge) < nearest:
             nearest = distance_to(edge)
             to_x, to_y = nearest_point(edge)
@@ -164,6 +164,6 @@ def _floor_ahead(nearby: Nearby, ahead_x: float, ahead_y: float) -> float:
     forward, leftward = lanes(_PROBES_FORWARD, 0), lanes(_PROBES_LEFTWARD, 0)
     x, y = forward * ahead_x - leftward * ahead_y, forward * ahead_y + leftward * ahead_x
     hidden = 0
-    for edge in nearby.edges:
+    for edge in nearby.walls:
         hidden |= in_shadow(edge, x, y)
     return ONE - f32(lane_count(hidden)) / f32(LANES)

@@ -20,7 +20,7 @@ from ecs_umans.ecs import Columns
 if TYPE_CHECKING:
     from ecs_umans.specs.policy import PolicySpec
 
-_APART = 256  # like the guard after a Buffer
+_APART = 256  # like the margin after a Buffer
 _SPAN = record_type(first=np.int64, count=np.int64, walls=np.int64)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ecs_umans.costs.cost_function import forms_of
 from ecs_umans.costs.optimisers.gradient import ForceMinimum, GradientDescent
 from ecs_umans.costs.optimisers.half_planes import HalfPlaneMinimum
 from ecs_umans.costs.optimisers.optimiser import OWN_OPTIMISERS, Optimiser
@@ -26,10 +27,10 @@ def optimiser_for(policy: "PolicySpec", delta_time: float) -> Optimiser[Any]:
 
     # "global": the exact minimum where there is a formula for it, or else a search of every speed.
     match policy.active_cost_functions:
-        case [only] if not hasattr(only, "cost") and not hasattr(only, "half_planes"):
-            return ForceMinimum(policy, delta_time)
-        case [only] if hasattr(only, "half_planes"):
+        case [only] if "half_planes" in forms_of(type(only)):
             return HalfPlaneMinimum(policy, delta_time)
+        case [only] if "cost" not in forms_of(type(only)):
+            return ForceMinimum(policy, delta_time)
     everywhere = replace(
         policy,
         sampling_type="regular",

@@ -6,6 +6,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.declarations.attributes import attribute
+from ecs_umans.geometry.arrival import is_at_goal
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State
 from ecs_umans.processors.store import find
@@ -96,5 +97,5 @@ class PedestrianTargetId(OutputProcessor):
             targets[index] = self._numbers.setdefault(goal, len(self._numbers) + 1)
         self._ids, self._goals, self._targets = agents.ids, agents.goals, targets
 
-        on_the_way = np.hypot(*(agents.goals - agents.positions).T) > agents.radii
-        self.write(agents.ids, np.where(on_the_way, targets, NO_TARGET))
+        dx, dy = (agents.goals - agents.positions).T
+        self.write(agents.ids, np.where(is_at_goal(dx, dy, agents.radii), NO_TARGET, targets))
