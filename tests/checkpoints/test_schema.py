@@ -24,9 +24,7 @@ SAMPLES = pinned.SAMPLES / "version-1"
 HARMLESS = {
     ("Clock", "delta_time"): "the scenario has it too",
     ("Walls", "doors"): "Doors finds them again, and only one that came later makes routes anew",
-    ("Walls", "version"): "sources only ask whether it has changed, and version 1 had none",
     ("Sources", "count"): "it numbers the sources that come later, and version 1 had none",
-    ("Inflow", "due"): "every step works it out from the time",
     ("Walls", "margin"): "it grows again with the first search that needs it",
     ("Diagnosis", "next_look"): "it looks once more than it would have",
     ("Diagnosis", "thinnest"): "it only spares a search, and is found again for any newcomer",
