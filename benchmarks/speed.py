@@ -95,6 +95,9 @@ class Benchmarks:
         }.items():
             rivals = [(self._written(each), 1) for each in (scene, plain)]
             print(f"{name:<40}{ratio(*apart(_in_turns, rivals, 2 * self._repeats, 5))}")
+        rivals = [(self._written(plain), 1)] * 2
+        times = apart(_in_turns, rivals, 2 * self._repeats, 5, (), _colour_one_a_step)
+        print(f"{'a system that sets one colour a step':<40}{ratio(*times)}")
 
     def million(self):
         """A million agents, against ten thousand and against a bare loader."""
@@ -141,7 +144,17 @@ class Benchmarks:
         return runs
 
 
-def _in_turns(files_and_threads, rounds, steps, plugins=()):
+def _colour_one_a_step(sim):
+    from ecs_umans import System
+
+    class Painter(System):
+        def process(self):
+            sim.agents.set_colour(sim.steps, (255, 0, 0))
+
+    sim.add_system(Painter())
+
+
+def _in_turns(files_and_threads, rounds, steps, plugins=(), change_first=None):
     """Each simulation's seconds in each round."""
     from ecs_umans import Simulation
     from ecs_umans.user_code.loading import load_plugin
@@ -149,6 +162,8 @@ def _in_turns(files_and_threads, rounds, steps, plugins=()):
     for plugin in plugins:
         load_plugin(plugin)
     sims = [Simulation.from_file(file, threads=threads) for file, threads in files_and_threads]
+    if change_first:
+        change_first(sims[0])
     for sim in sims:
         sim.step()
     times = [[seconds(sim.step, steps) for sim in sims] for _ in range(rounds)]

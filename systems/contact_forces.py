@@ -2,7 +2,9 @@
 
 import math
 
-from ecs_umans.compiled.arrays import Doubles
+import numpy as np
+
+from ecs_umans.compiled.arrays import Buffer, Doubles, Indices
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Contact, Identity, Kinematics, Neighbourhood
@@ -20,17 +22,23 @@ class ContactForces(System):
     phase = Phase.ACT
     reads = (Identity, Neighbourhood, Policies)
     writes = (Kinematics, Contact)
+    transient = ("_near",)
+
+    def __init__(self) -> None:
+        self._near = Buffer(np.uint32)
 
     def process(self) -> None:
         world = self.world
-        world.resource(Workers).run(
+        workers, neighbourhood = world.resource(Workers), world.resource(Neighbourhood)
+        workers.run(
             _push,
             len(world),
-            world.resource(Neighbourhood),
+            neighbourhood,
             world.resource(Policies).contact_scales,
             world.columns(Identity),
             world.columns(Kinematics),
             world.columns(Contact),
+            self._near.shaped(workers.threads, len(neighbourhood.grid.bodies.row)),
         )
 
 
@@ -42,17 +50,19 @@ def _push(
     identities: Columns[Identity],
     kinematics: Columns[Kinematics],
     contacts: Columns[Contact],
+    scratch: Indices,
 ) -> None:
-    grid = neighbourhood.grid
+    grid, near = neighbourhood.grid, scratch[block.thread]
     for row in range(block.start, block.stop):
         sense, body = neighbourhood.senses[row], kinematics[row]
         total_x = total_y = deepest = 0.0
 
         # Its own short search: the policy's range may be too short, or list far too many.
         reach = min(body.radius, neighbourhood.largest_radius) + neighbourhood.largest_radius
-        for index, other in bodies_within(grid, sense.x, sense.y, reach, but=row):
+        for index in near[: bodies_within(grid, sense.x, sense.y, reach, row, near)]:
+            other = kinematics[grid.bodies.row[index]]
             dx, dy = offset_to(grid.bodies, index, sense.x, sense.y, identities[row].id)
-            away_x, away_y = _overlap(dx, dy, body.radius + kinematics[other].radius)
+            away_x, away_y = _overlap(dx, dy, body.radius + other.radius)
             total_x, total_y = total_x + away_x, total_y + away_y
             deepest = max(deepest, away_x * away_x + away_y * away_y)
         contacts[row].overlap = math.sqrt(deepest)

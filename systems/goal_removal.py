@@ -33,14 +33,17 @@ class GoalRemoval(System):
             _check_goals, world.query(Goal), *agents, arriving, leaving
         )
         if arrivals:
-            world.attach_to(arriving[:arrivals], LastArrival)
             world.resource(SpawnQueue).arrivals += first_arrivals
             ids = world.columns(Identity)["id"][arriving[:arrivals]]
             world.resource(Events).announce("arrival", ids)
+        gone: list[int] = []
         if departures:  # unless a handler has just given them a new goal
             rows = leaving[:departures]
             is_done = (goals["x"][rows] == last["x"][rows]) & (goals["y"][rows] == last["y"][rows])
             world.remove(world.table.entities[rows[is_done]].tolist())
+            gone = rows[is_done].tolist()
+        if arrivals and (staying := set(arriving[:arrivals].tolist()).difference(gone)):
+            world.attach_to(sorted(staying), LastArrival)
 
 
 @kernel

@@ -44,7 +44,7 @@ class Movement(System):
             len(world),
             world.columns(Position),
             world.columns(Goal),
-            world.has(Goal),
+            world.table.presence(Goal),
             world.columns(Kinematics),
             world.columns(Heading),
             clock.delta_time,

@@ -29,7 +29,7 @@ class NeighbourSearch(System):
         world, columns = self.world, self.world.columns
         walls, policies = world.resource(Walls), world.resource(Policies)
         workers = world.resource(Workers)
-        kinematics, has_policy = columns(Kinematics), world.has(Policy)
+        kinematics, has_policy = columns(Kinematics), world.table.presence(Policy)
         agents = columns(Identity), columns(Position), kinematics, columns(Policy), has_policy
 
         survey = self._surveyor.survey(agents, policies.ids, policies.ranges, walls.torus, workers)

@@ -22,7 +22,7 @@ class Optimisation(System):
         decisions, workers = self.world.resource(Decisions), self.world.resource(Workers)
         inputs = decisions.inputs
         if sum([len(costs.rows) for costs in decisions.costs.values()]) < len(self.world):
-            has_policy = self.world.has(Policy)
+            has_policy = self.world.table.presence(Policy)
             workers.run(_brake, len(self.world), inputs.kinematics, has_policy, inputs.delta_time)
         for policy_id, costs in decisions.costs.items():
             decisions.optimisers[policy_id].choose(costs, inputs, workers)

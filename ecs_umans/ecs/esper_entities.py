@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import esper
-import numpy as np
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.collector import collector_paused
@@ -59,20 +58,20 @@ class Entities(dict[int, "ComponentsOfEntity"]):
     def count_on_from(self, highest: int) -> None:
         self.highest, esper._entity_count = highest, itertools.count(highest + 1)
 
-    def add_views(self, rows: Integers, kind: type[Component]) -> None:
-        """Give a component to the entities in some rows, with the values that those rows hold."""
-        view, put = self.table.store(kind).view, dict.__setitem__
-        entities = self.table.entities[rows]
-        if self.leaving:  # esper may have forgotten some
-            entities = entities[np.array([each in self for each in entities.tolist()], np.bool_)]
-        owners = [self[entity] for entity in entities.tolist()]
+    def add_views(self, rows: Integers, *kinds: type[Component]) -> None:
+        """Give components to the entities in some rows, with the values that those rows hold."""
+        # esper may have forgotten some that are about to leave.
+        owners = [self[entity] for entity in self.table.entities[rows].tolist() if entity in self]
+        entities, put = {owner.entity for owner in owners}, dict.__setitem__
         with collector_paused():
-            for owner in owners:
-                put(owner, kind, view(owner.entity))
-        if owners:
-            esper._components.setdefault(kind, set()).update([each.entity for each in owners])
+            for kind in kinds:
+                view = self.table.store(kind).view
+                for owner in owners:
+                    put(owner, kind, view(owner.entity))
+                if owners:
+                    esper._components.setdefault(kind, set()).update(entities)
+                self.table.mark(rows, kind, is_present=True)
         esper.clear_cache()
-        self.table.mark(rows, kind, is_present=True)
 
     def _enter(self, entity: int) -> "ComponentsOfEntity":
         components = ComponentsOfEntity()

@@ -1,9 +1,10 @@
 """The columns of all components: one row per entity, with no gaps.
 
 Every row has room for every component, so a kernel finds all of an entity's values under one index.
-Which of them the entity really has is a table of its own, with a column for each type.
+Which of them the entity really has is a mask for each type.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,8 @@ class EntityTable:
         self.stores: dict[type[Component], ComponentStore] = {}
         self._entities: Integers = np.empty(0, np.int64)
         self._row_of: NDArray[np.int32] = np.empty(0, np.int32)
-        self._presence: Mask = np.empty((0, 0), np.bool_)
-        self._presence_columns: dict[type, int] = {}
+        self._masks: Mask = np.empty((0, 0), np.bool_)
+        self._mask_numbers: dict[type, int] = {}
         self._answers: dict[Query, Integers] = {}
         self._spare = Buffer(np.uint8)
 
@@ -57,12 +58,12 @@ class EntityTable:
 
     def presence(self, kind: type) -> Mask:
         """Which rows have a component of this type. Change it through `mark`."""
-        if kind not in self._presence_columns:
+        if kind not in self._mask_numbers:
             if not isinstance(kind, type):
                 raise InputError(f"{kind!r} is no type of component; pass its class")
-            self._presence_columns[kind] = len(self._presence_columns)
-            self._presence = np.pad(self._presence, ((0, 0), (0, 1)))
-        return self._presence[: self.count, self._presence_columns[kind]]
+            self._mask_numbers[kind] = len(self._mask_numbers)
+            self._masks = np.pad(self._masks, ((0, 1), (0, 0)))
+        return self._masks[self._mask_numbers[kind], : self.count]
 
     def mark(self, rows: int | Integers, kind: type, *, is_present: bool) -> None:
         self.presence(kind)[rows] = is_present
@@ -71,11 +72,8 @@ class EntityTable:
     def matching(self, query: Query) -> Integers:
         """The answer is kept until rows or components come or go."""
         if query not in self._answers:
-            matches = np.ones(self.count, np.bool_)
-            for kind in query[0]:
-                matches &= self.presence(kind)
-            for kind in query[1]:
-                matches &= ~self.presence(kind)
+            masks = [*map(self.presence, query[0]), *(~self.presence(kind) for kind in query[1])]
+            matches = reduce(np.logical_and, masks) if masks else np.ones(self.count, np.bool_)
             self._answers[query] = matches.nonzero()[0]
             self._answers[query].flags.writeable = False
         return self._answers[query]
@@ -86,8 +84,10 @@ class EntityTable:
         self.highest_entity = int(entities.max(initial=self.highest_entity))
         self._row_of = _with_room(self._row_of, self.highest_entity + 1, fill=NO_ROW)
         self._entities = _with_room(self._entities, end, fill=0)
-        self._presence = _with_room(self._presence, end, fill=False)
-        self._entities[rows], self._row_of[entities], self._presence[rows] = entities, rows, False
+        if growth := len(self._entities) - self._masks.shape[1]:
+            self._masks = np.pad(self._masks, ((0, 0), (0, growth)))
+        self._entities[rows], self._row_of[entities] = entities, rows
+        self._masks[:, self.count : end] = False
         for store in self.stores.values():
             store.memory = _with_room(store.memory, end, fill=store.default_row)
             store.memory[self.count : end] = store.default_row
@@ -102,7 +102,8 @@ class EntityTable:
         gaps = gaps[gaps < count]
         movers = count + np.flatnonzero(self._row_of[self._entities[count : self.count]] != NO_ROW)
         for array in self._arrays():
-            array[gaps] = array[movers]
+            array.put(gaps, array.take(movers))
+        self._masks[:, gaps] = self._masks.take(movers, axis=1)
         self._row_of[self._entities[gaps]] = gaps
         self._rows_have_changed(count)
 
@@ -112,11 +113,12 @@ class EntityTable:
             whole_rows = array.view(np.uint8).reshape(len(array), -1)  # faster than by field
             spare = self._spare.shaped(self.count, whole_rows.shape[1])
             whole_rows[: self.count] = whole_rows.take(rows, axis=0, out=spare, mode="clip")
+        self._masks[:, : self.count] = self._masks.take(rows, axis=1)
         _index_rows(self.entities, self._row_of)
         self._rows_have_changed(self.count)
 
     def _arrays(self) -> list[NDArray[Any]]:
-        return [self._entities, self._presence, *(store.memory for store in self.stores.values())]
+        return [self._entities, *(store.memory for store in self.stores.values())]
 
     def _rows_have_changed(self, count: int) -> None:
         self.count = count

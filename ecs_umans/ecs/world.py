@@ -140,9 +140,9 @@ class World:
             known.create(entities)
             known.count_on_from(known.highest + count)
             rows = self.table.append(np.array(entities, np.int64))
-            for kind in dict.fromkeys([*batch, *known.required]):
-                known.add_views(rows, kind)
-                for field, column in batch.get(kind, {}).items():
+            known.add_views(rows, *dict.fromkeys([*batch, *known.required]))
+            for kind, columns in batch.items():
+                for field, column in columns.items():
                     self.columns(kind)[field][rows] = column
         return entities
 

@@ -10,7 +10,6 @@ on the number of bodies alone, however they are scattered.
 """
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -108,19 +107,22 @@ class CellSorter:
 
 @helper
 def bodies_within(
-    grid: CellGrid, x: float, y: float, radius: float, but: int
-) -> Iterator[tuple[int, int]]:
-    """The agents whose centre is in a disc, except the one in the row `but`.
+    grid: CellGrid, x: float, y: float, radius: float, but: int, found: Indices
+) -> int:
+    """Count and list the agents whose centre is in a disc, except the one in the row `but`.
 
-    Each comes as its index into `grid.bodies`, and its row in the world's columns.
+    Each comes as an index into `grid.bodies`, whose `row` leads to its components. `found` must
+    be as long as the grid's bodies.
     """
+    count = 0
     for cell_row in rows_around(grid, y, radius):
         start, stop = span(grid, cell_row, x, y, radius)
         for first in range(start, stop, LANES):
             near = others_within(grid.bodies, first, stop, x, y, radius, but)
             while near:
-                index, near = first + lowest_lane(near), near & (near - 1)
-                yield index, signed(grid.bodies.row[index])
+                found[count], near = first + lowest_lane(near), near & (near - 1)
+                count += 1
+    return count
 
 
 @helper

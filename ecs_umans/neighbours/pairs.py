@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.arrays import Doubles, Indices, Integers
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.geometry.space import Space, widened
@@ -41,8 +41,8 @@ def pairs_within(positions: Doubles, reach: float, space: Space) -> Pairs:
     grid = CellSorter().sort(bodies, max(reach, SHORTEST_REACH), _ONE_THREAD)
 
     positions = np.array(positions, order="C")
-    pairs = _room_for(0)
-    while (count := _list_pairs(grid, positions, reach, pairs)) > len(pairs.first):
+    pairs, near = _room_for(0), np.empty_like(grid.bodies.row)
+    while (count := _list_pairs(grid, positions, reach, near, pairs)) > len(pairs.first):
         pairs = _room_for(count)
     return pairs
 
@@ -52,16 +52,18 @@ def _room_for(count: int) -> Pairs:
 
 
 @kernel
-def _list_pairs(grid: CellGrid, positions: Doubles, reach: float, pairs: Pairs) -> int:
+def _list_pairs(
+    grid: CellGrid, positions: Doubles, reach: float, near: Indices, pairs: Pairs
+) -> int:
     """Count the pairs, and list as many as fit."""
     count = 0
     for first in range(len(positions)):
         x, y = positions[first, 0], positions[first, 1]
-        for index, second in bodies_within(grid, x, y, reach, but=len(positions)):
+        for index in near[: bodies_within(grid, x, y, reach, len(positions), near)]:
             distance = length(grid.bodies.x[index] - x, grid.bodies.y[index] - y)
             if distance < reach:
                 if count < len(pairs.first):
-                    pairs.first[count], pairs.second[count] = first, second
+                    pairs.first[count], pairs.second[count] = first, grid.bodies.row[index]
                     pairs.distance[count] = distance
                 count += 1
     return count

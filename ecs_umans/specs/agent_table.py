@@ -1,6 +1,7 @@
 """Many agents' recipes in one array, since a million `AgentSpec` objects would take a gigabyte."""
 
 import math
+import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, overload
 
@@ -31,6 +32,7 @@ _RARE = ("components", "journey", "reaction_time")
 Extras = Mapping[int | None, Mapping[str, Any]]
 """The fields that have no column, by the id of each agent that has any."""
 
+_singles_of = operator.attrgetter(*_SINGLES)
 _ROW = np.dtype([(column, _SINGLES.get(column, float)) for column in DEFAULTS])
 
 
@@ -99,7 +101,7 @@ class AgentTable(Sequence[AgentSpec]):
 
 
 def _row_of(spec: AgentSpec) -> tuple[Any, ...]:
-    row = [getattr(spec, name) for name in _SINGLES]
+    row = list(_singles_of(spec))
     for name, defaults in GROUPS.items():
         row += getattr(spec, name) or defaults.values()
     return tuple(row)
