@@ -83,13 +83,13 @@ class EntityTable:
         rows = np.arange(self.count, end := self.count + len(entities))
         self.highest_entity = int(entities.max(initial=self.highest_entity))
         self._row_of = _with_room(self._row_of, self.highest_entity + 1, fill=NO_ROW)
-        self._entities = _with_room(self._entities, end, fill=0)
+        self._entities = _with_room(self._entities, end)
         if growth := len(self._entities) - self._masks.shape[1]:
             self._masks = np.pad(self._masks, ((0, 0), (0, growth)))
         self._entities[rows], self._row_of[entities] = entities, rows
         self._masks[:, self.count : end] = False
         for store in self.stores.values():
-            store.memory = _with_room(store.memory, end, fill=store.default_row)
+            store.memory = _with_room(store.memory, end)
             store.memory[self.count : end] = store.default_row
         self._rows_have_changed(end)
         return rows
@@ -100,7 +100,7 @@ class EntityTable:
         self._row_of[entities] = NO_ROW
         count = self.count - len(entities)
         gaps = gaps[gaps < count]
-        movers = count + np.flatnonzero(self._row_of[self._entities[count : self.count]] != NO_ROW)
+        movers = count + (self._row_of[self._entities[count : self.count]] != NO_ROW).nonzero()[0]
         for array in self._arrays():
             array.put(gaps, array.take(movers))
         self._masks[:, gaps] = self._masks.take(movers, axis=1)
@@ -178,9 +178,11 @@ def _index_rows(entities: Integers, row_of: NDArray[np.int32]) -> None:
         row_of[entity] = row
 
 
-def _with_room(array: NDArray[Any], size: int, fill: Any) -> NDArray[Any]:
+def _with_room(array: NDArray[Any], size: int, fill: int | None = None) -> NDArray[Any]:
     if size <= len(array):
         return array
-    larger = np.full((max(size, 2 * len(array)), *array.shape[1:]), fill, array.dtype)
+    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
     larger[: len(array)] = array
+    if fill is not None:
+        larger[len(array) :] = fill
     return larger

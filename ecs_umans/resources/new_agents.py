@@ -32,7 +32,7 @@ def spawn(world: World, agents: AgentTable) -> None:
     rows = agents.rows
     entities = world.spawn(_components_of(rows))
     world.resource(SpawnQueue).entities.update(zip(rows["id"].tolist(), entities, strict=True))
-    for index in np.flatnonzero(~np.isnan(rows["red"])).tolist():
+    for index in np.isfinite(rows["red"]).nonzero()[0].tolist():
         world.attach(entities[index], Colour(*rows[["red", "green", "blue"]][index].item()))
     if agents.extras:
         for agent_id, entity in zip(rows["id"].tolist(), entities, strict=True):

@@ -5,7 +5,8 @@ import pytest
 import pinned
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("moment", pinned.MOMENTS)
-def test_a_checkpoint_goes_on_to_write_the_same_tables(moment, tmp_path):
-    seen = pinned.outcome(pinned.SAMPLES / f"version-1/amid/{moment}.zip", tmp_path)
+def test_a_checkpoint_goes_on_to_write_the_same_tables(version, moment, tmp_path):
+    seen = pinned.outcome(pinned.SAMPLES / f"version-{version}/amid/{moment}.zip", tmp_path)
     assert pinned.differences(seen, moment)[:5] == []
