@@ -12,10 +12,11 @@ from ecs_umans.user_code.error_context import failure
 
 
 class Doors(System):
-    """Open and close doors at their times. It is a resource too, for systems that do so at will.
+    """Open and close doors at their times.
 
     A door is any entity with a `Door`. Each change is esper's event `door.open` or `door.close`,
-    with the door's id.
+    with the door's id. A scenario's first <Door> adds this system, and makes it a resource too, for
+    systems that open and close doors at will.
     """
 
     phase = Phase.SPAWN
@@ -73,6 +74,8 @@ class Doors(System):
 
 
 def _first_state(entity: int, door: Door) -> DoorState:
+    if sum(other.id == door.id for _, other in esper.get_component(Door)) > 1:
+        raise InputError(f"there is a door {door.id} already; give the new one another id")
     changes = [(time, True) for time in door.open_at] + [(time, False) for time in door.close_at]
     esper.add_component(entity, state := DoorState(door.open, sorted(changes, reverse=True)))
     return state

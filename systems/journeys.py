@@ -14,7 +14,7 @@ from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.components.trip import Trip
 from ecs_umans.declarations.attributes import Words
 from ecs_umans.ecs import Clock, Phase, System
-from ecs_umans.errors import RunError, suggest
+from ecs_umans.errors import InputError, RunError, suggest
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.agents import Agents
@@ -84,6 +84,21 @@ class Journeys(System):
         world.attach_to(row, Goal)
         world.detach_from(row, Itinerary)
 
+    def legs_of(self, journey: str) -> list[tuple[Go, list[Place]]]:
+        """Each leg of a journey, with the places that it chooses from."""
+        with self.world:
+            self._learn_new_places()
+        if journey not in self._spans:
+            raise InputError(self._no_such(journey))
+        first, last = self._spans[journey]
+        return [
+            (self._legs[leg], [self._places.listed[place] for place in self._options[leg]])
+            for leg in range(first, last + 1)
+        ]
+
+    def _no_such(self, journey: str) -> str:
+        return f"there is no journey or place {journey!r}; {suggest(journey, self._spans)}"
+
     def _learn(self, journeys: Mapping[str, Sequence[Go]]) -> None:
         numbers = {place.id: number for number, place in enumerate(self._places.listed)}
         for name, legs in journeys.items():
@@ -110,10 +125,8 @@ class Journeys(System):
         for row, entity in zip(rows.tolist(), world.table.entities[rows].tolist(), strict=True):
             if trip := esper.try_component(entity, Trip):
                 if trip.journey not in self._spans:
-                    raise RunError(
-                        f"agent {world.columns(Identity)[row].id}: there is no journey or place "
-                        f"{trip.journey!r}; {suggest(trip.journey, self._spans)}"
-                    )
+                    agent_id = world.columns(Identity)[row].id
+                    raise RunError(f"agent {agent_id}: {self._no_such(trip.journey)}")
                 itineraries[row].leg, itineraries[row].last_leg = self._spans[trip.journey]
                 world.columns(Goal)[row].is_on_the_way = True
                 self._pause(row, now + trip.reaction_time)

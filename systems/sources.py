@@ -8,6 +8,7 @@ import numpy as np
 from ecs_umans.components import Kinematics, Position
 from ecs_umans.components.inflow import Inflow
 from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.navigation.free_spots import Occupied
 from ecs_umans.navigation.road_maps import RoadMaps
@@ -16,19 +17,22 @@ from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.navigation import Place
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source
+from ecs_umans.systems.journeys import Journeys
 
 
 class Sources(System):
-    """Each source adds the agents that are due, as far as it has room. It is a resource too.
+    """Each source adds the agents that are due, as far as it has room.
 
-    A source is any entity with a `Source`.
+    A source is any entity with a `Source`. A scenario's <Sources> adds this system, and makes it a
+    resource too.
     """
 
     phase = Phase.SPAWN
     before = "Spawning"
-    reads = (Source, Position, Kinematics, Walls, Policies, Scenario, Clock)
+    reads = (Source, Place, Journeys, Position, Kinematics, Walls, Policies, Scenario, Clock)
     writes = (Inflow, Agents, SpawnQueue, RoadMaps)
     transient = ("_spawners",)
 
@@ -66,7 +70,12 @@ class Sources(System):
 
     def _start(self, entity: int, source: Source) -> Inflow:
         """A source that takes another's place on its entity starts afresh."""
-        clock = self.world.resource(Clock)
+        clock, navigation = self.world.resource(Clock), self.world.resource(Scenario).navigation
+        if source.journey and not (navigation and navigation.places):
+            raise InputError(
+                f"a source is to go to {source.journey!r}, but the scenario has no <Navigation> "
+                "with a <Place>; add one, or give the source a goal"
+            )
         now = clock.time - clock.delta_time * clock.is_stepping
         inflow = first_inflow(self.world, source, self._sources_so_far, now)
         esper.add_component(entity, inflow)

@@ -78,7 +78,9 @@ def world_at_the_start(scenario: Scenario, log: ErrorLog, warn: Callable[[str], 
     """As the plug-ins leave it, for checking and drawing a scenario without running it."""
     world = new_world(scenario, 0, Workers(1), warn)
     world.resource(SpawnQueue).add_first(scenario.agent_table)
-    new_schedule(world, log)
+    schedule = new_schedule(world, log)
+    with log.about("the order of the systems"):
+        schedule.prepare()
     return world
 
 

@@ -43,7 +43,7 @@ def execute(options: argparse.Namespace) -> Status:
 
         draw_plan(scenario, options.draw)
         say(f"The plan is in {options.draw}.")
-    if scenario.all_plugins:
+    if scenario.all_plugins or scenario.systems:
         from ecs_umans.assembly.parts import world_at_the_start
 
         world_at_the_start(scenario, log := ErrorLog(), warnings.append)

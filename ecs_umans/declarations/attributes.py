@@ -271,7 +271,10 @@ def described(cls: type, name: str, field: "dataclasses.Field[Any]") -> Attribut
         hint = typing.get_args(hint)[0]
     choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
     if not (choices or hint in (float, int, bool, str) or hasattr(hint, "coerce")):
-        raise TypeError(f"the attribute {name} must be a float, int, bool, str, Area or Line")
+        raise TypeError(
+            f"the attribute {name} must be a float, int, bool, str, Literal, Area, Line, Point, "
+            "Numbers, Words or Distribution"
+        )
     details = field.metadata[Attribute]
     return Attribute(
         name=name,

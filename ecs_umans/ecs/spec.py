@@ -133,8 +133,10 @@ def with_descendants(specs: Iterable[Spec]) -> Iterator[Spec]:
 def refuse_unusable_ids(items: Sequence[Any]) -> None:
     taken, errors = set(), []
     for item in items:
-        if item.id in taken or Words.coerce(str(item.id)) != (str(item.id),):
-            errors.append((item, f"the id {item.id!r} must be one word, and used only once"))
+        if item.id in taken:
+            errors.append((item, f"the id {item.id!r} is taken; each may be used only once"))
+        elif Words.coerce(str(item.id)) != (str(item.id),):
+            errors.append((item, f"the id {item.id!r} must be one word"))
         taken.add(item.id)
     if errors:
         raise ItemError(errors)

@@ -50,17 +50,17 @@ class EntityTable:
         return self._row_of[entities].astype(np.int64)
 
     def store(self, kind: type[Component]) -> "ComponentStore":
+        if not (isinstance(kind, type) and issubclass(kind, Component)):
+            raise InputError(f"{kind!r} has no columns; pass a subclass of Component")
         if kind not in self.stores:
-            if not (isinstance(kind, type) and issubclass(kind, Component)):
-                raise InputError(f"{kind!r} has no columns; pass a subclass of Component")
             self.stores[kind] = ComponentStore(kind, self, capacity=len(self._entities))
         return self.stores[kind]
 
     def presence(self, kind: type) -> Mask:
         """Which rows have a component of this type. Change it through `mark`."""
+        if not isinstance(kind, type):
+            raise InputError(f"{kind!r} is no type of component; pass its class")
         if kind not in self._mask_numbers:
-            if not isinstance(kind, type):
-                raise InputError(f"{kind!r} is no type of component; pass its class")
             self._mask_numbers[kind] = len(self._mask_numbers)
             self._masks = np.pad(self._masks, ((0, 1), (0, 0)))
         return self._masks[self._mask_numbers[kind], : self.count]

@@ -77,7 +77,7 @@ class World:
         """
         try:
             return self.table.stores[kind].columns  # type: ignore[no-any-return]
-        except KeyError:
+        except (KeyError, TypeError):
             return self.table.store(kind).columns  # type: ignore[no-any-return]
 
     def query(self, *kinds: type, without: type | Iterable[type] = ()) -> Integers:
@@ -87,7 +87,10 @@ class World:
         >>> world.columns(Infection)["days"][rows] += 1
         """
         unwanted = (without,) if isinstance(without, type) else tuple(without)
-        return self.table.matching((kinds, unwanted))
+        try:
+            return self.table.matching((kinds, unwanted))
+        except TypeError:  # a list or an instance cannot be looked up
+            raise InputError("query takes classes, one by one, as in query(A, B)") from None
 
     def has(self, kind: type) -> Mask:
         """For each row, whether its agent has a component of this type."""

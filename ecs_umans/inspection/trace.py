@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import esper
 
-from ecs_umans.components import Neighbourhood
+from ecs_umans.components import Neighbourhood, Policy
 from ecs_umans.costs import GradientCosts, HalfPlaneCosts, SampledCosts
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import values_of
@@ -81,7 +81,8 @@ def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]
             f"{counted(sense.neighbour_count, 'agent')}, {counted(sense.edge_count, 'edge')}"
         )
     if "Decisions" in fresh:
-        state["costs"] = _costs_of(world.resource(Decisions), row)
+        costs = _costs_of(world.resource(Decisions), row)
+        state["costs"] = costs if world.has(Policy)[row] else "none, since it has no Policy"
     return state
 
 

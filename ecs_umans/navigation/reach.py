@@ -15,6 +15,7 @@ from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source
+from ecs_umans.systems.journeys import Journeys
 
 Wish = str | tuple[float, float]
 """A journey's id, or a goal."""
@@ -35,28 +36,22 @@ def wish_of(source: Source) -> Wish:
     return (source.goal.x, source.goal.y) if source.goal else source.journey or ""
 
 
-def stops_of(
-    scenario: Scenario, wish: Wish
-) -> Iterator[tuple[list[tuple[str, Destination]], bool]]:
+def stops_of(world: World, wish: Wish) -> Iterator[tuple[list[tuple[str, Destination]], bool]]:
     """For each leg its places by name, and whether all of them are needed or any will do."""
     if not isinstance(wish, str):
         yield [("its goal ({:g}, {:g})".format(*wish), wish)], True
-    elif scenario.navigation:
-        places = {place.id: place.region for place in scenario.navigation.places}
-        for leg in scenario.navigation.all_journeys[wish]:
-            used = [
-                name
-                for name, share in zip(leg.to, leg.shares or [1] * len(leg.to), strict=True)
-                if share
-            ]
-            yield [(f"the place {name}", places[name]) for name in used], leg.choose == "shares"
+        return
+    for leg, places in world.resource(Journeys).legs_of(wish):
+        shares = leg.shares or [1] * len(places)
+        used = [place for place, share in zip(places, shares, strict=True) if share]
+        yield [(f"the place {place.id}", place.region) for place in used], leg.choose == "shares"
 
 
 def out_of_reach(
-    world: World, scenario: Scenario, wish: Wish, points: Doubles, radii: Doubles
+    world: World, wish: Wish, points: Doubles, radii: Doubles
 ) -> Iterator[tuple[str, NDArray[np.bool_]]]:
     """Each stop, with those who cannot get there."""
-    for places, needs_all in stops_of(scenario, wish):
+    for places, needs_all in stops_of(world, wish):
         cut_off = {
             name: np.isinf(world.resource(RoadMaps).distances(points, radii, to))
             for name, to in places
@@ -74,7 +69,7 @@ def can_set_out(
     is_fine = np.ones(len(points), np.bool_)
     if scenario.navigation:
         radii = np.full(len(points), source.radius.limits[1])
-        for _, is_cut_off in out_of_reach(world, scenario, wish_of(source), points, radii):
+        for _, is_cut_off in out_of_reach(world, wish_of(source), points, radii):
             is_fine &= ~is_cut_off
     return is_fine
 
@@ -88,7 +83,7 @@ def stranded_agents(world: World, scenario: Scenario) -> Iterator[str]:
     for wish, members in groups.items():
         group = rows[members]
         for stop, is_cut_off in out_of_reach(
-            world, scenario, wish, np.column_stack([group["x"], group["y"]]), group["radius"]
+            world, wish, np.column_stack([group["x"], group["y"]]), group["radius"]
         ):
             if is_cut_off.any():
                 first, others = group[is_cut_off][0], int(is_cut_off.sum()) - 1
@@ -102,7 +97,7 @@ def stranded_agents(world: World, scenario: Scenario) -> Iterator[str]:
 def routes_from(world: World, start: Vector, radius: float, wish: Wish) -> Iterator[list[Vector]]:
     """For a picture. Each leg goes on from the nearest place of the one before."""
     road_map, here = world.resource(RoadMaps).map_for(radius), start
-    for places, needs_all in stops_of(world.resource(Scenario), wish):
+    for places, needs_all in stops_of(world, wish):
         nearest_first = sorted(
             (to for _, to in places), key=lambda to: road_map.distances(np.array([here]), to)[0]
         )

@@ -89,7 +89,7 @@ def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
         yield f"source {name} has no room between the walls for a radius of {radius:g} m"
     elif scenario.navigation:
         radii, road_maps = np.full(len(points), radius), world.resource(RoadMaps)
-        for places, needs_all in stops_of(scenario, wish):
+        for places, needs_all in stops_of(world, wish):
             lost = [
                 place
                 for place, to in places
@@ -97,7 +97,7 @@ def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
             ]
             if 0 < len(lost) < len(places) and not needs_all:
                 world.warn(f"nobody from source {name} can reach {lost[0]}, so all go elsewhere")
-        for stop, is_cut_off in out_of_reach(world, scenario, wish, points, radii):
+        for stop, is_cut_off in out_of_reach(world, wish, points, radii):
             near = "({:.1f}, {:.1f})".format(*points[is_cut_off.argmax()])
             if is_cut_off.all():
                 yield f"source {name} near {near} cannot reach {stop} (radius {radius:g} m)"

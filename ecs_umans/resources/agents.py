@@ -83,6 +83,10 @@ class Agents(AgentsById):
     def set_goal(self, agent_id: int, goal: Vector) -> None:
         goal = as_point(goal, "goal")
         if not self._amend_waiting(agent_id, goal=goal):
+            if self._world.columns(Goal)["is_on_the_way"][self._row(agent_id)]:
+                self._world.warn(
+                    "set_goal does not redirect an agent that is on a journey; use Journeys.send"
+                )
             self._world.attach_to(self._row(agent_id), Goal)
             self._write_pairs(Goal, ("x", "y"), [goal], [agent_id])
 

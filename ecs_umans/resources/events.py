@@ -33,7 +33,8 @@ class Events:
 
     def subscribe(self, event: str, handler: Handler) -> None:
         if event not in EVENTS:
-            raise InputError(f"there is no event {event!r}; {suggest(str(event), EVENTS)}")
+            hint = "use esper.set_handler" if "." in str(event) else suggest(str(event), EVENTS)
+            raise InputError(f"there is no event {event!r} of agents; {hint}")
         if not callable(handler):
             raise InputError(f"{handler!r} is no function; pass one that takes an agent's id")
         self.handlers[event].append(handler)

@@ -42,14 +42,14 @@ class Slot(NamedTuple):
 
 def with_settings(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
     """A copy with the value at each path replaced. A value may be text, as in a file."""
-    paths = {path.strip().lower(): path for path in settings}
-    if WHOLE_POLICY in paths:
-        scenario = with_policies(scenario, settings[paths.pop(WHOLE_POLICY)])
+    paths = [path for path in settings if path.strip().lower() != WHOLE_POLICY]
+    for whole in (path for path in settings if path not in paths):
+        scenario = with_policies(scenario, settings[whole])
     if not paths:
         return scenario
     changes: list[tuple[Route, Any]] = []
     first_paths: dict[tuple[Route, ...], str] = {}
-    for path, slots in slots_at(scenario, paths.values()).items():
+    for path, slots in slots_at(scenario, paths).items():
         first = first_paths.setdefault(tuple(slot.route for slot in slots), path)
         if settings[first] != settings[path]:
             raise InputError(f"{first} and {path} are the same parameter; give it once")
@@ -57,9 +57,9 @@ def with_settings(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
     try:
         changed: Scenario = _changed(scenario, changes)
     except InputError as error:
-        wanted = ", ".join(f"{path}={settings[path]}" for path in paths.values())
+        wanted = ", ".join(f"{path}={settings[path]}" for path in paths)
         raise InputError(f"with {wanted}, {error}") from None
-    texts = {**scenario.origin.settings, **{path: str(settings[path]) for path in paths.values()}}
+    texts = {**scenario.origin.settings, **{path: str(settings[path]) for path in paths}}
     scene = scene_of(changed) if scenario.origin.describes(scenario) else scenario.origin.scene
     return replace(changed, origin=replace(scenario.origin, settings=texts, scene=scene))
 
@@ -83,17 +83,28 @@ def slots_at(scenario: Scenario, paths: Iterable[str]) -> dict[str, list[Slot]]:
         for spelling in {
             (prefix + name).lower() for name in (slot.declared.xml, slot.declared.name)
         }:
-            known[spelling].append(slot)
+            known[spelling].append((prefix, slot))
     for path in (path for path, lower in wanted.items() if lower not in known):
         endings = [each for each in spellings if each.lower().endswith(f".{wanted[path]}")]
         hint = suggest(endings[0] if endings else path, spellings, else_all=False)
         if not hint and wanted[path].startswith("system."):
             hint = "add the system with --system NAME"
+        if not hint and scenario.origin.warnings:  # its block may have been ignored
+            hint = f"note the warning: {scenario.origin.warnings[0]}"
         raise InputError(
             f"{scenario.name} has no parameter {path!r}; "
             f"{hint or 'ecs-umans check SCENARIO --parameters lists them'}"
         )
-    return {path: known[lower] for path, lower in wanted.items()}
+    return {path: _meant_by(path, known[lower]) for path, lower in wanted.items()}
+
+
+def _meant_by(path: str, matches: list[tuple[str, Slot]]) -> list[Slot]:
+    """Letter case counts only between ids that differ in nothing else."""
+    if len(prefixes := sorted({prefix for prefix, _ in matches})) == 1:
+        return [slot for _, slot in matches]
+    if exact := [slot for prefix, slot in matches if path.strip().startswith(prefix)]:
+        return exact
+    raise InputError(f"{path} could start with {' or '.join(prefixes)}; spell it as one of those")
 
 
 def _parsed(declared: Attribute, path: str, value: Any) -> Any:

@@ -11,6 +11,7 @@ _HINTS = {
     "read-only": "that array is only a copy; write to world.columns(…), or call a set_… method",
     "broadcast": "an array needs one value for each agent, or else a single number",
     "setting an array element": "a field holds one number; set x and y separately",
+    "cannot assign to field": "settings are frozen; keep what changes in a component or resource",
     "no field of name": "the manual's page on extending lists each component's fields",
 }
 

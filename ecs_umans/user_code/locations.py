@@ -38,5 +38,10 @@ def innermost_frame(error: BaseException) -> FrameType:
 def users_frame(error: BaseException) -> tuple[FrameType, int] | None:
     """The innermost call in the user's own files, and its line."""
     frames = traceback.walk_tb(error.__traceback__)
-    own = [(frame, line) for frame, line in frames if is_users_file(frame.f_code.co_filename)]
+    own = [
+        (frame, line)
+        for frame, line in frames
+        if is_users_file(frame.f_code.co_filename)
+        and not frame.f_code.co_qualname.endswith(".__setattr__")  # which a dataclass generates
+    ]
     return own[-1] if own else None

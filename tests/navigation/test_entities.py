@@ -6,7 +6,7 @@ import esper
 import numpy as np
 import pytest
 
-from ecs_umans import RunError, Simulation, SimulationWarning
+from ecs_umans import InputError, RunError, Simulation, SimulationWarning, with_settings
 from ecs_umans.navigation import Door, Doors, Journeys, Navigation, Place, Source, Sources
 
 from support import box, scene, walker
@@ -130,3 +130,51 @@ def test_one_that_no_system_acts_on_gets_a_warning():
         esper.create_entity(replace(INFLOW, journey=None, goal="9,0"))
         sim.step(10)
         assert sim.agents.total == 3
+
+
+def test_a_new_source_can_send_people_to_a_new_place():
+    with station(sources=[replace(INFLOW, count=0)]) as sim:
+        with sim.entities():
+            esper.create_entity(Place(id="kiosk", point="-3,0"))
+            esper.create_entity(replace(INFLOW, count=2, journey="kiosk"))
+        sim.run(until=8)
+        assert sim.world.resource(Journeys).reached == {"exit": 0, "kiosk": 2}
+
+
+@pytest.mark.parametrize(
+    ("newcomer", "message"),
+    [
+        (replace(INFLOW, journey="exti"), "no journey or place 'exti'; did you mean"),
+        (replace(GATE, line="4.1,3,4.1,5"), "there is a door gate already"),
+    ],
+)
+def test_a_newcomer_that_makes_no_sense_is_named(newcomer, message):
+    with station(sources=[INFLOW]) as sim:
+        with sim.entities():
+            esper.create_entity(newcomer)
+        with pytest.raises(InputError, match=message):
+            sim.step()
+
+
+def test_a_new_source_needs_navigation_for_a_journey():
+    with Simulation(scene(walker((0, 0)))) as sim, sim.entities():
+        sim.add_system(Sources())
+        esper.create_entity(INFLOW)
+        with pytest.raises(InputError, match="no <Navigation> with a <Place>"):
+            sim.step()
+
+
+def test_a_goal_that_a_journey_overrules_gets_a_warning():
+    with station(sources=[INFLOW]) as sim:
+        sim.step(2)
+        with pytest.warns(SimulationWarning, match="use Journeys.send"):
+            sim.agents.set_goal(0, (-5, 0))
+
+
+def test_ids_that_differ_only_in_case_have_paths_of_their_own():
+    doors = [GATE, Door(id="Gate", line="4.1,3,4.1,5", open=False, open_at=[5])]
+    scenario = scene(walker((0, 0)), obstacles=WALLS, navigation=Navigation(doors=doors))
+    changed = with_settings(scenario, {"door.Gate.open_at": "7", "door.gate.open_at": "9"})
+    assert [door.open_at for door in changed.navigation.doors] == [(9,), (7,)]
+    with pytest.raises(InputError, match=r"door\.Gate\. or door\.gate\."):
+        with_settings(scenario, {"door.GATE.open_at": "7"})
