@@ -10,6 +10,7 @@ from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.navigation.path_following import find_unplanned, steer
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Place
 
@@ -21,7 +22,18 @@ class Routing(System):
 
     phase = Phase.INTEND
     after = "PreferredVelocity"
-    reads = (Identity, Position, Goal, Kinematics, Neighbourhood, Walls, Place, Places, Clock)
+    reads = (
+        Identity,
+        Position,
+        Goal,
+        Kinematics,
+        Place,
+        Neighbourhood,
+        Policies,
+        Walls,
+        Places,
+        Clock,
+    )
     writes = (Heading, Route, RoadMaps)
     transient = ("_rows",)
 
@@ -46,17 +58,11 @@ class Routing(System):
         if self._maps_version != road_maps.version:
             self._maps_version, routes["destination"] = road_maps.version, UNPLANNED
         rows = self._rows.shaped(len(world))
-        if count := workers.call(
-            find_unplanned, world.query(Route), world.columns(Goal), kinematics, routes, rows
-        ):
+        senses, builds = world.resource(Neighbourhood).senses, world.resource(Policies).build_table
+        bodies = world.columns(Goal), kinematics, senses, builds
+        if count := workers.call(find_unplanned, world.query(Route), *bodies, routes, rows):
             self._plan(rows[:count])
-        agents = (
-            world.columns(Identity),
-            kinematics,
-            world.resource(Neighbourhood).senses,
-            routes,
-            world.columns(Heading),
-        )
+        agents = world.columns(Identity), kinematics, senses, routes, world.columns(Heading)
         for road_map in road_maps.maps.values():
             workers.run(steer, len(world), road_map.graph, *agents, clock.step, clock.delta_time)
         if (

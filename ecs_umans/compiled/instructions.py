@@ -73,8 +73,11 @@ def _larger(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _pack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     values, mask, target, place = arguments
+    if isinstance(values.type.element, ir.IntType):  # moving bits is the same for any 32 of them
+        values = builder.bitcast(values, _FLOATS)
     values = values if values.type == _FLOATS else builder.fptrunc(values, _FLOATS)
     address = _address(context, builder, signature.args[2], target, place)
+    address = builder.bitcast(address, _FLOATS.element.as_pointer())
     if _has(context, "avx512f"):
         flags = builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), _FLAGS)
         name = "x86.avx512.mask.compress.v16f32"

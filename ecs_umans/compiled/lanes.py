@@ -53,7 +53,7 @@ def mask_of(flags: NDArray[np.bool_]) -> int:
 
 
 @instructions.packing
-def pack(values: NDArray[Any], mask: int, target: Floats, place: int) -> None:
+def pack(values: NDArray[Any], mask: int, target: NDArray[Any], place: int) -> None:
     """Put the masked lanes side by side at `target[place:]`. It may spoil sixteen items there."""
     chosen = [values[lane] for lane in range(LANES) if mask >> lane & 1]
     target[place : place + len(chosen)] = chosen

@@ -4,6 +4,7 @@ A policy is a sum of cost functions, from `models/`, and an optimiser, from `opt
 turns that sum into an acceleration.
 """
 
+from ecs_umans.costs.body import Build
 from ecs_umans.costs.cost_function import CostFunction, cost_functions
 from ecs_umans.costs.models.foe_avoidance import FOEAvoidance
 from ecs_umans.costs.models.generic import Generic
@@ -20,16 +21,19 @@ from ecs_umans.costs.models.social_forces import SocialForcesAvoidance
 from ecs_umans.costs.models.time_gap import TimeGap
 from ecs_umans.costs.models.ttca_dca import TtcaDca
 from ecs_umans.costs.models.van_toll import VanToll
+from ecs_umans.costs.models.walking import Walking
 from ecs_umans.costs.optimisers.gradient import GradientCosts
 from ecs_umans.costs.optimisers.half_planes import HalfPlaneCosts
 from ecs_umans.costs.optimisers.picking import SamplingOptimiser
 from ecs_umans.costs.optimisers.sampling import SampledCosts
+from ecs_umans.costs.perception import intentions_of
 from ecs_umans.costs.plain_functions import cost, force, gradient
 from ecs_umans.declarations.attributes import attribute
 
 __all__ = [
     "ORCA",
     "RVO",
+    "Build",
     "CostFunction",
     "FOEAvoidance",
     "Generic",
@@ -48,9 +52,11 @@ __all__ = [
     "TimeGap",
     "TtcaDca",
     "VanToll",
+    "Walking",
     "attribute",
     "cost",
     "cost_functions",
     "force",
     "gradient",
+    "intentions_of",
 ]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from ecs_umans.compiled.arrays import Doubles, Floats
 from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
+from ecs_umans.costs.body import Build
 from ecs_umans.declarations.attributes import Declared, attribute, attributes_of
 from ecs_umans.declarations.registry import Registry
 
@@ -36,6 +37,10 @@ class CostFunction(Declared):
     obstacles: bool = attribute(True, "whether it sees walls")
 
     nan_is_an_error: ClassVar[bool] = False
+    fitted_step: ClassVar[tuple[float, float] | None] = None
+    """For a model that was fitted to recordings: the least and most delta_time it holds for."""
+    radius_advice: ClassVar[str] = ""
+    """For such a model: what the default radius does to it, and what to write instead."""
     function: ClassVar[Callable[..., Any] | None] = None
     """The plain function that it was made from, if any."""
     _Parameters: ClassVar[Any]
@@ -44,6 +49,10 @@ class CostFunction(Declared):
         super().__init_subclass__()
         _BY_NAME.add(cls)
         cls._Parameters = _parameter_type(cls)
+
+    def body_build(self) -> Build:
+        """How much room its agents need, for routing and for sources."""
+        return Build()
 
     def compiled_self(self) -> tuple[Any, ...]:
         """What a compiled formula gets as `self`. A tuple lives in registers, unlike a record."""

@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import LANES, Buffer, Floats, Records, padded, record_type, signed
+from ecs_umans.compiled.arrays import (
+    LANES,
+    Buffer,
+    Floats,
+    Indices,
+    Records,
+    padded,
+    record_type,
+    signed,
+)
 from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, pack
@@ -20,11 +29,12 @@ from ecs_umans.geometry.vectors import length, unit
 from ecs_umans.neighbours.cell_grid import Bodies, lanes_within
 from ecs_umans.neighbours.neighbourhood import edge_slice, offset_to, patch_slice
 
-NEIGHBOUR_FIELDS = ("dx", "dy", "vx", "vy", "reach", "distance")
+NEIGHBOUR_FIELDS: tuple[str, ...] = ("dx", "dy", "vx", "vy", "reach", "distance")
+NEIGHBOUR_FIELDS += ("preferred_vx", "preferred_vy", "way_left")
 _NEIGHBOUR = record_type(**dict.fromkeys(NEIGHBOUR_FIELDS, np.float32))
 _EDGE_VIEW = record_type(**dict.fromkeys(EdgeView._fields, np.float32))
 _GHOST = f32(1e5), f32(0), f32(0), f32(0), f32(1e-3)  # in the order of Nearby's arrays
-_SPARE_ROWS = 7
+_ROWS, _SPARE, _INTENTIONS, _SCRATCH_ROWS = 5, 6, 15, 18  # where these start in scratch memory
 _SHORTEST_ROW = 256  # keeps the scratch rows apart, like the margin after a Buffer
 
 
@@ -71,6 +81,19 @@ class Nearby(NamedTuple):
     """The sum of the two radii: the distance at which the discs touch."""
     spare: Floats
     """Rows of working memory, with a place in each for every neighbour and ghost."""
+    rows: Indices
+    """Each neighbour's row in the world's columns."""
+    headings: Columns[Heading]
+    for_intentions: Floats
+
+
+class Intentions(NamedTuple):
+    """Where the neighbours want to go, in the order of `Nearby`'s arrays."""
+
+    preferred_vx: Floats
+    preferred_vy: Floats
+    """Both are 0 for one who wants to stand."""
+    way_left: Floats
 
 
 class StepInputs(NamedTuple):
@@ -115,9 +138,9 @@ class ScratchMemory:
                 max(most_neighbours, self._room[0]),
                 max(most_edges, self._room[1]),
             )
-            rows, width = len(_GHOST) + _SPARE_ROWS, padded(neighbours + _SHORTEST_ROW)
+            width = padded(neighbours + _SHORTEST_ROW)
             self._scratch = Scratch(
-                self._neighbours.shaped(threads, rows, width),
+                self._neighbours.shaped(threads, _SCRATCH_ROWS, width),
                 self._edges.shaped(threads, padded(edges + 1)),
             )
         return self._scratch
@@ -173,7 +196,10 @@ def nearby_at(
         vx[:stop],
         vy[:stop],
         reach[:stop],
-        rows[len(_GHOST) :],
+        rows[_SPARE:_INTENTIONS],
+        rows[_ROWS, :count].view(np.uint32),
+        inputs.headings,
+        rows[_INTENTIONS:],
     )
 
 
@@ -186,7 +212,24 @@ def with_agents(nearby: Nearby) -> Nearby:
         other = agents[j]
         other.dx, other.dy, other.reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
         other.vx, other.vy, other.distance = nearby.vx[j], nearby.vy[j], length(other.dx, other.dy)
+        heading = nearby.headings[nearby.rows[j]]
+        other.preferred_vx, other.preferred_vy = heading.preferred_vx, heading.preferred_vy
+        other.way_left = heading.way_left
     return Nearby(agents, *nearby[1:])
+
+
+@helper
+def intentions_of(nearby: Nearby) -> Intentions:
+    """For a cost function that is a class. Few models need them, so they are fetched on demand."""
+    memory, stop = nearby.for_intentions, len(nearby.dx)
+    found = Intentions(memory[0, :stop], memory[1, :stop], memory[2, :stop])
+    for j in range(nearby.neighbours):
+        heading = nearby.headings[nearby.rows[j]]
+        found.preferred_vx[j], found.preferred_vy[j] = heading.preferred_vx, heading.preferred_vy
+        found.way_left[j] = heading.way_left
+    for j in range(nearby.neighbours, stop):
+        found.preferred_vx[j] = found.preferred_vy[j] = found.way_left[j] = 0
+    return found
 
 
 @helper
@@ -204,6 +247,7 @@ def _gather_neighbours(inputs: StepInputs, row: int, within: float, rows: Floats
         pack(lanes(bodies.vx, first), mask, rows[2], count)
         pack(lanes(bodies.vy, first), mask, rows[3], count)
         pack(lanes(bodies.radius, first) + radius, mask, rows[4], count)
+        pack(lanes(bodies.row, first), mask, rows[_ROWS].view(np.uint32), count)
         if has_twin:
             _redo_offsets(bodies, first, mask, x, y, inputs.identities[row].id, rows[:, count:])
         count += lane_count(mask)

@@ -9,7 +9,8 @@ import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Records, record_type
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.space import solid_of
+from ecs_umans.navigation.openings import narrows_of
+from ecs_umans.navigation.outlines import corners_of, segments, sides_of, solid_union
 
 WAYPOINT = record_type(
     x=np.float64,
@@ -24,17 +25,16 @@ WAYPOINT = record_type(
 _MARGINS = 0.1, 0.03, 0.001  # metres beyond the clearance, as far as there is room
 _WIDEST_TURNS = math.pi / 2, math.pi / 4, math.pi / 8, math.pi / 16
 _WIDEST_STREAM, DOOR_WIDTH, _PAST_ITS_WALL = 20.0, 4.0, 0.5  # metres
-_SMOOTH = 1e-4  # metres; a smaller bump is no corner
 
 
 def waypoints_around(
     polygons: Sequence[Polygon], doors: Sequence[Polygon], clearance: float
 ) -> Records:
     """A door has waypoints too, in case it does not reach from wall to wall."""
-    solid = _union(polygons)
+    solid = solid_union(polygons)
     shapely.prepare(solid)
-    corners = np.concatenate([_corners_of(solid), _corners_of(_union(doors))])
-    found, outline = [], shapely.STRtree(_sides_of(solid))
+    corners = np.concatenate([corners_of(solid), corners_of(solid_union(doors))])
+    found, outline = [], shapely.STRtree(sides_of(solid))
     attempts = [
         (_MARGINS[0], _WIDEST_TURNS[0]),
         *((margin, turn) for turn in _WIDEST_TURNS for margin in _MARGINS[1:]),
@@ -47,10 +47,10 @@ def waypoints_around(
         found.append(np.column_stack([points[kept], normals[kept]]))
         corners = corners[~is_done]
 
-    points, first, second = np.concatenate(found).T
+    points, first, second = np.concatenate([*found, _before_tight_gaps(solid, clearance)]).T
     widths = np.minimum(*(_free_length(outline, points, each) for each in (first, second)))
     for normal in first, second:  # a waypoint stands before its door, so its rays miss the far jamb
-        across = _segments(points + _PAST_ITS_WALL * normal, points + DOOR_WIDTH * normal)
+        across = segments(points + _PAST_ITS_WALL * normal, points + DOOR_WIDTH * normal)
         is_in_a_door = shapely.dwithin(solid, across, clearance + 1.5 * _MARGINS[0])
         widths[is_in_a_door] = np.minimum(widths[is_in_a_door], DOOR_WIDTH)
     fields = [part for each in (points, first, second) for part in (each.real, each.imag)]
@@ -59,38 +59,14 @@ def waypoints_around(
     )
 
 
-def _union(polygons: Sequence[Polygon]) -> Any:
-    return shapely.union_all([solid_of(each) for each in polygons])
-
-
-def _rings_of(solid: Any) -> list[Any]:
-    """As complex numbers, each with the solid on its left."""
-    parts = shapely.get_parts(shapely.orient_polygons(solid))
-    return [shapely.get_coordinates(ring) @ [1, 1j] for ring in shapely.get_rings(parts)]
-
-
-def _sides_of(solid: Any) -> Any:
-    sides = np.concatenate(
-        [np.empty((0, 2)), *(np.column_stack([r[:-1], r[1:]]) for r in _rings_of(solid))]
-    )
-    return _segments(*sides.T)
-
-
-def _segments(starts: Any, ends: Any) -> Any:
-    both = np.column_stack([starts, ends])
-    return shapely.linestrings(np.stack([both.real, both.imag], axis=2))
-
-
-def _corners_of(solid: Any) -> Any:
-    """A row for each: its place, the outward normal before it, and the angle that it turns by."""
-    rows = [np.empty((0, 3), complex)]
-    for ring in _rings_of(solid):
-        sides = np.diff(ring)
-        sides, starts = sides[abs(sides) > 0], ring[:-1][abs(sides) > 0]
-        before = np.roll(sides, 1)
-        rows.append(np.column_stack([starts, -1j * before / abs(before), np.angle(sides / before)]))
-    corners = np.concatenate(rows)
-    return corners[corners[:, 2].real > _SMOOTH]
+def _before_tight_gaps(solid: Any, clearance: float) -> Any:
+    """A gap that the disc only just fits has to be met squarely, in its very middle."""
+    starts, ends = narrows_of(solid, 2 * clearance + _MARGINS[0] + _MARGINS[2], 2 * clearance)
+    middles, ways = (starts + ends) / 2, 1j * (ends - starts) / abs(ends - starts)
+    offsets = ways * (clearance + _MARGINS[0])
+    points = np.concatenate([middles + offsets, middles - offsets])
+    points = points[~shapely.dwithin(solid, shapely.points(points.real, points.imag), clearance)]
+    return np.column_stack([points, np.zeros((len(points), 2))])  # no stream spreads there
 
 
 def _fans(corners: Any, distance: float, widest_turn: float) -> tuple[Any, Any, Any]:
@@ -106,7 +82,7 @@ def _fans(corners: Any, distance: float, widest_turn: float) -> tuple[Any, Any, 
 
 
 def _free_length(outline: Any, points: Any, directions: Any) -> Doubles:
-    rays = _segments(points, points + _WIDEST_STREAM * directions)
+    rays = segments(points, points + _WIDEST_STREAM * directions)
     ray, side = outline.query(rays, "intersects")
     hits = shapely.intersection(rays[ray], outline.geometries[side])
     lengths = np.full(len(points), _WIDEST_STREAM)

@@ -8,12 +8,13 @@ seconds it searches the whole map, since the crowd may have carried it to a bett
 import math
 from typing import Any
 
-from ecs_umans.compiled.arrays import Integers, Records
+from ecs_umans.compiled.arrays import Doubles, Integers, Records
 from ecs_umans.compiled.float32 import clamp
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block
 from ecs_umans.components import Goal, Heading, Identity, Kinematics
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.costs.body import passing_radius
 from ecs_umans.ecs import Columns
 from ecs_umans.geometry.vectors import dot, length, unit
 from ecs_umans.navigation.corners import DOOR_WIDTH
@@ -26,6 +27,7 @@ from ecs_umans.navigation.road_map import (
     straight_to,
 )
 from ecs_umans.navigation.sight import CLOSED_DOOR, NO_EDGE, Way, blocker, door_penalty
+from ecs_umans.neighbours.neighbourhood import NO_POLICY
 
 UNSEARCHED = -3
 
@@ -40,13 +42,19 @@ def find_unplanned(
     routed: Integers,
     goals: Columns[Goal],
     kinematics: Columns[Kinematics],
+    senses: Records,
+    builds: Doubles,
     routes: Columns[Route],
     rows: Integers,
 ) -> int:
     """List those with a new goal, place or size."""
     count = 0
     for row in routed:
-        route, goal, clearance = routes[row], goals[row], clearance_for(kinematics[row].radius)
+        route, goal, radius = routes[row], goals[row], kinematics[row].radius
+        policy = senses[row].policy_index
+        if policy != NO_POLICY:
+            radius = passing_radius(builds[policy, 0] > 0, builds[policy, 1], radius)
+        clearance = clearance_for(radius)
         if goal.x != route.goal_x or goal.y != route.goal_y or clearance != route.clearance:
             route.goal_x, route.goal_y, route.clearance = goal.x, goal.y, clearance
             route.destination = UNPLANNED

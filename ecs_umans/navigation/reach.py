@@ -11,8 +11,10 @@ from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.ecs import World
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.resources.policies import Policies
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source
 from ecs_umans.systems.journeys import Journeys
@@ -41,10 +43,11 @@ def stops_of(world: World, wish: Wish) -> Iterator[tuple[list[tuple[str, Destina
     if not isinstance(wish, str):
         yield [("its goal ({:g}, {:g})".format(*wish), wish)], True
         return
-    for leg, places in world.resource(Journeys).legs_of(wish):
-        shares = leg.shares or [1] * len(places)
-        used = [place for place, share in zip(places, shares, strict=True) if share]
-        yield [(f"the place {place.id}", place.region) for place in used], leg.choose == "shares"
+    places = world.resource(Places)
+    for leg, options in world.resource(Journeys).legs_of(wish):
+        used = options[np.array(leg.shares) > 0] if leg.shares else options
+        stops = [(f"the place {places.listed[each].id}", places.regions[each]) for each in used]
+        yield list(stops), leg.choose == "shares"
 
 
 def out_of_reach(
@@ -63,12 +66,10 @@ def out_of_reach(
         )
 
 
-def can_set_out(
-    world: World, scenario: Scenario, source: Source, points: Doubles
-) -> NDArray[np.bool_]:
-    is_fine = np.ones(len(points), np.bool_)
+def can_set_out(world: World, source: Source, points: Doubles, radius: float) -> NDArray[np.bool_]:
+    is_fine, scenario = np.ones(len(points), np.bool_), world.resource(Scenario)
     if scenario.navigation:
-        radii = np.full(len(points), source.radius.limits[1])
+        radii = np.full(len(points), radius)
         for _, is_cut_off in out_of_reach(world, wish_of(source), points, radii):
             is_fine &= ~is_cut_off
     return is_fine
@@ -82,8 +83,9 @@ def stranded_agents(world: World, scenario: Scenario) -> Iterator[str]:
             groups[journey or (x, y)].append(index)
     for wish, members in groups.items():
         group = rows[members]
+        radii = world.resource(Policies).passing_radii(group["policy"], group["radius"])
         for stop, is_cut_off in out_of_reach(
-            world, wish, np.column_stack([group["x"], group["y"]]), group["radius"]
+            world, wish, np.column_stack([group["x"], group["y"]]), radii
         ):
             if is_cut_off.any():
                 first, others = group[is_cut_off][0], int(is_cut_off.sum()) - 1

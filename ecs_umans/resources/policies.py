@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.costs.body import Build, passing_radius
 from ecs_umans.errors import InputError
 from ecs_umans.specs.policy import PolicySpec, no_such_policy
 
@@ -24,6 +27,19 @@ class Policies:
         if policy_id not in self.ids:
             raise InputError(no_such_policy(policy_id, self.ids.tolist()))
 
+    def build_of(self, policy_id: int) -> Build:
+        self.require(policy_id)
+        return self.builds[policy_id]
+
+    def passing_radii(self, policy_ids: ArrayLike, radii: ArrayLike) -> Doubles:
+        """Half the narrowest gap that each of these agents gets through."""
+        agents = zip(
+            *(each.tolist() for each in np.broadcast_arrays(policy_ids, radii)), strict=True
+        )
+        return np.array(
+            [passing_radius(*self.builds.get(own, Build()), size) for own, size in agents]
+        )
+
     def save_state(self) -> dict[str, Any]:
         return {"policies": self.specs}
 
@@ -35,6 +51,10 @@ class Policies:
         self.ids = np.array([spec.id for spec in self.specs], np.int64)
         self.ranges = np.array([spec.range for spec in self.specs], np.float64)
         self.see_through_walls = np.array([spec.see_through_walls for spec in self.specs], np.bool_)
+        self.builds = {spec.id: spec.body_build for spec in self.specs}
+        self.build_table = np.array([*self.builds.values()], np.float64).reshape(
+            -1, len(Build._fields)
+        )
         self.walls_hide_people = not self.see_through_walls.all()
         self.contact_scales = np.array(
             [spec.contact_force_scale for spec in self.specs], np.float64

@@ -17,6 +17,7 @@ from ecs_umans.ecs.plugin import Plugin
 from ecs_umans.ecs.schedule import EVERY
 from ecs_umans.ecs.spec import ChildList, Spec, child_lists
 from ecs_umans.errors import InputError, suggest
+from ecs_umans.scenario.former_paths import with_the_model_named_by
 from ecs_umans.scenario.reader import with_policies
 from ecs_umans.specs.agent import COORDINATES, POLICY_ID, AgentSpec
 from ecs_umans.specs.agent_table import GROUPS, AgentTable
@@ -47,6 +48,7 @@ def with_settings(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
         scenario = with_policies(scenario, settings[whole])
     if not paths:
         return scenario
+    scenario = with_the_model_named_by(paths, scenario)
     changes: list[tuple[Route, Any]] = []
     first_paths: dict[tuple[Route, ...], str] = {}
     for path, slots in slots_at(scenario, paths).items():
@@ -75,6 +77,7 @@ def parameters_of(scenario: Scenario) -> dict[str, list[Slot]]:
 def slots_at(scenario: Scenario, paths: Iterable[str]) -> dict[str, list[Slot]]:
     """In any letter case, and with an attribute's name in XML or in Python."""
     wanted = {path: path.strip().lower() for path in paths}
+    scenario = with_the_model_named_by(wanted, scenario)
     parts = (each.split(".") for each in wanted.values())
     ids = {int(p[1]) for p in parts if p[0] == "agent" and p[1:] and p[1].isdecimal()}
     known, spellings = defaultdict(list), []

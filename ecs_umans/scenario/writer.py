@@ -59,7 +59,9 @@ def policy_xml(policy: PolicySpec) -> str:
 def _changed_attributes(declared_object: HasAttributes) -> Iterator[tuple[str, str]]:
     """The XML name and text of each attribute that is not at its default."""
     for declared in attributes_of(type(declared_object)).values():
-        if (value := getattr(declared_object, declared.name)) != declared.default:
+        value = getattr(declared_object, declared.name)
+        is_given = getattr(declared.default, "is_default", False) and not value.is_default
+        if is_given or value != declared.default:
             yield declared.xml, declared.format(value)
 
 

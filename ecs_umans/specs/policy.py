@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Literal
 
+from ecs_umans.costs.body import Build
 from ecs_umans.costs.cost_function import CostFunction, forms_of
 from ecs_umans.costs.optimisers.optimiser import OWN_OPTIMISERS
 from ecs_umans.declarations.attributes import Attribute, Declared, Value, attribute
@@ -100,6 +101,12 @@ class PolicySpec(Declared):
         samples_widely = {"sampling": is_fan_wide, "global": len(functions) > 1}
         has_force = any("cost" not in forms_of(type(each)) for each in functions)
         return has_force and samples_widely.get(self.optimisation_method, False)
+
+    @property
+    def body_build(self) -> Build:
+        """That of the first cost function that has one of its own."""
+        builds = (function.body_build() for function in self.active_cost_functions)
+        return next((each for each in builds if each != Build()), Build())
 
     @property
     def range(self) -> float:

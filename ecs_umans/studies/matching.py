@@ -17,7 +17,7 @@ from ecs_umans.results.stored import Stored
 from ecs_umans.simulation import Simulation
 from ecs_umans.specs.agent import AgentSpec
 from ecs_umans.specs.scenario import Scenario
-from ecs_umans.specs.source import agent_from, draw_traits
+from ecs_umans.specs.source import agent_from, draw_traits, people_of
 from ecs_umans.specs.worlds import space_of
 
 _SAME_START = 0.3  # metres
@@ -128,7 +128,11 @@ def _people_of(scenario: Scenario, seed: int, steps: int) -> dict[int, AgentSpec
 def _models_of(scenario: Scenario) -> list[AgentSpec]:
     """A source's model is the median of what it draws."""
     typical = [
-        agent_from(source, source.area.polygon.centroid.coords[0], draw_traits(source, lambda: 0.5))
+        agent_from(
+            source,
+            source.area.polygon.centroid.coords[0],
+            draw_traits(people_of(source, scenario), lambda: 0.5),
+        )
         for source in scenario.sources
     ]
     return [*scenario.agents, *typical]

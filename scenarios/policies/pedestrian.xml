@@ -1,6 +1,6 @@
-<!-- A time-gap model, fitted to recordings of real crowds. Use a radius of 0.1 m. -->
+<!-- A walking model, fitted to recordings of real crowds. Use it with a population. -->
 <Policies>
-  <Policy id="0" OptimizationMethod="global" SeeThroughWalls="false">
-    <costfunction name="TimeGap"/>
+  <Policy id="0" OptimizationMethod="global" RelaxationTime="0.1" ContactForceScale="0" SeeThroughWalls="false">
+    <costfunction name="Walking"/>
   </Policy>
 </Policies>

@@ -199,3 +199,18 @@ def test_a_candidate_that_is_handed_on_has_its_time_to_collision():
         sim.add_system(probe := Probe(lambda w: w.resource(Decisions).costs[0].cost.max()))
         sim.step()
     assert probe.seen[0] > 0
+
+
+def test_a_function_sees_where_its_neighbours_want_to_go():
+    @force
+    def follow(agent, nearby):
+        x = y = 0.0
+        for other in nearby.agents:
+            x, y = x + other.preferred_vx + other.way_left, y + other.preferred_vy
+        return x, y
+
+    policy = PolicySpec(id=0, optimisation_method="gradient", cost_functions=[follow()])
+    agents = walker((0, 0), (9, 0)), walker((0, 1), (0, 3), preferred_speed=0.7), walker((1, 0))
+    with Simulation(scene(*agents, policy=policy)) as sim:
+        sim.step()
+        assert sim.agents.velocities[0] == pytest.approx((0.2, 0.07))

@@ -88,7 +88,7 @@ def test_a_lone_agent_takes_nearly_the_shortest_way(seed):
     start, *others = spots[shapely.contains_xy(tight, *spots.T)]
     goal = max(others[:4], key=lambda spot: np.hypot(*spot - start))
     agent = walker(start, goal, radius=radius)
-    scenario = routed(agent, obstacles=[*load_floor_plan(floor), *obstacles])
+    scenario = routed(agent, policy="TimeGap", obstacles=[*load_floor_plan(floor), *obstacles])
 
     def connects(space):
         return any(
@@ -107,6 +107,25 @@ def test_a_lone_agent_takes_nearly_the_shortest_way(seed):
     assert wall_crossings(path, scenario.obstacles) == 0
 
 
+@settings(max_examples=60)
+@given(st.integers(0, 10**6))
+def test_a_lone_pedestrian_gets_through_any_plan_that_routing_accepts(seed):
+    rng = np.random.default_rng(seed)
+    (floor, obstacles), radius = random_plan(rng), rng.choice([0.1, 0.2, 0.25, 0.38])
+    spots, free = rng.uniform(0, 12, (200, 2)), free_space(floor, obstacles, radius)
+    start, goal = spots[shapely.contains_xy(free, *spots.T)][:2]
+    agent = walker(start, goal, radius=radius)
+    scenario = routed(agent, obstacles=[*load_floor_plan(floor), *obstacles])
+    try:
+        path = path_to_the_goal(scenario, 120)
+    except InputError:
+        assert shortest(free, start, goal) == np.inf
+    else:
+        walked = np.linalg.norm(np.diff(path[:, 0], axis=0), axis=1).sum()
+        assert walked <= 1.15 * shortest(free, start, goal)
+        assert wall_crossings(path, scenario.obstacles) == 0
+
+
 @pytest.mark.parametrize("policy", POLICIES)
 def test_every_policy_finds_its_way_out_of_a_dead_end(policy):
     trap = [(-1, 3), (2, 3), (2, -3), (-1, -3), (2, -3), (2, 3)]
@@ -115,7 +134,7 @@ def test_every_policy_finds_its_way_out_of_a_dead_end(policy):
 
 def test_a_wide_agent_takes_the_wide_door():
     wall = [box(0, -20, 0.2, -0.25), box(0, 0.25, 0.2, 5), box(0, 6, 0.2, 20)]
-    for radius, through in (0.2, 0), (0.3, 5.5):
+    for radius, through in (0.2, 0), (0.3, 0), (0.32, 5.5):  # up to 0.3 m, people turn
         path = path_to_the_goal(routed(walker((-3, 0), (3, 0), radius=radius), obstacles=wall), 30)[
             :, 0
         ]

@@ -70,6 +70,9 @@ class TimeGap(CostFunction):
     )
     shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
+    fitted_step = 0.05, 0.2
+    radius_advice = 'gives TimeGap far too low a flow; write rad="0.1", with which it was fitted'
+
     def gradient(self, agent: Agent, nearby: Nearby) -> Vector:
         ex, ey = _direction(self, agent, nearby)
         crowding = (_density_ahead(self, nearby, ex, ey) / self.crowded) ** self.steepness

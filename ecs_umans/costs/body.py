@@ -1,0 +1,30 @@
+"""How much room a body needs, which a walking model tells the router and the sources."""
+
+from typing import NamedTuple
+
+from ecs_umans.compiled.jit import helper
+
+_WIDEST_PERSON = 0.3  # metres of radius; a wider body, such as a wheelchair, cannot turn sideways
+_TURNED, _STANDING = 0.8, 0.9  # as shares of the radius
+
+
+class Build(NamedTuple):
+    """What a cost function makes of an agent's radius. By default, a rigid disc of that size."""
+
+    can_turn: bool = False
+    """Whether people turn their shoulders to pass a gap, and stand closer than discs would."""
+    least_radius: float = 0.0
+    """A smaller body is given this much room by others."""
+
+
+@helper
+def passing_radius(can_turn: bool, least_radius: float, radius: float) -> float:
+    """Half the narrowest gap that it gets through."""
+    if can_turn and radius <= _WIDEST_PERSON:
+        return min(radius, _TURNED * max(radius, least_radius))
+    return radius
+
+
+def standing_radius(can_turn: bool, least_radius: float, radius: float) -> float:
+    """Half the least distance between the centres of two such bodies, as they appear."""
+    return max(radius, least_radius) * (_STANDING if can_turn and radius <= _WIDEST_PERSON else 1)
