@@ -28,6 +28,9 @@ class Inflow:
     longest_backlog: int = 0
     next_traits: tuple[float, float, float] | None = None
     """The one who is next keeps its traits while it waits, or the small would come first."""
+    moved: int = 0
+    """How many would have started where there is no way out, and were put elsewhere."""
+    next_is_moved: bool | None = None
     spots: list[list[float]] = field(default_factory=list)
     """Drawn ahead in a batch: x, y and the room there."""
     walls_version: int = 0

@@ -110,7 +110,7 @@ STATION = """<Simulation delta_time="0.1" end_time="40">
   </World>
   <Policies file="pedestrian"/>
   <Navigation><Place id="platform" area="11,0,12,6"/></Navigation>
-  <Sources><Source area="0,1,4,6" count="30" rad="0.1" journey="platform"/></Sources>
+  <Sources><Source area="0,1,4,6" count="30" population="adults" journey="platform"/></Sources>
   <Turnstiles>
     <Turnstile id="south" line="6.5,1,6.5,2"/>
     <Turnstile id="north" line="6.5,4,6.5,5"/>

@@ -14,6 +14,6 @@
     </Journey>
   </Navigation>
   <Sources>
-    <Source area="0,0,72,39.4" count="1000" journey="leave" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="0,0,72,39.4" count="1000" journey="leave" population="laboratory"/>
   </Sources>
 </Simulation>

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import esper
 import numpy as np
 
-from ecs_umans.components import Kinematics, Position
+from ecs_umans.components import Kinematics, Policy, Position
 from ecs_umans.components.inflow import Inflow
+from ecs_umans.costs.body import Build, standing_radius
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.navigation.free_spots import Occupied
+from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.spawner import Spawner, first_inflow
 from ecs_umans.resources.agents import Agents
@@ -32,7 +34,19 @@ class Sources(System):
 
     phase = Phase.SPAWN
     before = "Spawning"
-    reads = (Source, Place, Journeys, Position, Kinematics, Walls, Policies, Scenario, Clock)
+    reads = (
+        Source,
+        Place,
+        Places,
+        Journeys,
+        Position,
+        Kinematics,
+        Policy,
+        Walls,
+        Policies,
+        Scenario,
+        Clock,
+    )
     writes = (Inflow, Agents, SpawnQueue, RoadMaps)
     transient = ("_spawners",)
 
@@ -85,25 +99,27 @@ class Sources(System):
     def _occupied_near(self, spawners: Sequence[Spawner]) -> Occupied:
         """By those who are there, and those who appear in this step."""
         world, queue = self.world, self.world.resource(SpawnQueue)
-        coming = [
-            (*each.position, each.radius) for each in queue.due_by(world.resource(Clock).step - 1)
-        ]
+        due = queue.due_by(world.resource(Clock).step - 1)
+        coming = [(*each.position, each.radius, each.policy) for each in due]
         present = (
             world.columns(Position)["x"],
             world.columns(Position)["y"],
             world.columns(Kinematics)["radius"],
+            world.columns(Policy)["id"],
         )
-        discs = np.concatenate([np.column_stack(present), np.reshape(coming, (-1, 3))])
+        discs = np.concatenate([np.column_stack(present), np.reshape(coming, (-1, 4))])
+        builds = world.resource(Policies).builds
+        radii = (spawner.largest_radius for spawner in spawners)
         reach = 2 * max(
-            discs[:, 2].max(initial=0), *(spawner.source.radius.limits[1] for spawner in spawners)
+            discs[:, 2].max(initial=0), *radii, *(b.least_radius for b in builds.values())
         )
         occupied, space = Occupied(reach), Space(torus=world.resource(Walls).torus)
         for spawner in spawners:
             near, images = space.points_within(
                 discs[:, :2], widened(spawner.source.area.bounds, reach, reach)
             )
-            for disc in np.column_stack([images, discs[near, 2]]).tolist():
-                occupied.add(*disc)
+            for x, y, radius, policy in np.column_stack([images, discs[near, 2:]]).tolist():
+                occupied.add(x, y, standing_radius(*builds.get(policy, Build()), radius))
         return occupied
 
     def _images_of(self, x: float, y: float) -> list[tuple[float, float]]:

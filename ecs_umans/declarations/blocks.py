@@ -4,6 +4,7 @@ CORE_BLOCKS = ("World", "Policies", "Agents", "Systems", "Outputs")
 
 SHIPPED_PLUGINS = {
     "Navigation": "ecs_umans.navigation.plugin",
+    "Populations": "ecs_umans.navigation.populations_plugin",
     "Sources": "ecs_umans.navigation.sources_plugin",
 }
 """The module of each, which is imported only when a scenario has that block."""

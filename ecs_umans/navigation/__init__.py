@@ -1,6 +1,6 @@
 """Real places: routes around walls, journeys, doors and sources.
 
-These are two plug-ins like any user's, and only a scenario that asks for them loads them. Read
+These are plug-ins like any user's, and only a scenario that asks for them loads them. Read
 `plugin.py`, then `road_map.py`, `path_following.py` and `systems/routing.py`.
 """
 
@@ -10,11 +10,14 @@ from ecs_umans.declarations.lazy_exports import lazy_exports
 
 if TYPE_CHECKING:
     from ecs_umans.navigation.plugin import Navigation
+    from ecs_umans.navigation.populations_plugin import Populations
     from ecs_umans.scenario.floor_plans import load_floor_plan
     from ecs_umans.specs.navigation import Door, Go, Journey, Place
+    from ecs_umans.specs.population import Population
     from ecs_umans.specs.source import Source
     from ecs_umans.systems.doors import Doors
     from ecs_umans.systems.journeys import Journeys
+    from ecs_umans.systems.metering import Metering
     from ecs_umans.systems.routing import Routing
     from ecs_umans.systems.sources import Sources
 
@@ -24,8 +27,11 @@ __all__ = [
     "Go",
     "Journey",
     "Journeys",
+    "Metering",
     "Navigation",
     "Place",
+    "Population",
+    "Populations",
     "Routing",
     "Source",
     "Sources",
@@ -37,11 +43,14 @@ __getattr__ = lazy_exports(
     __name__,
     {
         "navigation.plugin": "Navigation",
+        "navigation.populations_plugin": "Populations",
+        "specs.population": "Population",
         "scenario.floor_plans": "load_floor_plan",
         "specs.navigation": "Door Go Journey Place",
         "specs.source": "Source",
         "systems.doors": "Doors",
         "systems.journeys": "Journeys",
+        "systems.metering": "Metering",
         "systems.routing": "Routing",
         "systems.sources": "Sources",
     },

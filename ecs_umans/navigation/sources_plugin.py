@@ -29,7 +29,7 @@ from ecs_umans.specs.source import Source
 from ecs_umans.systems.sources import Sources
 
 _PROBES = 200
-_NOTABLE_SHARE = 0.03
+_NOTABLE_SHARE = 0.005
 
 
 class SourcesPlugin(Plugin):
@@ -58,10 +58,17 @@ class SourcesPlugin(Plugin):
         refuse_any(error for spawner in system.spawners() for error in _errors_of(spawner, world))
 
     def facts(self, world: World) -> dict[str, Any]:
-        return {"backlog": world.resource(Sources).backlog}
+        inflows = [spawner.inflow for spawner in world.resource(Sources).spawners()]
+        return {
+            "backlog": {each.name: each.backlog for each in inflows},
+            "moved": {each.name: each.moved for each in inflows},
+            "to_come": {each.name: (each.total or each.due) - each.placed for each in inflows},
+        }
 
     def summary(self, world: World) -> Iterator[str | SimulationWarning]:
-        for inflow in (spawner.inflow for spawner in world.resource(Sources).spawners()):
+        for spawner in world.resource(Sources).spawners():
+            if (inflow := spawner.inflow).moved:
+                yield SimulationWarning(f"Warning: {spawner.moved_people}.")
             if inflow.longest_backlog:
                 line = (
                     f"At source {inflow.name}, up to {inflow.longest_backlog:,} had to wait for "
@@ -76,7 +83,7 @@ class SourcesPlugin(Plugin):
     def routes(self, world: World) -> Iterator[list[Vector]]:
         spawners = world.resource(Sources).spawners()
         for spawner in spawners if world.resource(Scenario).navigation else ():
-            radius, wish = spawner.source.radius.limits[1], wish_of(spawner.source)
+            radius, wish = spawner.passing_radius, wish_of(spawner.source)
             for x, y in spawner.probes(max(3, MOST_ROUTES // len(spawners))).tolist():
                 yield from routes_from(world, (x, y), radius, wish)
 
@@ -84,11 +91,11 @@ class SourcesPlugin(Plugin):
 def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
     """What only a part of its people suffer from is a warning."""
     scenario, name, wish = world.resource(Scenario), spawner.inflow.name, wish_of(spawner.source)
-    radius, points = spawner.source.radius.limits[1], spawner.probes(_PROBES)
+    radius, points = spawner.largest_radius, spawner.probes(_PROBES)
     if not len(points):
         yield f"source {name} has no room between the walls for a radius of {radius:g} m"
     elif scenario.navigation:
-        radii, road_maps = np.full(len(points), radius), world.resource(RoadMaps)
+        radii, road_maps = np.full(len(points), spawner.passing_radius), world.resource(RoadMaps)
         for places, needs_all in stops_of(world, wish):
             lost = [
                 place
@@ -101,8 +108,10 @@ def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
             near = "({:.1f}, {:.1f})".format(*points[is_cut_off.argmax()])
             if is_cut_off.all():
                 yield f"source {name} near {near} cannot reach {stop} (radius {radius:g} m)"
-            elif is_cut_off.mean() > _NOTABLE_SHARE:
+            elif (share := is_cut_off.mean()) > _NOTABLE_SHARE:
+                total = spawner.inflow.total
+                moved = f"about {share * total:.0f} of its {total:,}" if total else "those"
                 world.warn(
-                    f"source {name} leaves out {is_cut_off.mean():.0%} of its area, such as "
-                    f"{near}, from where {stop} cannot be reached"
+                    f"source {name} leaves out {share:.0%} of its area, such as {near}, from where "
+                    f"{stop} cannot be reached; {moved} people will be put elsewhere"
                 )

@@ -48,6 +48,11 @@ def require_journey(name: str, navigation: "Navigation | None") -> None:
         raise InputError(f"there is no journey or place {name!r}; {hint}")
 
 
+def has_more_to_come(facts: Mapping[str, Mapping[str, Any]]) -> bool:
+    """Whether any source has yet to reach its count."""
+    return any(facts.get("Sources", {}).get("to_come", {}).values())
+
+
 def shorthand_facts(facts: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """Two of the plug-ins' facts also stand at the top of run.json."""
     return {

@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecs_umans.costs import TimeGap
 from ecs_umans.declarations.attributes import attribute, attributes_of
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.clock import steps_to_reach
@@ -17,6 +16,15 @@ from ecs_umans.limits import MOST_AGENTS
 from ecs_umans.specs.agent import AgentSpec
 from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.policy import no_such_policy
+from ecs_umans.specs.population import (
+    SHIPPED,
+    TRAITS,
+    Part,
+    Population,
+    errors_in_traits,
+    part_at,
+    parts_of,
+)
 from ecs_umans.specs.shipped_plugins import require_journey
 
 if TYPE_CHECKING:
@@ -28,9 +36,8 @@ _RUNNING = 3.0  # m/s
 def _as_for_an_agent(name: str, meaning: str = "") -> Any:
     """An attribute with the name in files, the default, the unit and the limit of an agent's."""
     own = attributes_of(AgentSpec)[name]
-    return attribute(
-        own.default, meaning or own.meaning, unit=own.unit, xml=own.xml, above=own.above
-    )
+    default = Distribution("", (own.default,), is_default=True) if name in TRAITS else own.default
+    return attribute(default, meaning or own.meaning, unit=own.unit, xml=own.xml, above=own.above)
 
 
 class Source(Spec):
@@ -59,10 +66,11 @@ class Source(Spec):
     journey: str | None = attribute(None, "a journey or a place to go to")
     goal: Point | None = attribute(None, "`x,y`, in place of a journey", unit="m")
     policy: int = attribute(0, "its agents' policy", at_least=0)
+    population: str | None = attribute(None, "it gives those of the next three that are left out")
     radius: Distribution = _as_for_an_agent("radius", "may be a distribution")
     preferred_speed: Distribution = _as_for_an_agent("preferred_speed", "may be a distribution")
     reaction_time: Distribution = attribute(
-        0,
+        Distribution("", (0.0,), is_default=True),
         "how long each stands before its journey; may be a distribution",
         unit="s",
     )
@@ -83,13 +91,17 @@ class Source(Spec):
             raise InputError(f"a source: {no_such_policy(self.policy, policies)}")
         if self.journey:
             require_journey(self.journey, scenario.navigation)
-        functions = policies[self.policy].cost_functions
-        if self.radius == Source.radius and any(isinstance(each, TimeGap) for each in functions):
-            yield (
-                "a source has the default radius, which gives the pedestrian policy far too low a "
-                'flow; write rad="0.1", with which it was fitted'
+        parts = people_of(self, scenario)
+        if self.journey is None and any(part.reaction_time.limits[1] for part in parts):
+            raise InputError(
+                f"the population {self.population} has reaction times, which need a journey; give "
+                'one in place of the goal, or write reaction_time="0"'
             )
-        if self.preferred_speed.quantile(0.5) > _RUNNING:
+        is_unsized = self.radius.is_default and not self.population
+        for function in policies[self.policy].active_cost_functions:
+            if function.radius_advice and is_unsized:
+                yield f"a source has the default radius, which {function.radius_advice}"
+        if any(part.preferred_speed.quantile(0.5) > _RUNNING for part in parts):
             yield f"a source's pref_speed is over {_RUNNING:g} m/s, a run; is it in km/h?"
         steps = scenario.steps
         if steps is not None and steps_to_reach(self.start_time, scenario.delta_time) >= steps:
@@ -119,11 +131,7 @@ def _errors_in_agents(source: Source) -> Iterator[str]:
         yield "needs either a journey or a goal"
     if source.journey is None and source.reaction_time.limits[1] > 0:
         yield "needs a journey for a reaction_time"
-    for name, drawn in ("rad", source.radius), ("pref_speed", source.preferred_speed):
-        if drawn.limits[0] <= 0:
-            yield f"must not draw a {name} of 0 or less; give limits"
-    if source.reaction_time.limits[0] < 0:
-        yield "must not draw a negative reaction_time; give limits"
+    yield from errors_in_traits(source)
 
 
 class Traits(NamedTuple):
@@ -134,9 +142,21 @@ class Traits(NamedTuple):
     reaction_time: float
 
 
-def draw_traits(source: Source, uniform: Callable[[], float]) -> Traits:
+def people_of(source: Source, scenario: "Scenario") -> list[Part]:
+    """Its population, with any traits that the source gives itself."""
+    own = {name: getattr(source, name) for name in TRAITS}
+    if source.population is None:
+        return [Part(1.0, **own)]
+    defined = (each for plugin in scenario.plugins for each in getattr(plugin, "populations", ()))
+    known = SHIPPED | {each.id: each for each in defined if isinstance(each, Population)}
+    given = {name: drawn for name, drawn in own.items() if not drawn.is_default}
+    return [part._replace(**given) for part in parts_of(source.population, known)]
+
+
+def draw_traits(parts: list[Part], uniform: Callable[[], float]) -> Traits:
     """`uniform` gives numbers between 0 and 1."""
-    return Traits(*(getattr(source, name).quantile(uniform()) for name in Traits._fields))
+    part = part_at(parts, uniform()) if len(parts) > 1 else parts[0]
+    return Traits(*(getattr(part, name).quantile(uniform()) for name in Traits._fields))
 
 
 def agent_from(source: Source, position: Vector, traits: Traits) -> AgentSpec:

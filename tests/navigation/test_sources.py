@@ -106,7 +106,8 @@ def test_a_closed_room_stays_empty_with_a_warning():
     )
     with pytest.warns(SimulationWarning, match=r"leaves out [45]\d% of its area"):
         sim = Simulation(scenario)
-    sim.step()
+    with pytest.warns(SimulationWarning, match="of the 9 people of source 0 would have started"):
+        sim.step()
     assert (len(sim.agents), sim.agents.positions[:, 0].max() < 2) == (9, True)
     with pytest.raises(InputError, match="source 0 has no room"):
         Simulation(scene(sources=[source(count=1)], obstacles=[box(-1, -1, 5, 5)]))
