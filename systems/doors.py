@@ -1,14 +1,19 @@
 """Doors, which are thin walls while they are closed."""
 
 import esper
+import shapely
 
 from ecs_umans.components.door_state import DoorState
+from ecs_umans.components.meter import Meter
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
+from ecs_umans.systems.metering import Metering
 from ecs_umans.user_code.error_context import failure
+
+_THIN = 1e-3  # metres
 
 
 class Doors(System):
@@ -22,7 +27,7 @@ class Doors(System):
     phase = Phase.SPAWN
     before = "Spawning"
     reads = (Clock, Door)
-    writes = (DoorState, Walls)
+    writes = (DoorState, Meter, Walls)
 
     def process(self) -> None:
         clock = self.world.resource(Clock)
@@ -45,10 +50,12 @@ class Doors(System):
 
     def catch_up(self) -> list[tuple[Door, DoorState]]:
         """Every door, oldest first. The walls follow any that came, went or changed."""
-        doors = [
-            (door, esper.try_component(entity, DoorState) or _first_state(entity, door))
-            for entity, door in sorted(esper.get_component(Door))
-        ]
+        doors = []
+        for entity, door in sorted(esper.get_component(Door)):
+            doors.append(
+                (door, esper.try_component(entity, DoorState) or _first_state(entity, door))
+            )
+            self._fit_meter(entity, door)
         walls = self.world.resource(Walls)
         shapes = tuple([door.wall for door, _ in doors])
         closed = tuple([door.wall for door, state in doors if not state.is_open])
@@ -56,6 +63,22 @@ class Doors(System):
             walls.doors = shapes
             walls.put_up(closed)
         return doors
+
+    def _fit_meter(self, entity: int, door: Door) -> None:
+        meter = esper.try_component(entity, Meter)
+        if not door.flow:
+            if meter:
+                esper.remove_component(entity, Meter)
+        elif not meter or (meter.flow, tuple(meter.line.coords)) != (door.flow, door.line.points):
+            line = shapely.LineString(door.line.points)
+            esper.add_component(
+                entity, Meter(line, line.buffer(_THIN, cap_style="flat"), door.flow)
+            )
+            if not esper.get_processor(Metering):
+                self.world.warn(
+                    f"the flow of door {door.id} has no effect without the system Metering, which "
+                    "comes with a scenario's first flow or limits"
+                )
 
     def _named(self, door_id: str) -> tuple[Door, DoorState]:
         by_id = {door.id: (door, state) for door, state in self.catch_up()}

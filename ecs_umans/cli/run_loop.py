@@ -116,6 +116,7 @@ def _summarise(sim: "Simulation", seconds: float, compiled: bool) -> None:
     say(
         f"Arrived: {sim.arrived:,} of {sim.agents.total:,}. "
         f"In the world: {len(sim.agents):,}{waiting}."
+        + ("" if sim.cleared is None else f" The last one left at {sim.cleared:g} s (cleared).")
     )
     for line in summary_of(sim.world):
         say(str(line), "yellow" if isinstance(line, Warning) else "")

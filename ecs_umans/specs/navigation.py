@@ -11,6 +11,7 @@ from ecs_umans.ecs.spec import Spec, children
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Area, Line, Point
+from ecs_umans.specs.distributions import Duration
 
 
 class Place(Spec):
@@ -52,6 +53,9 @@ class Door(Spec):
     open: bool = attribute(True, "at the start")
     open_at: Numbers = attribute(Numbers(), "the times at which it opens", unit="s")
     close_at: Numbers = attribute(Numbers(), "the times at which it closes", unit="s")
+    flow: float | None = attribute(
+        None, "the most people that it passes, both ways together", unit="1/s", above=0
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -76,7 +80,7 @@ class Go(Spec):
         None, "by walking distance (the default), by `shares`, or by the time that each would take"
     )
     shares: Numbers = attribute(Numbers(), "a weight for each place")
-    wait: float = attribute(0.0, "how long to stay there", unit="s", at_least=0)
+    wait: Duration = attribute(0.0, "how long to stay there; may be a distribution", unit="s")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,0 +1,81 @@
+"""The flows that design codes allow at an opening. They lie far below a laboratory's."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import esper
+import numpy as np
+import shapely
+
+from ecs_umans.components.meter import Meter
+from ecs_umans.navigation.openings import are_alike, openings_of
+from ecs_umans.specs.navigation import Door, Place
+from ecs_umans.specs.scenario import Scenario
+
+_BODY, _BEYOND, _THIN = 0.24, 0.02, 1e-3  # metres
+
+
+class Code(NamedTuple):
+    title: str
+    specific_flow: float
+    """People a second, for each metre of width."""
+    unused_width: float
+    """Metres, for both sides together."""
+
+    def flow_at(self, width: float) -> float:
+        return self.specific_flow * (width - self.unused_width)
+
+
+CODES = {
+    "imo": Code("IMO's", 1.3, 0.0),  # MSC.1/Circ.1238, the simplified method
+    "sfpe": Code("SFPE's", 1.3, 0.3),  # the handbook's door, at second hand
+}
+
+
+def create_meters(code: Code, scenario: Scenario, doors: Sequence[Door]) -> None:
+    """One for each opening, unless a door there has a flow of its own."""
+    own = np.array([shapely.LineString(door.line.points) for door in doors if door.flow], object)
+    for line, doorway in openings_of(scenario.obstacles):
+        if not are_alike(own, line).any():
+            esper.create_entity(
+                Meter(line, doorway.buffer(_THIN, quad_segs=1), code.flow_at(line.length))
+            )
+
+
+def ways_around_meters(scenario: Scenario, places: Sequence[Place]) -> Iterator[str]:
+    """Whoever has arrived before a doorway is not held by it."""
+    meters = [meter for _, meter in sorted(esper.get_component(Meter))]
+    doorways = shapely.STRtree([meter.doorway for meter in meters])
+    legs = (
+        (journey.legs[-1] for journey in scenario.navigation.journeys)
+        if scenario.navigation
+        else ()
+    )
+    ends = {name for leg in legs for name in leg.to}
+    ends |= {source.journey or "" for source in scenario.sources}
+    ends |= {each.get("journey", "") for each in scenario.agent_table.extras.values()}
+    targets: dict[str, Any] = {
+        f"the place {place.id}": place.region.polygon for place in places if place.id in ends
+    }
+    rows = scenario.agent_table.rows[scenario.agent_table.rows["remove_at_goal"]]
+    goals = {*rows[["goal_x", "goal_y"]][np.isfinite(rows["goal_x"])].tolist()}
+    goals |= {(source.goal.x, source.goal.y) for source in scenario.sources if source.goal}
+    targets |= {f"the goal ({x:g}, {y:g})": shapely.Point(x, y).buffer(_BODY) for x, y in goals}
+    for name, target in targets.items():
+        near = (meters[number] for number in doorways.query(target, "intersects"))
+        for meter in itertools.islice((each for each in near if _covers(target, each)), 1):
+            x, y = np.round(meter.line.centroid.coords[0], 2) + 0.0
+            yield (
+                f"{name} covers the opening at ({x:g}, {y:g}), so people arrive before its limit "
+                "can hold them; move it behind the opening"
+            )
+
+
+def _covers(target: Any, meter: Meter) -> bool:
+    """Whether it reaches out of the doorway on both sides."""
+    along_x, along_y = np.subtract(*meter.line.coords) / meter.line.length
+    depth = meter.doorway.area / meter.line.length
+    out = np.multiply((-along_y, along_x), depth / 2 + _BEYOND)
+    middle = np.array(meter.doorway.centroid.coords[0])
+    return bool(shapely.contains_xy(target, [middle + out, middle - out]).all())

@@ -1,0 +1,72 @@
+"""The system that holds doorways to their flow."""
+
+import esper
+import numpy as np
+import shapely
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.components import Identity, Kinematics, Neighbourhood, Position
+from ecs_umans.components.meter import Meter
+from ecs_umans.components.route import Route
+from ecs_umans.ecs import Clock, Phase, System
+
+_SAVED_UP = 0.4  # seconds of permits, so that none is lost while the next in line steps up
+
+
+class Metering(System):
+    """Take back the step of whoever enters a doorway without a permit.
+
+    So it works for any policy. Whoever has been held for longest goes first.
+    """
+
+    phase = Phase.ACT
+    after = "Movement"
+    reads = (Identity, Neighbourhood, Clock)
+    writes = (Position, Kinematics, Route, Meter)
+    transient = ("_doorways",)
+
+    def __init__(self) -> None:
+        self._doorways = shapely.STRtree([])
+
+    def process(self) -> None:
+        clock, ids = self.world.resource(Clock), self.world.columns(Identity)["id"]
+        meters = [meter for _, meter in sorted(esper.get_component(Meter))]
+        for meter in meters:
+            most = 1 + meter.flow * max(_SAVED_UP, clock.delta_time)
+            meter.permits = min(meter.permits + meter.flow * clock.delta_time, most)
+
+        senses = self.world.resource(Neighbourhood).senses[: len(ids)]
+        starts = np.column_stack([senses["x"], senses["y"]])
+        rows, numbers = self._entering(meters, starts)
+        for number in np.unique(numbers).tolist():
+            meter, comers = meters[number], rows[numbers == number].tolist()
+            turns = [
+                (meter.held_since.setdefault(int(ids[row]), clock.step), ids[row], row)
+                for row in comers
+            ]
+            for _, agent_id, row in sorted(turns):
+                if meter.permits >= 1:
+                    meter.permits -= 1
+                    del meter.held_since[agent_id]
+                else:
+                    self._put_back(row, starts[row])
+
+    def _entering(self, meters: list[Meter], starts: Doubles) -> tuple[Integers, Integers]:
+        """Pairs of a row and a meter's number."""
+        doorways = [meter.doorway for meter in meters]
+        if list(map(id, doorways)) != list(map(id, self._doorways.geometries)):
+            self._doorways = shapely.STRtree(doorways)
+        positions, routes = self.world.columns(Position), self.world.columns(Route)
+        # One that is about to enter its place counts as there, so it needs its permit now.
+        ends = [
+            np.where(routes["is_there"], routes[f"aim_{axis}"], positions[axis]) for axis in "xy"
+        ]
+        moves = shapely.linestrings(np.stack([starts, np.column_stack(ends)], axis=1))
+        rows, numbers = self._doorways.query(moves, "intersects")
+        was_outside = ~shapely.intersects_xy(self._doorways.geometries[numbers], starts[rows])
+        return rows[was_outside], numbers[was_outside]
+
+    def _put_back(self, row: int, start: Doubles) -> None:
+        position, body = self.world.columns(Position)[row], self.world.columns(Kinematics)[row]
+        (position.x, position.y), body.vx, body.vy = start, 0.0, 0.0
+        self.world.columns(Route)[row].is_there = False
