@@ -2,6 +2,7 @@
 
 import math
 
+from ecs_umans.components.route import NO_PLACE
 from ecs_umans.ecs import Component
 
 NO_LEG = -1
@@ -13,3 +14,7 @@ class Itinerary(Component):
     last_leg: int = NO_LEG
     sets_out_at: float = math.inf
     """When it starts on `leg`; infinite once it has."""
+    stays_in: int = NO_PLACE
+    """The place in which it has a spot of its own, to wait or to stay for good."""
+    settles_at: float = math.inf
+    """When it stands wherever it has got to, if others keep it from that spot."""

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 import esper
 
 from ecs_umans.assembly.parts import new_schedule, new_world, observed, release
+from ecs_umans.assembly.run_description import cleared_at
 from ecs_umans.compiled.workers import Workers, available_cores
 from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.ecs import Clock, World
@@ -139,6 +140,11 @@ class Simulation:
     def arrived(self) -> int:
         """How many agents have reached a goal, whether they left or stayed."""
         return self.world.resource(SpawnQueue).arrivals
+
+    @property
+    def cleared(self) -> float | None:
+        """The time at which the last agent left; None while any is there, or has yet to appear."""
+        return cleared_at(self.world)
 
     @property
     def obstacles(self) -> Sequence[Polygon]:

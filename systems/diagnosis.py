@@ -11,9 +11,10 @@ from ecs_umans.components import Contact, Goal, Heading, Identity, Kinematics, P
 from ecs_umans.components.headway import Headway
 from ecs_umans.ecs import Clock, Component, Phase, System
 from ecs_umans.errors import counted
-from ecs_umans.geometry.space import solid_of
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.user_code.error_context import as_input_error
 
 _LOOK_EVERY = 1.0  # seconds
 _PATIENCE = 8.0  # seconds
@@ -21,7 +22,7 @@ _HEADWAY = 0.5  # metres, or what the agent would walk in a second if that is le
 _DEEP = 1.0  # of the agent's radius
 _SYMMETRY = 0.05  # radians
 _NEAR_GOAL, _PATIENCE_NEAR_GOAL = 3.0, 20.0  # metres and seconds
-_PLACE_SIZE = 2.0  # metres
+_PLACE_SIZE, _ELBOW_ROOM = 2.0, 2.0  # metres
 
 _KINDS = {
     "inside a wall": (
@@ -42,6 +43,11 @@ _KINDS = {
         "Agents walk straight at their goal, unless you add --route or <Navigation/>",
     ),
     "goal in a wall": ("got stuck with a goal inside a wall", "Move the goal out of the obstacle"),
+    "stall": (
+        "stopped short, with nobody in the way",
+        "Their policy holds them back, as some do at a narrow door or near a wall. Try another "
+        "--policy, such as pedestrian, or a smaller radius",
+    ),
     "jam": (
         "got stuck",
         "Check that goals are not shared or taken (remove_at_goal frees them), that doors open, "
@@ -61,12 +67,14 @@ class Finding(NamedTuple):
     """When it began."""
 
     def __str__(self) -> str:
-        what, advice = _KINDS[self.kind]
+        what, advice = _KINDS.get(self.kind, (f"got stuck {self.kind}", ""))
         some = ", ".join(map(str, self.ids[:3])) + (", …" if len(self.ids) > 3 else "")
         where = "({:.1f}, {:.1f})".format(*np.round(self.place, 1) + 0.0)
         return (
             f"{counted(len(self.ids), 'agent')} ({some}) {what}, "
-            f"{'mostly ' * (len(self.ids) > 3)}near {where}, from {self.time:.1f} s. {advice}."
+            f"{'mostly ' * (len(self.ids) > 3)}near {where}, from {self.time:.1f} s."
+            + f" {advice}."
+            * bool(advice)
         )
 
 
@@ -75,15 +83,13 @@ class Diagnosis(System):
 
     phase = Phase.ACT
     after, before = "ContactForces", "Movement"
-    reads = (Identity, Position, Goal, Heading, Kinematics, Contact, Walls, Clock)
+    reads = (Identity, Position, Goal, Heading, Kinematics, Contact, Walls, Scenario, Clock)
     writes = (Headway,)
-    transient = ("_solids",)
 
     def __init__(self) -> None:
         self._cases: dict[str, list[tuple[Integers, Doubles, Doubles]]] = {}
         self._next_look = 0.0
         self._thinnest = 0.0
-        self._solids: tuple[object, Any] = (), None
 
     def process(self) -> None:
         world, clock = self.world, self.world.resource(Clock)
@@ -116,7 +122,9 @@ class Diagnosis(System):
             self._mark(rows, now)
             self.world.columns(Headway)["last_far_from_goal"][rows] = now
             if self.world.resource(Walls).polygons:
-                rows = rows[self._touch_walls(shapely.points(self._points(Position, rows)))]
+                rows = rows[
+                    self.world.resource(Walls).touch(shapely.points(self._points(Position, rows)))
+                ]
                 self.world.columns(Headway)["is_walled_in"][rows] = True
                 self._note("inside a wall", rows, now)
 
@@ -153,30 +161,47 @@ class Diagnosis(System):
         rows = np.flatnonzero(
             is_late & world.has(Headway) & ~marks["is_walled_in"] & self._is_under_way()
         )
+        if len(rows):
+            for cause, held in self._held_up(rows):
+                yield cause, held
+                rows = np.setdiff1d(rows, held)
         if len(rows) and world.resource(Walls).polygons:
             starts, goals = self._points(Position, rows), self._points(Goal, rows)
             is_routed = (
                 world.columns(Heading)["way_left"][rows] > np.hypot(*(goals - starts).T) + _HEADWAY
             )
             is_routed |= world.columns(Goal)["is_on_the_way"][rows] | ~world.has(Goal)[rows]
-            is_buried = self._touch_walls(shapely.points(goals)) & ~is_routed
+            is_routed |= bool(world.resource(Scenario).navigation)
+            is_buried = self.world.resource(Walls).touch(shapely.points(goals)) & ~is_routed
             is_blocked = (
-                self._touch_walls(shapely.linestrings(np.stack([starts, goals], axis=1)))
+                self.world.resource(Walls).touch(
+                    shapely.linestrings(np.stack([starts, goals], axis=1))
+                )
                 & ~is_routed
             )
             yield "goal in a wall", rows[is_buried]
             yield "blocked by a wall", rows[is_blocked & ~is_buried]
             rows = rows[~is_blocked]
         is_symmetric = _is_symmetric(self._points(Position, rows), self._points(Goal, rows))
-        yield "symmetric deadlock" if is_symmetric else "jam", rows
+        is_alone = self._is_alone(rows) & (not is_symmetric)
+        yield "stall", rows[is_alone]
+        yield "symmetric deadlock" if is_symmetric else "jam", rows[~is_alone]
 
-    def _touch_walls(self, shapes: Any) -> Any:
-        if (polygons := self.world.resource(Walls).polygons) is not self._solids[0]:
-            self._solids = (
-                polygons,
-                shapely.STRtree([solid_of(each) for each in polygons]),
-            )
-        return np.isin(np.arange(len(shapes)), self._solids[1].query(shapes, "intersects")[0])
+    def _held_up(self, stuck: Integers) -> Iterator[tuple[str, Integers]]:
+        """Each cause that a plug-in knows of, with all who share it, even if they still shuffle."""
+        (rows,) = np.nonzero(self._is_under_way() & self.world.has(Headway))
+        for plugin in self.world.resource(Scenario).all_plugins:
+            with self.world, as_input_error(f"{type(plugin).__name__}.holdups"):
+                causes = dict(zip(rows.tolist(), plugin.holdups(self.world, rows), strict=True))
+            for cause in sorted({str(causes[row]) for row in stuck.tolist() if causes[row]}):
+                yield cause, np.array([row for row, each in causes.items() if each == cause])
+
+    def _is_alone(self, rows: Integers) -> Any:
+        if not len(rows):
+            return np.zeros(0, np.bool_)
+        everyone = shapely.points(self._points(Position, np.arange(len(self.world))))
+        pairs = shapely.STRtree(everyone).query(everyone[rows], "dwithin", _ELBOW_ROOM)
+        return np.bincount(pairs[0], minlength=len(rows)) == 1
 
     def _note(self, kind: str, rows: Integers, now: float) -> None:
         if len(rows):

@@ -5,25 +5,30 @@ from collections.abc import Mapping, Sequence
 
 import esper
 import numpy as np
-import shapely
 
-from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
+from ecs_umans.compiled.arrays import Doubles, Integers, Mask
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components.door_state import DoorState
 from ecs_umans.components.itinerary import Itinerary
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.components.trip import Trip
 from ecs_umans.declarations.attributes import Words
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.errors import InputError, RunError, suggest
+from ecs_umans.navigation.closed_doors import is_shut_off, passing_radii
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.navigation.settling import Settling
+from ecs_umans.navigation.sight import CLOSED_DOOR
 from ecs_umans.resources.agents import Agents
+from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
-from ecs_umans.specs.navigation import Go, Place
+from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.distributions import Distribution
+from ecs_umans.specs.navigation import Door, Go, Place
 from ecs_umans.systems import random_numbers
 
 _RECONSIDER_EVERY = 2.0  # seconds
-_SPOT_ATTEMPTS = 20
 _WORTH_A_CHANGE = 0.85  # of the time that the present choice would take
 
 
@@ -32,9 +37,31 @@ class Journeys(System):
 
     phase = Phase.SPAWN
     after = "SpatialOrdering"
-    reads = (Identity, Position, Kinematics, Heading, Place, Clock, Seed)
+    reads = (
+        Identity,
+        Position,
+        Kinematics,
+        Heading,
+        Policy,
+        Place,
+        Door,
+        DoorState,
+        Places,
+        Policies,
+        Walls,
+        Clock,
+        Seed,
+    )
     writes = (Trip, Itinerary, Route, Goal, RoadMaps)
-    transient = ("_places", "_known_places", "_legs", "_spans", "_options", "_by_queue")
+    transient = (
+        "_places",
+        "_known_places",
+        "_legs",
+        "_spans",
+        "_options",
+        "_by_queue",
+        "_settling",
+    )
 
     def __init__(self, journeys: Mapping[str, Sequence[Go]], places: Places) -> None:
         self._places, self._known_places = places, len(places.listed)
@@ -48,6 +75,7 @@ class Journeys(System):
         self.reached = {place.id: 0 for place in places.listed}
         """How many have come to each place so far, by its id."""
         self._maps_version, self._next_start = 0, math.inf
+        self._settling = Settling()
         self._learn(journeys)
 
     def process(self) -> None:
@@ -66,8 +94,10 @@ class Journeys(System):
         if len(rows := world.columns(Route)["is_there"].nonzero()[0]):
             self._end_legs(rows, now)
         if self._next_start <= now + 1e-9:
+            self._settling.end(world, np.flatnonzero(itineraries["settles_at"] <= now + 1e-9), now)
             self._start_legs(np.flatnonzero(itineraries["sets_out_at"] <= now + 1e-9))
-            self._next_start = itineraries["sets_out_at"].min(initial=math.inf)
+            times = np.minimum(itineraries["sets_out_at"], itineraries["settles_at"])
+            self._next_start = times.min(initial=math.inf)
 
         road_maps.catch_up()
         if self._maps_version != road_maps.version:  # a door has moved
@@ -84,17 +114,14 @@ class Journeys(System):
         world.attach_to(row, Goal)
         world.detach_from(row, Itinerary)
 
-    def legs_of(self, journey: str) -> list[tuple[Go, list[Place]]]:
-        """Each leg of a journey, with the places that it chooses from."""
+    def legs_of(self, journey: str) -> list[tuple[Go, Integers]]:
+        """Each leg of a journey, with the numbers of the places that it chooses from."""
         with self.world:
             self._learn_new_places()
         if journey not in self._spans:
             raise InputError(self._no_such(journey))
         first, last = self._spans[journey]
-        return [
-            (self._legs[leg], [self._places.listed[place] for place in self._options[leg]])
-            for leg in range(first, last + 1)
-        ]
+        return [(self._legs[leg], self._options[leg]) for leg in range(first, last + 1)]
 
     def _no_such(self, journey: str) -> str:
         return f"there is no journey or place {journey!r}; {suggest(journey, self._spans)}"
@@ -138,11 +165,22 @@ class Journeys(System):
         self._next_start = min(self._next_start, until)
 
     def _end_legs(self, rows: Integers, now: float) -> None:
-        for row, place in zip(rows.tolist(), self.world.columns(Route)["place"][rows], strict=True):
+        world = self.world
+        for row in rows[world.columns(Identity)["id"][rows].argsort()].tolist():
+            place, itinerary = world.columns(Route)[row].place, world.columns(Itinerary)[row]
             self.reached[self._places.listed[place].id] += 1
-            itinerary = self.world.columns(Itinerary)[row]
+            wait = self._legs[itinerary.leg].wait
+            if isinstance(wait, Distribution):
+                wait = wait.quantile(random_numbers(world, "wait")[row])
             itinerary.leg += 1
-            self._pause(row, now + self._legs[itinerary.leg - 1].wait)
+            self._pause(row, now + wait)
+            stays = (
+                itinerary.leg > itinerary.last_leg and not world.columns(Goal)[row].remove_at_goal
+            )
+            if wait or stays:
+                self._next_start = min(
+                    self._next_start, self._settling.begin(world, row, place, now)
+                )
 
     def _start_legs(self, rows: Integers) -> None:
         itineraries, routes = self.world.columns(Itinerary), self.world.columns(Route)
@@ -150,11 +188,12 @@ class Journeys(System):
         is_over = itineraries["leg"][rows] > itineraries["last_leg"][rows]
         for row in rows[is_over].tolist():
             self._finish(row)
-        if not is_over.all():
-            self._choose(rows[~is_over], is_new=True)
+        if len(rows := rows[~is_over]):
+            itineraries["stays_in"][rows], itineraries["settles_at"][rows] = NO_PLACE, math.inf
+            self._choose(rows, is_new=True)
 
     def _finish(self, row: int) -> None:
-        """One that leaves does so where it is. One that stays walks on to its own spot."""
+        """One that leaves does so where it is. One that stays has a spot already."""
         goal, position = self.world.columns(Goal)[row], self.world.columns(Position)[row]
         goal.is_on_the_way, self.world.columns(Route)[row].destination = False, UNPLANNED
         if goal.remove_at_goal:
@@ -181,15 +220,41 @@ class Journeys(System):
                     members,
                     options[self._costs(members, options, method == "queue").argmin(axis=0)],
                 )
+            elif len(options) > 1:
+                self._share_out(members, leg, is_new=is_new)
             elif is_new:
-                self._head_for(members, options[[self._next_by_shares(leg) for _ in members]])
+                self._head_for(members, options.repeat(len(members)))
 
-    def _next_by_shares(self, leg: int) -> int:
-        """The place that is furthest behind its share, so the split is exact at all times."""
-        shares, sent = np.array(self._legs[leg].shares or [1.0]), self._sent[leg]
-        option = int((shares / shares.sum() * (sent.sum() + 1) - sent).argmax())
-        sent[option] += 1
-        return option
+    def _share_out(self, rows: Integers, leg: int, *, is_new: bool) -> None:
+        """Each takes the place that is furthest behind its share, so the split is always exact.
+
+        A place behind a door that stays shut is left out, unless all are.
+        """
+        options, shares, sent = (
+            self._options[leg],
+            np.array(self._legs[leg].shares),
+            self._sent[leg],
+        )
+        places = self.world.columns(Route)["place"][rows]
+        for member, is_shut in enumerate(self._shut_off(rows, options).T):
+            is_open = (shares > 0) & ~is_shut
+            if is_new or (is_open.any() and is_shut[options == places[member]].any()):
+                behind = shares / shares.sum() * (sent.sum() + 1) - sent
+                option = np.where(
+                    is_open if is_open.any() else shares > 0, behind, -np.inf
+                ).argmax()
+                sent[option] += 1
+                places[member] = options[option]
+        self._head_for(rows, places)
+
+    def _shut_off(self, rows: Integers, options: Integers) -> Mask:
+        """A row for each option, and a column for each agent."""
+        is_shut = np.zeros((len(options), len(rows)), np.bool_)
+        if self.world.resource(Walls).closed_doors:
+            for option, member in np.argwhere(self._costs(rows, options, False) > CLOSED_DOOR):
+                region = self._places.regions[options[option]]
+                is_shut[option, member] = is_shut_off(self.world, rows[member], region)
+        return is_shut
 
     def _costs(self, rows: Integers, options: Integers, weighs_queues: bool) -> Doubles:
         """A row for each option, and a column for each agent."""
@@ -198,7 +263,7 @@ class Journeys(System):
         bodies, places = world.columns(Kinematics)[rows], world.columns(Route)["place"]
         costs = np.array(
             [
-                road_maps.distances(points, bodies["radius"], self._places.regions[place])
+                road_maps.distances(points, passing_radii(world, rows), self._places.regions[place])
                 for place in options
             ]
         )
@@ -215,26 +280,5 @@ class Journeys(System):
         rows, places = rows[is_change], places[is_change]
         routes["place"][rows], routes["destination"][rows] = places, UNPLANNED
         for place in np.unique(places).tolist():
-            members = rows[places == place]
-            goals["x"][members], goals["y"][members] = self._spots(members, place).T
-
-    def _spots(self, rows: Integers, place: int) -> Doubles:
-        """A spot of its own in the place for each agent, where it goes if it is to stay."""
-        world, destination = self.world, self._places.regions[place]
-        spots = np.tile(
-            shapely.get_coordinates(destination.polygon.point_on_surface()), (len(rows), 1)
-        )
-        (open_spots,) = np.nonzero(~world.columns(Goal)["remove_at_goal"][rows])
-        low, high = np.reshape(destination.bounds, (2, 2))
-        for attempt in range(_SPOT_ATTEMPTS):
-            if not len(open_spots):
-                break
-            members = rows[open_spots]
-            draws = [random_numbers(world, f"spot {axis} {attempt}")[members] for axis in "xy"]
-            tries = low + np.column_stack(draws) * (high - low)
-            distances = world.resource(RoadMaps).distances(
-                tries, world.columns(Kinematics)["radius"][members], destination
-            )
-            fits = destination.contains(tries) & np.isfinite(distances)
-            spots[open_spots[fits]], open_spots = tries[fits], open_spots[~fits]
-        return spots
+            inside = self._places.regions[place].polygon.point_on_surface()
+            goals["x"][rows[places == place]], goals["y"][rows[places == place]] = inside.coords[0]

@@ -9,10 +9,20 @@ import numpy as np
 import pytest
 import shapely
 
-from ecs_umans import AgentSpec, PolicySpec, Scenario, Simulation, System, load_policy
+from ecs_umans import (
+    AgentSpec,
+    PolicySpec,
+    Scenario,
+    Simulation,
+    System,
+    load_policy,
+    save_scenario,
+)
 from ecs_umans.costs import Generic
+from ecs_umans.navigation import load_floor_plan
 from ecs_umans.scenario import shipped_policies
 from ecs_umans.user_code.loading import load_plugin
+from ecs_umans.validation.paths import Trial
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -137,3 +147,19 @@ def tables_in(folder):
     """The bytes of each result file."""
     skipped = ("run.json", "checkpoint.zip")
     return {file.name: file.read_bytes() for file in folder.iterdir() if file.name not in skipped}
+
+
+def floor_of(*boxes):
+    """The walls around some rectangles."""
+    return load_floor_plan(shapely.union_all([shapely.box(*each) for each in boxes]))
+
+
+def paths_of(scenario, seed=0):
+    """Everyone's path, until all have arrived."""
+    return Trial(scenario.policies[0], range(1)).run(scenario, seed)
+
+
+def saved(scenario, folder):
+    """As a file, for the command."""
+    save_scenario(scenario, file := folder / "scenario.xml")
+    return file

@@ -35,8 +35,9 @@ import pinned
 from support import ROOT, Probe, walker
 
 PLUG_IN_MODULES = ("ecs_umans.navigation", "ecs_umans.specs.navigation", "ecs_umans.specs.source")
+PLUG_IN_MODULES += ("ecs_umans.specs.population",)
 PLUG_IN_MODULES += tuple(
-    f"ecs_umans.systems.{n}" for n in ("doors", "journeys", "routing", "sources")
+    f"ecs_umans.systems.{n}" for n in ("doors", "journeys", "metering", "routing", "sources")
 )
 
 
@@ -166,6 +167,7 @@ def test_reads_and_writes_cover_what_each_system_touches(monkeypatch):
     station = load_scenario(pinned.AMID / "station.xml")
     systems = [SystemSpec("Jitter"), SystemSpec("Perturbation")]
     station = replace(station, systems=systems, outputs=ecs_umans.processors.Outputs())
+    station = replace(station, navigation=replace(station.navigation, limits="sfpe"))
     with Simulation(station, processors=[PedestrianVelocity()]) as sim:
         sim.add_system(Diagnosis())
         sim.add_system(Scores())

@@ -104,7 +104,7 @@ def test_the_commands_take_it(cli, station, tmp_path):
     facts = json.loads((tmp_path / "out/run.json").read_text("utf-8"))["plugins"]
     assert (status, errors) == (0, "")
     assert f"Turnstile north counted {facts['Turnstiles']['north']}." in output
-    assert facts["Navigation"] == {"reached": {"platform": 30}}
+    assert facts["Navigation"] == {"reached": {"platform": 30}, "limits": "none"}
     assert "turnstile.south.line" in cli("check", station, *own, "--parameters")[1]
     assert "<Turnstile>" in cli("list", "blocks", *own)[1]
     assert "add <Turnstiles> to the scenario" in cli("run", "circle", *own, "--end-time", 1)[2]

@@ -105,6 +105,7 @@ def release(world: World) -> None:
 
 
 def _announce_removal(world: World, rows: Integers) -> None:
+    world.resource(SpawnQueue).last_departure = round(world.resource(Clock).time, 9)
     world.resource(Events).announce("removal", world.columns(Identity)["id"][rows])
 
 

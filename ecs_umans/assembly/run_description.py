@@ -13,7 +13,15 @@ from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.scenario.writer import outputs_xml, policy_xml, system_xml
 from ecs_umans.specs.scenario import Scenario
-from ecs_umans.specs.shipped_plugins import shorthand_facts
+from ecs_umans.specs.shipped_plugins import has_more_to_come, shorthand_facts
+
+
+def cleared_at(world: World) -> float | None:
+    """When the last agent left; None while anyone is in the world, or has yet to appear."""
+    queue = world.resource(SpawnQueue)
+    if len(world) or queue.waiting or has_more_to_come(facts_of(world)):
+        return None
+    return queue.last_departure
 
 
 def describe_run(
@@ -28,6 +36,7 @@ def describe_run(
         "steps": steps,
         "agents": queue.total,
         "arrived": queue.arrivals,
+        "cleared": cleared_at(world),
         **shorthand_facts(facts),
         "plugins": facts,
         "warnings": list(warnings),

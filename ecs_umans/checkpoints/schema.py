@@ -7,7 +7,8 @@ an attribute, change only the right-hand side.
 - The fields of a dataclass, a named tuple or a component are stored by name. One that a checkpoint
   lacks gets its default, so adding a field with a default changes no format.
 - Any other attribute needs a key here, unless its class calls it `transient`. Every key is
-  required, and an unknown one is an error.
+  required, and an unknown one is an error. Only a key that is listed as `newer` may be missing,
+  and then the attribute keeps the value that it starts with.
 """
 
 import dataclasses
@@ -24,9 +25,11 @@ class Stored:
     """A class by its name in the code, and the attribute behind each of its keys. For a class
     with `save_state`, those are the keys of the dict that it returns."""
 
-    def __init__(self, class_name: str, /, *same: str, **attributes: str) -> None:
-        self.class_name = class_name
-        self.attributes = {key: key for key in same} | attributes
+    def __init__(
+        self, class_name: str, /, *same: str, newer: tuple[str, ...] = (), **attributes: str
+    ) -> None:
+        self.class_name, self.newer = class_name, newer
+        self.attributes = {key: key for key in (*same, *newer)} | attributes
 
 
 SCHEMA = {
@@ -38,6 +41,7 @@ SCHEMA = {
         "entities",
         "arrivals",
         "total",
+        newer=("last_departure",),
         queue="_queue",
         numbering="_numbering",
     ),
@@ -56,6 +60,7 @@ SCHEMA = {
     "Inflow": Stored("Inflow"),
     "Itinerary": Stored("Itinerary"),
     "LastArrival": Stored("LastArrival"),
+    "Meter": Stored("Meter"),
     "Route": Stored("Route"),
     "Trip": Stored("Trip"),
     # Systems
@@ -147,7 +152,8 @@ def attributes_from(
 ) -> dict[str, Any]:
     """The values of an object's built-in attributes, by their names in the code."""
     keys, defaults = keys_of(kind), _defaults(kind, set(fields_of(kind)) - {*stored, *unset})
-    require_keys(stored_name(kind), [*stored, *unset, *defaults], [*keys, *fields_of(kind)])
+    newer = SCHEMA.get(stored_name(kind), Stored("")).newer
+    require_keys(stored_name(kind), [*stored, *unset, *defaults, *newer], [*keys, *fields_of(kind)])
     return defaults | {keys.get(key, key): value for key, value in stored.items()}
 
 

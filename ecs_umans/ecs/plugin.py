@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ecs_umans.compiled.arrays import Integers
 from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.declarations.blocks import CORE_BLOCKS, SHIPPED_PLUGINS
 from ecs_umans.declarations.registry import Registry
@@ -63,6 +64,14 @@ class Plugin(Spec):
     def summary(self, world: World) -> Iterable[str | SimulationWarning]:
         """Lines for the end of a run in the terminal. A SimulationWarning is shown in yellow."""
         return ()
+
+    def holdups(self, world: World, rows: Integers) -> Iterable[str | None]:
+        """Why these agents might get no further, for the findings at the end of a run.
+
+        Give one item for each row: the words that follow "got stuck", such as "at the closed door
+        gate", or None if the cause is none of this plug-in's.
+        """
+        return [None] * len(rows)
 
     def shapes(self, world: World) -> Iterable["Mark"]:
         """What to draw on the plan, in `check --draw` and in a notebook's picture."""

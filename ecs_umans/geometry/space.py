@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import shapely
 
-from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.arrays import Doubles, Integers, Mask
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.declarations.attributes import checked
 from ecs_umans.errors import InputError
@@ -112,6 +112,16 @@ def _pair(stored: Sequence[Any]) -> tuple[float, float]:
 
 def widened(bounds: Bounds, x: float, y: float) -> Bounds:
     return bounds[0] - x, bounds[1] - y, bounds[2] + x, bounds[3] + y
+
+
+class Solids:
+    """Obstacles, with an index for asking what touches them."""
+
+    def __init__(self, polygons: Sequence[Polygon]) -> None:
+        self._tree = shapely.STRtree([solid_of(each) for each in polygons])
+
+    def touch(self, shapes: Any) -> Mask:
+        return np.isin(np.arange(len(shapes)), self._tree.query(shapes, "intersects")[0])
 
 
 def solid_of(polygon: Polygon | Doubles) -> Any:

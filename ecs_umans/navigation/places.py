@@ -1,12 +1,16 @@
 """The places of one simulation."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import zip_longest
 
 import esper
+import shapely
 
 from ecs_umans.errors import RunError
+from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Area
+from ecs_umans.geometry.space import Space
 from ecs_umans.specs.navigation import Place
 
 
@@ -14,7 +18,8 @@ class Places:
     """A resource. A place is any entity with a `Place`. Agents' columns can hold only numbers, so
     this numbers the places, oldest first."""
 
-    def __init__(self) -> None:
+    def __init__(self, obstacles: Sequence[Polygon]) -> None:
+        self._space = Space(obstacles)
         self.listed: list[Place] = []
         self.regions: list[Area] = []
 
@@ -32,5 +37,14 @@ class Places:
         for name, count in Counter(place.id for place in found).items():
             if count > 1:
                 raise RunError(f"there are {count} places with the id {name}; give each its own")
-        self.regions += [place.region for place in found[len(self.listed) :]]
+        self.regions += [self._region_of(place) for place in found[len(self.listed) :]]
         self.listed = found
+
+    def _region_of(self, place: Place) -> Area:
+        """Being near a point is not enough where a wall lies between."""
+        region = place.region
+        if place.point is None or not self._space.obstacles:
+            return region
+        parts = shapely.get_parts(region.polygon - self._space.solid_within(region.bounds))
+        own = parts[shapely.intersects_xy(parts, place.point.x, place.point.y)]
+        return Area(own[0].exterior.coords[:-1]) if len(parts) > 1 and len(own) else region

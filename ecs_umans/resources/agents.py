@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from ecs_umans.compiled.arrays import Integers
@@ -18,7 +19,8 @@ from ecs_umans.resources.agents_by_id import AgentsById
 from ecs_umans.resources.new_agents import spawn
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.spawn_queue import SpawnQueue
-from ecs_umans.specs.agent import AgentSpec, as_colour, as_point
+from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.agent import AgentSpec, as_colour, as_point, starts_in_a_wall
 from ecs_umans.specs.agent_table import AgentTable
 
 
@@ -33,6 +35,7 @@ class Agents(AgentsById):
         super().__init__(world)
         self._queue = world.resource(SpawnQueue)
         self._clock = world.resource(Clock)
+        self._has_warned = False
 
     @property
     def waiting(self) -> int:
@@ -50,6 +53,7 @@ class Agents(AgentsById):
             raise InputError(f"{agent!r} is no AgentSpec")
         self._world.resource(Policies).require(agent.policy)
         agent_id = self._queue.add(agent)
+        self._warn_if_walled_in(agent_id, agent.position)
         if not self._clock.is_stepping and self._queue.steps_before(agent) <= self._clock.step:
             spawn(self._world, AgentTable.of([self._queue.waiting.pop(agent_id)]))
         return agent_id
@@ -99,6 +103,13 @@ class Agents(AgentsById):
     def set_colour(self, agent_id: int, colour: tuple[int, int, int]) -> None:
         if not self._amend_waiting(agent_id, colour=colour):
             self._world.attach(self.entity(agent_id), Colour(*as_colour(colour)))
+
+    def _warn_if_walled_in(self, agent_id: int, position: Vector) -> None:
+        """Of the first only, since a loop may add thousands."""
+        walls = self._world.resource(Walls)
+        if walls.polygons and not self._has_warned and walls.touch(shapely.points([position]))[0]:
+            self._has_warned = True
+            self._world.warn(starts_in_a_wall(f"agent {agent_id}", position))
 
     def _row(self, agent_id: int) -> int:
         return self._world.table.row_of(self.entity(agent_id))

@@ -20,6 +20,8 @@ class SpawnQueue:
         """The entity of every id that has appeared, even if it has left again."""
         self.total = 0
         self.arrivals = 0
+        self.last_departure: float | None = None
+        """The time at which an agent was last removed."""
         self._delta_time = delta_time
         self._queue: list[tuple[int, int]] = []
         self._numbering = AgentNumbering()

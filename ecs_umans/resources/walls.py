@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Records
+from ecs_umans.compiled.arrays import Mask, Records
 from ecs_umans.geometry.edge_tree import EdgeTree, build_tree
 from ecs_umans.geometry.edges import Polygon, edges_of
+from ecs_umans.geometry.space import Solids
 from ecs_umans.geometry.torus import Torus, image_shifts
 from ecs_umans.specs.worlds import InfiniteWorld, ToricWorld, as_obstacle
 
@@ -27,6 +28,7 @@ class Walls:
         """Rises whenever the polygons change."""
         self.torus = torus
         self._tree: EdgeTree | None = None
+        self._solids: Solids | None = None
         self._margin = max(torus)
         self.tree(reach=0)
 
@@ -46,7 +48,12 @@ class Walls:
         """In place of those that were closed before."""
         self.polygons = (*self.fixed, *closed_doors)
         self.version += 1
-        self._tree = None
+        self._tree = self._solids = None
+
+    def touch(self, shapes: Any) -> Mask:
+        """For each of an array of shapely shapes, whether it touches an obstacle or lies in one."""
+        self._solids = self._solids or Solids(self.polygons)
+        return self._solids.touch(shapes)
 
     def save_state(self) -> dict[str, Any]:
         names = "fixed", "doors", "closed_doors", "version"

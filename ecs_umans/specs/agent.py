@@ -134,3 +134,10 @@ def _checked_group(parts: Sequence[Attribute], values: Any, what: str) -> list[A
     if not hasattr(values, "__len__") or len(values) != len(parts):
         raise InputError(f"{what}={values!r} must be ({', '.join(part.name for part in parts)})")
     return [checked(part, value, what) for part, value in zip(parts, values, strict=True)]
+
+
+def starts_in_a_wall(who: str, position: Sequence[float]) -> str:
+    return (
+        f"{who} starts inside an obstacle, at ({position[0]:g}, {position[1]:g}), and cannot leave "
+        "it; move the start. An obstacle is solid, so build a room from several"
+    )

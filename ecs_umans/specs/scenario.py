@@ -1,6 +1,6 @@
 """Everything that a simulation starts from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
@@ -11,12 +11,13 @@ from ecs_umans.declarations.attributes import Declared, attribute
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.plugin import Plugin
 from ecs_umans.ecs.spec import Spec, with_descendants
-from ecs_umans.errors import ErrorLog, InputError, counted
+from ecs_umans.errors import ErrorLog, InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.limits import MOST_AGENTS, MOST_EDGES, MOST_STEPS
 from ecs_umans.specs.agent import AgentNumbering, AgentSpec
 from ecs_umans.specs.agent_table import AgentTable
+from ecs_umans.specs.doubts import doubts_about
 from ecs_umans.specs.outputs import Outputs
 from ecs_umans.specs.policy import PolicySpec, no_such_policy
 from ecs_umans.specs.shipped_plugins import as_fields, from_shorthands, require_journey
@@ -154,38 +155,12 @@ class Scenario(Declared):
     @property
     def warnings(self) -> list[str]:
         """What is allowed, but probably not meant."""
-        return [*self.origin.warnings, *self._warnings()]
+        return [*self.origin.warnings, *self._check_plugins(), *doubts_about(self)]
 
     def with_policy(self, policy: PolicySpec) -> Self:
         """The same scenario with every agent following `policy`."""
         ids = sorted({spec.id for spec in self.policies}) or [policy.id]
         return replace(self, policies=[replace(policy, id=policy_id) for policy_id in ids])
-
-    def _warnings(self) -> Iterator[str]:
-        if not (self.agents or self.agent_makers):
-            yield "the scenario has no agents"
-        for policy in (each for each in self.policies if each.samples_a_force_coarsely):
-            yield (
-                f"policy {policy.id} samples a force over all speeds, too coarsely for agents to "
-                'reach their own; use gradient, or sampling with SamplingBase="current velocity" '
-                'and SamplingRadius="maximum acceleration"'
-            )
-        yield from self._check_plugins()
-        agents = self.agent_table.rows
-        if len(hasty := agents["id"][agents["preferred_speed"] > agents["max_speed"]]):
-            yield (
-                f"pref_speed is above max_speed for {counted(len(hasty), 'agent')}, such as agent "
-                f"{hasty[0]}, which slows or even stops them; raise max_speed too"
-            )
-        if (steps := self.steps) is None:
-            return
-        start_times, counts = np.unique(agents["start_time"], return_counts=True)
-        too_late = [steps_to_reach(time, self.delta_time) >= steps for time in start_times.tolist()]
-        if any(too_late):
-            yield (
-                f"{counted(counts[too_late].sum(), 'agent')} will never appear: the run ends at "
-                f"{self.end_time:g} s, and start_time goes up to {start_times[-1]:g} s"
-            )
 
 
 def scene_of(scenario: Scenario) -> object:

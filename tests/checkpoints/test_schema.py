@@ -25,6 +25,7 @@ HARMLESS = {
     ("Clock", "delta_time"): "the scenario has it too",
     ("Walls", "doors"): "Doors finds them again, and only one that came later makes routes anew",
     ("Sources", "count"): "it numbers the sources that come later, and version 1 had none",
+    ("SpawnQueue", "last_departure"): "version 1 had none",
     ("Walls", "margin"): "it grows again with the first search that needs it",
     ("Diagnosis", "next_look"): "it looks once more than it would have",
     ("Diagnosis", "thinnest"): "it only spares a search, and is found again for any newcomer",

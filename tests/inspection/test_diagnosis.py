@@ -24,6 +24,7 @@ def test_a_healthy_run_has_none(name):
     assert findings(load_scenario(name)) == {}
 
 
+@pytest.mark.filterwarnings("ignore:agent 0 starts inside an obstacle")
 def test_each_kind_says_who_and_where():
     agents = [
         walker((50, 0), (59, 0)),  # in the first box

@@ -1,0 +1,75 @@
+"""What a scenario may have, but probably does not mean."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import shapely
+
+from ecs_umans.declarations.attributes import attributes_of
+from ecs_umans.ecs.clock import steps_to_reach
+from ecs_umans.errors import counted
+from ecs_umans.geometry.space import Solids
+from ecs_umans.specs.agent import AgentSpec, starts_in_a_wall
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.scenario import Scenario
+
+_ENOUGH_TO_QUEUE = 10
+
+
+def doubts_about(scenario: "Scenario") -> Iterator[str]:
+    if not (scenario.agents or scenario.agent_makers):
+        yield "the scenario has no agents"
+    for doubts in _about_policies, _about_agents, _about_latecomers:
+        yield from doubts(scenario)
+
+
+def _about_policies(scenario: "Scenario") -> Iterator[str]:
+    agents, step = scenario.agent_table.rows, scenario.delta_time
+    for policy in scenario.policies:
+        if policy.samples_a_force_coarsely:
+            yield (
+                f"policy {policy.id} samples a force over all speeds, too coarsely for agents to "
+                'reach their own; use gradient, or sampling with SamplingBase="current velocity" '
+                'and SamplingRadius="maximum acceleration"'
+            )
+        for function in policy.active_cost_functions:
+            if (span := function.fitted_step) and not span[0] <= step <= span[1]:
+                yield (
+                    f"a delta_time of {step:g} s changes the flows of {type(function).__name__}, "
+                    f"which hold from {span[0]:g} to {span[1]:g} s; use 0.1"
+                )
+            if function.radius_advice and scenario.obstacles:
+                radii = agents["radius"][agents["policy"] == policy.id]
+                count = np.sum(radii == attributes_of(AgentSpec)["radius"].default)
+                if count >= _ENOUGH_TO_QUEUE:
+                    whose = counted(count, "agent")
+                    yield f"the default radius, of {whose}, {function.radius_advice}"
+
+
+def _about_agents(scenario: "Scenario") -> Iterator[str]:
+    agents = scenario.agent_table.rows
+    if len(hasty := agents["id"][agents["preferred_speed"] > agents["max_speed"]]):
+        yield (
+            f"pref_speed is above max_speed for {counted(len(hasty), 'agent')}, such as agent "
+            f"{hasty[0]}, which slows or even stops them; raise max_speed too"
+        )
+    if scenario.obstacles and len(agents):
+        buried = agents[Solids(scenario.obstacles).touch(shapely.points(agents["x"], agents["y"]))]
+        if len(buried):
+            others = f", like {counted(len(buried) - 1, 'other')}," * (len(buried) > 1)
+            first = buried[0]
+            yield starts_in_a_wall(f"agent {first['id']}{others}", (first["x"], first["y"]))
+
+
+def _about_latecomers(scenario: "Scenario") -> Iterator[str]:
+    if (steps := scenario.steps) is None:
+        return
+    start_times, counts = np.unique(scenario.agent_table.rows["start_time"], return_counts=True)
+    too_late = [steps_to_reach(time, scenario.delta_time) >= steps for time in start_times.tolist()]
+    if any(too_late):
+        yield (
+            f"{counted(counts[too_late].sum(), 'agent')} will never appear: the run ends at "
+            f"{scenario.end_time:g} s, and start_time goes up to {start_times[-1]:g} s"
+        )
