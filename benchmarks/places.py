@@ -18,12 +18,13 @@ from ecs_umans.errors import ErrorLog
 from ecs_umans.navigation import Sources
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.scenario import shipped_policies
-from ecs_umans.validation import validate
+from ecs_umans.validation import rimea, validate
+from ecs_umans.validation.bottlenecks import BOTTLENECKS
+from ecs_umans.validation.corridors import CORRIDORS
 from ecs_umans.validation.paths import Paths, Trial
-from ecs_umans.validation.recordings import RECORDINGS
-from ecs_umans.validation.rimea import RIMEA
 
 TUNED = {"radius": 0.12, "time_gap": 0.75}
+OPENINGS = "040_c_56_h-", "kretz-1.0", "AO_300"
 ITERATIONS_PER_FRAME = 10  # JuPedSim's step is 0.01 s
 
 
@@ -80,10 +81,10 @@ class JuPedSim:
             for name in self._scenario.navigation.all_journeys[spawner.source.journey][0].to
         ]
         _, way = min(exits, key=lambda exit: road_maps.map_for(0.1).distances([(x, y)], exit[0])[0])
-        speed = spawner.source.preferred_speed.quantile(self._random.random())
+        speed = spawner.people[0].preferred_speed.quantile(self._random.random())
         try:
             return bool(
-                room
+                room > 0
                 and self.sim.add_agent(
                     self._parameters(position=(x, y), desired_speed=speed, **way, **self._settings)
                 )
@@ -141,30 +142,31 @@ def seeds():
 
 
 def replica_in_jupedsim(name):
-    scenario = Trial(load_policy("pedestrian"), range(1)).scenario(name)
-    return [
-        RECORDINGS[name].judge([JuPedSim(scenario, **each).paths()])[:2] for each in ({}, TUNED)
-    ]
+    scene = BOTTLENECKS[name].scene if name in BOTTLENECKS else name
+    trial = Trial(load_policy("pedestrian"), range(1))
+    scenario = trial.scenario(scene if isinstance(scene, str) else scene())
+    runs = ([JuPedSim(scenario, **each).paths()] for each in ({}, TUNED))
+    if bottleneck := BOTTLENECKS.get(name):
+        return [bottleneck.judge(bottleneck.measure(each))[:2] for each in runs]
+    return [CORRIDORS[name].judge(each)[:2] for each in runs]
 
 
 def jupedsim():
+    names = *OPENINGS, *CORRIDORS
     with ProcessPoolExecutor() as pool:
-        for name, outcomes in zip(
-            RECORDINGS, pool.map(replica_in_jupedsim, RECORDINGS), strict=True
-        ):
+        for name, outcomes in zip(names, pool.map(replica_in_jupedsim, names), strict=True):
             print(
                 name, *(f"{found}{'' if passed else ' ✗'}" for passed, found in outcomes), sep=" | "
             )
 
 
 def row_of(policy):
-    judged = [name for name in RIMEA if name not in ("4", "11", "16")]
-    settings = {} if policy == "pedestrian" else {"seeds": 1, "radius": 0.2}
-    outcomes = dict(validate(policy, tests=[*judged, *RECORDINGS], **settings))
+    judged = [name for name in rimea.CASES if name not in ("4", "11", "16")]
+    settings = {"seeds": 1, "radius": 0.1 if policy == "TimeGap" else None}
+    outcomes = dict(validate(policy, tests=[*judged, *OPENINGS, *CORRIDORS], **settings))
     failed = ", ".join(name for name in judged if not outcomes[name].passed) or "none"
-    gate, wide, *corridors = (outcomes[name] for name in RECORDINGS)
-    matched = sum(each.passed for each in corridors)
-    return f"| `{policy}` | {failed} | {gate.found} | {wide.found} | {matched} |"
+    flows = " | ".join(outcomes[name].found for name in OPENINGS)
+    return f"| `{policy}` | {failed} | {flows} | {sum(outcomes[n].passed for n in CORRIDORS)} |"
 
 
 def policies():

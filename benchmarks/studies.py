@@ -21,8 +21,8 @@ from ecs_umans.studies import load_study
 SCENE = Path(__file__).parents[1] / "scenarios/validation/AO_300.xml"
 SWEEP = [
     SCENE,
-    "--vary=policy.TimeGap.time_gap=0.4..0.8",
-    "--vary=agent.rad=0.1,0.12",
+    "--vary=policy.Walking.time_gap=0.1..0.3",
+    "--vary=agent.rad=0.2,0.22",
     "--seeds=20",
 ]
 WITNESS = """
@@ -94,7 +94,7 @@ def on_dask():
 def workers():
     Path("witness.py").write_text(WITNESS)
     cold = os.environ | {"NUMBA_CACHE_DIR": str(Path("cache").absolute())}
-    design = "--vary=policy.TimeGap.time_gap=0.4..0.8", "--vary=agent.rad=0.1,0.12", "--seeds=210"
+    design = "--vary=policy.Walking.time_gap=0.1..0.3", "--vary=agent.rad=0.2,0.22", "--seeds=210"
     measuring = "--end-time=5", "-p", "EvacuationTime", "-p", "PedestrianVelocity"
     sweep(SCENE, *design, *measuring, "-j2", "--plugin=witness.py", env=cold).wait()
     for log in Path().glob("memory-*.log"):

@@ -1,26 +1,47 @@
 import numpy as np
 import pytest
 import shapely
+from hypothesis import given
+from hypothesis import strategies as st
 from lxml import html
 
 from ecs_umans import Simulation, load_scenario
 from ecs_umans.inspection import Diagnosis
-from ecs_umans.validation import TESTS, recordings
+from ecs_umans.validation import queues, validate
+from ecs_umans.validation.bottlenecks import BOTTLENECKS
+from ecs_umans.validation.corridors import CORRIDORS
+from ecs_umans.validation.judgement import shown
 from ecs_umans.validation.paths import Paths
-from ecs_umans.validation.recordings import RECORDINGS, Bottleneck
+from ecs_umans.validation.suite import GROUPS
 
 from support import SHARED, needs_shared, scene
 
 
-def test_pedestrian_passes_everything(cli, tmp_path, monkeypatch):
-    """Three corridors lie near their limits, and another CPU's rounding acts like another seed."""
-    monkeypatch.setattr(recordings, "SPEED_TOLERANCE", 0.13)
-    monkeypatch.setattr(recordings, "DENSITY_TOLERANCE", 0.2)
-    status, out, errors = cli("validate", "-o", tmp_path / "report.html")
-    assert (status, errors) == (0, ""), out
-    page = html.parse(tmp_path / "report.html")
-    assert len(page.findall(".//img")) == len(TESTS)
-    assert out.count("plotted") == 3
+@pytest.mark.parametrize("group", GROUPS)
+def test_pedestrian_keeps_the_limits_that_the_manual_states(group):
+    judgements = dict(validate(tests=[*GROUPS[group]]))
+    assert {name: each.found for name, each in judgements.items() if each.passed is False} == {}
+
+
+def test_the_report_says_what_was_run_and_how_it_went(cli, tmp_path):
+    tests = "--test", "kretz-0.9", "--test", "11", "--test", "imo-1"
+    status, out, errors = cli("validate", *tests, "--seeds", 2, "-o", tmp_path / "report.html")
+    assert (status, errors, "0 tests of 3 failed" in out) == (0, "", True)
+    page = html.parse(tmp_path / "report.html").getroot()
+    assert len(page.findall(".//img")) == 3
+    for said in "pedestrian", "laboratory", "2 seeds", "held back", "100 people in a room", "of 3":
+        assert said in page.text_content()
+
+
+@given(st.floats(0.5, 1), st.sampled_from([0.66, 0.76, 0.8]))
+def test_a_figure_is_shown_on_its_true_side_of_the_limit(value, limit):
+    if abs(value - limit) > 1e-8:
+        assert np.sign(float(shown(value, limit)) - limit) == np.sign(value - limit)
+
+
+def test_the_model_of_release_1_fails_at_a_plain_door():
+    ((_, judgement),) = validate("TimeGap", tests=["kretz-1.0"], seeds=1, radius=0.1)
+    assert judgement.passed is False
 
 
 def test_a_policy_that_does_not_slow_down_fails(cli, tmp_path):
@@ -38,18 +59,27 @@ def test_a_policy_that_does_not_slow_down_fails(cli, tmp_path):
     assert (status, "FAILED" in out) == (1, True)
 
 
-@needs_shared
-@pytest.mark.parametrize("name", RECORDINGS)
-def test_the_measures_give_the_stated_figures_on_the_recordings_themselves(name):
+def recording(name):
     rows = np.loadtxt(SHARED / "experiments" / f"{name}.txt", usecols=range(4))
     ids, frames = rows[:, :2].astype(int).T
     points = np.full((frames.max() + 1, ids.max() + 1, 2), np.nan)
     points[frames, ids] = rows[:, 2:] / (100 if name[:2] in ("uo", "bi") else 1)
-    paths = Paths(scene(), points, 1 / (16 if name[:2] in ("uo", "AO") else 25), everyone_left=True)
-    if isinstance(recorded := RECORDINGS[name], Bottleneck):
-        assert recorded.measure([paths]) == (pytest.approx(recorded.flow, rel=0.01), False)
-    else:
-        assert recorded.measure([paths])[0] == pytest.approx(recorded[:2], abs=0.02)
+    return Paths(scene(), points, 1 / (16 if name[:2] in ("uo", "AO") else 25), everyone_left=True)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", CORRIDORS)
+def test_the_measures_give_the_stated_figures_on_the_recorded_corridors(name):
+    corridor = CORRIDORS[name]
+    assert corridor.measure(recording(name)) == pytest.approx(corridor.recorded, abs=0.02)
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "detour"), [("040_c_56_h-", 1.28), ("AO_300", 1.10)])
+def test_the_measures_give_the_stated_figures_on_the_recorded_queues(name, detour):
+    paths, bottleneck = recording(name), BOTTLENECKS[name]
+    assert bottleneck.measure([paths])[:2] == (pytest.approx(bottleneck.flow, rel=0.01), False)
+    assert queues.detour_of(paths) == pytest.approx(detour, abs=0.02)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ecs_umans.cli.options import add_plugin_option, number
 from ecs_umans.cli.terminal import Status, say
-from ecs_umans.errors import counted
 
 _STYLES = {"passed": "green", "FAILED": "bold red", "plotted": ""}
 
@@ -27,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         action="append",
         default=[],
-        help="only this, such as 12b or AO_300; may be repeated",
+        help="only this, such as 12b, kretz-1.0 or imo-4; may be repeated",
     )
     parser.add_argument(
         "--seeds",
@@ -40,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--radius",
         metavar="M",
         type=number(float, above=0, unit="m"),
-        help="of everyone (default: that for pedestrian)",
+        help="of everyone (default: their population's)",
     )
     add_plugin_option(parser)
 
@@ -48,6 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> Status:
     from ecs_umans.cli.progress import spinner
     from ecs_umans.validation import TESTS, validate, write_report
+    from ecs_umans.validation.report import total_of
     from ecs_umans.views.files import require_suffix
 
     require_suffix(options.output, (".html", ".htm"))
@@ -62,8 +62,9 @@ def execute(options: argparse.Namespace) -> Status:
                 f"{judgement.verdict:<8}{TESTS[name]:<35} {judgement.found}{required}",
                 _STYLES[judgement.verdict],
             )
-        write_report(options.output, options.policy, judgements)
-    failures = sum(judgement.passed is False for judgement in judgements.values())
-    failed = f"{counted(failures, 'test')} of {len(judgements)} failed"
-    say(f"{failed}. The report is in {options.output}.")
-    return Status.FAILED if failures else Status.DONE
+        write_report(
+            options.output, options.policy, judgements, seeds=options.seeds, radius=options.radius
+        )
+    say(f"{total_of(judgements)} The report is in {options.output}.")
+    has_failed = any(each.passed is False for each in judgements.values())
+    return Status.FAILED if has_failed else Status.DONE

@@ -1,6 +1,6 @@
 """The few kinds of picture in the report."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,10 @@ from ecs_umans.validation.paths import Paths
 Drawing = Callable[[Any], None]
 
 _MOST_PATHS = 200
+
+
+def by_run(series: Iterable[Any]) -> dict[str, Any]:
+    return {f"run {number}": each for number, each in enumerate(series, 1)}
 
 
 def paths_on_the_plan(paths: Paths) -> Drawing:

@@ -1,9 +1,10 @@
 """Run one of the validation scenarios, and keep everyone's path."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from ecs_umans.specs.worlds import space_of
 FOLDER = Path(scenarios.__file__).parent / "validation"
 
 _SPEED_SPAN = 0.5  # seconds
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,9 @@ class Paths:
         padded: Doubles = np.pad(metres, [(half, half), (0, 0)], constant_values=np.nan)
         return padded / (2 * half * self.delta_time)
 
+    def of_the_first(self, count: int) -> "Paths":
+        return replace(self, points=self.points[:, :count])
+
     def crossing_times(self, axis: int, at: float) -> Doubles:
         """When each of those who pass this coordinate first does, in ascending order."""
         offsets = self.points[..., axis] - at
@@ -92,16 +98,38 @@ def steady_flow(times: Doubles) -> float:
     return float((last - first) / (times[last] - times[first])) if last > first else 0.0
 
 
+def whole_flow(times: Doubles) -> float:
+    """People a second, from the first of them to the last."""
+    return float((len(times) - 1) / (times[-1] - times[0])) if len(times) > 1 else 0.0
+
+
 @dataclass(frozen=True)
 class Trial:
-    """What is on trial: a policy, and a body size if not that of the scenario files."""
+    """What is on trial: a policy, and a body size if not that of the scenarios."""
 
     policy: PolicySpec
     seeds: range
     radius: float | None = None
+    population: str | None = None
+    """In place of that of each source. Its people set out at once."""
+    _known: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
-    def scenario(self, name: str) -> Scenario:
-        scenario = load_scenario(FOLDER / f"{name}.xml", policy=self.policy)
+    def once(self, key: Hashable, measure: Callable[[], T]) -> T:
+        """For a figure that several tests need."""
+        if key not in self._known:
+            self._known[key] = measure()
+        known: T = self._known[key]
+        return known
+
+    def scenario(self, scene: str | Scenario) -> Scenario:
+        """A scenario, or the file of that name, with the policy and the size that are on trial."""
+        if isinstance(scene, str):
+            scene = load_scenario(FOLDER / f"{scene}.xml")
+        scenario = scene.with_policy(self.policy)
+        if self.population:
+            people: Any = {"population": self.population, "reaction_time": 0}
+            sources = [replace(each, **people) for each in scenario.sources]
+            scenario = replace(scenario, sources=sources)
         if self.radius is None:
             return scenario
         radius: Any = self.radius
@@ -111,9 +139,11 @@ class Trial:
             sources=[replace(each, radius=radius) for each in scenario.sources],
         )
 
-    def run(self, scenario: str | Scenario, seed: int | None = None) -> Paths:
-        scenario = self.scenario(scenario) if isinstance(scenario, str) else scenario
-        expected = len(scenario.agents) + sum(source.count or np.inf for source in scenario.sources)
+    def run(self, scene: str | Scenario, seed: int | None = None) -> Paths:
+        scenario = self.scenario(scene)
+        expected = len(scenario.agents) + sum(
+            np.inf if source.count is None else source.count for source in scenario.sources
+        )
         with Simulation(scenario, seed=self.seeds[0] if seed is None else seed, threads=1) as sim:
             frames = [(sim.agents.ids, sim.agents.positions)]
             while sim.steps < (scenario.steps or 0) and sim.arrived < expected:
@@ -124,6 +154,5 @@ class Trial:
             row[ids] = positions
         return Paths(scenario, points, scenario.delta_time, sim.arrived == expected)
 
-    def runs(self, name: str) -> list[Paths]:
-        scenario = self.scenario(name)
-        return [self.run(scenario, seed) for seed in self.seeds]
+    def runs(self, scene: str | Scenario) -> list[Paths]:
+        return [self.run(scene, seed) for seed in self.seeds]

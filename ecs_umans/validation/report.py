@@ -1,52 +1,91 @@
 """The report: one web page, with the pictures in it."""
 
 import base64
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from lxml import html
 from lxml.html import builder as tag
 
+from ecs_umans.errors import counted
 from ecs_umans.validation.judgement import Judgement
-from ecs_umans.validation.suite import TESTS
+from ecs_umans.validation.suite import CASES, GROUPS
 from ecs_umans.version import __version__
 from ecs_umans.views.files import writing
 
-_STYLE = """body { max-width: 62em; margin: 2em auto; font: 15px system-ui, sans-serif }
+_STYLE = """body { max-width: 70em; margin: 2em auto; padding: 0 1em }
+body { font: 15px system-ui, sans-serif }
 td, th { padding: 3px 14px 3px 0; text-align: left; vertical-align: top }
+th[colspan] { padding-top: 1em; font-size: 120% }
 img { max-width: 100% }
 .FAILED { color: #c00; font-weight: bold } .passed { color: #070 }"""
-_CAVEAT = (
-    "The RiMEA tests follow the public suites of JuPedSim and Vadere, not the guideline's text. "
-    "The recordings are from the Pedestrian Dynamics Data Archive, Forschungszentrum Jülich."
+_NOTES = (
+    "People are of the population laboratory, except where a test names others. RiMEA's tests have "
+    "the population adults, or the speeds that they prescribe.",
+    "The column Use says what part a test had in making the policy pedestrian. Its parameters were "
+    "fitted to some, on other seeds than these. Others were in view meanwhile. Those held back "
+    "were first run when the parameters were final.",
+    "The tests of RiMEA and IMO follow the public suites of JuPedSim, Vadere and FDS+Evac, not the "
+    "guidelines' texts. The recordings are from the Pedestrian Dynamics Data Archive, "
+    "Forschungszentrum Jülich.",
 )
 
 
-def write_report(
-    file: str | PathLike[str], subject: str, judgements: Mapping[str, Judgement]
-) -> None:
-    from ecs_umans.views.figures import new_figure, png_bytes
+def total_of(judgements: Mapping[str, Judgement]) -> str:
+    counts = Counter(each.verdict for each in judgements.values())
+    plotted = f" {counts['plotted']} of them have no threshold." * bool(counts["plotted"])
+    return f"{counted(counts['FAILED'], 'test')} of {len(judgements)} failed.{plotted}"
 
+
+def write_report(
+    file: str | PathLike[str],
+    subject: str,
+    judgements: Mapping[str, Judgement],
+    *,
+    seeds: int | None = None,
+    radius: float | None = None,
+) -> None:
+    """Write the page. `subject` names the policy; `seeds` and `radius` are those of `validate`."""
     title = f"Validation of {subject}"
-    table, sections = tag.TABLE(tag.TR(*map(tag.TH, ("Test", "", "Found", "Required")))), []
-    for name, judgement in judgements.items():
-        verdict = tag.TD(judgement.verdict, tag.CLASS(judgement.verdict))
-        link = tag.TD(tag.A(TESTS[name], href=f"#{name}"))
-        table.append(tag.TR(link, verdict, tag.TD(judgement.found), tag.TD(judgement.required)))
-        judgement.draw((figure := new_figure(3.4, 6)).subplots())
-        picture = f"data:image/png;base64,{base64.b64encode(png_bytes(figure)).decode()}"
-        summary = (
-            f"{judgement.verdict.capitalize()}: {judgement.found}. Required: {judgement.required}."
-        )
-        sections += [
-            tag.H2(TESTS[name], id=name),
-            tag.P(summary),
-            tag.IMG(src=picture, alt=TESTS[name]),
-        ]
-    page = tag.HTML(
-        tag.HEAD(tag.META(charset="utf-8"), tag.TITLE(title), tag.STYLE(_STYLE)),
-        tag.BODY(tag.H1(title), tag.P(f"By ecs_umans {__version__}. {_CAVEAT}"), table, *sections),
+    facts = f"The policy {subject} was run by ecs_umans {__version__}."
+    if seeds:
+        facts += f" Means are over {counted(seeds, 'seed')}, from 0; a single run has seed 0."
+    if radius:
+        facts += f" Everyone has a radius of {radius:g} m."
+    header = tag.TR(*map(tag.TH, ("Test", "Verdict", "Found", "Required", "Use")))
+    body = tag.BODY(
+        tag.H1(title),
+        tag.P(tag.STRONG(total_of(judgements)), f" {facts}"),
+        *map(tag.P, _NOTES),
+        tag.TABLE(header, *_rows(judgements)),
+        *(part for name, each in judgements.items() for part in _section(name, each)),
     )
+    page = tag.HTML(tag.HEAD(tag.META(charset="utf-8"), tag.TITLE(title), tag.STYLE(_STYLE)), body)
     with writing(Path(file), (".html", ".htm")):
         Path(file).write_bytes(html.tostring(page, doctype="<!doctype html>", encoding="utf-8"))
+
+
+def _rows(judgements: Mapping[str, Judgement]) -> Iterator[Any]:
+    for heading, cases in GROUPS.items():
+        if names := [name for name in cases if name in judgements]:
+            yield tag.TR(tag.TH(heading, colspan="5"))
+        for name in names:
+            judgement, link = judgements[name], tag.A(cases[name].title, href=f"#{name}")
+            verdict = tag.TD(judgement.verdict, tag.CLASS(judgement.verdict))
+            texts = judgement.found, judgement.required, str(cases[name].use)
+            yield tag.TR(tag.TD(link), verdict, *map(tag.TD, texts))
+
+
+def _section(name: str, judgement: Judgement) -> Iterator[Any]:
+    from ecs_umans.views.figures import new_figure, png_bytes
+
+    case, verdict = CASES[name], judgement.verdict.capitalize()
+    judgement.draw((figure := new_figure(3.4, 6)).subplots())
+    yield tag.H2(case.title, id=name)
+    yield tag.P(f"{case.description} Run it alone with ", tag.CODE(f"--test {name}"), ".")
+    yield tag.P(f"{verdict}: {judgement.found}. Required: {judgement.required}.")
+    picture = base64.b64encode(png_bytes(figure)).decode()
+    yield tag.IMG(src=f"data:image/png;base64,{picture}", alt=case.title)

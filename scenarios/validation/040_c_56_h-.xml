@@ -8,6 +8,6 @@
     <Place id="exit" area="-3.5,-2.5,3.5,-1.8"/>
   </Navigation>
   <Sources>
-    <Source area="-2.4,0.1,2.2,6" count="75" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="-2.4,0.1,2.2,6" count="75" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

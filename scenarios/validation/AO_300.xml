@@ -8,6 +8,6 @@
     <Place id="exit" area="-6,6,8,7"/>
   </Navigation>
   <Sources>
-    <Source area="-5,-10.5,7,-0.6" count="348" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="-5,-10.5,7,-0.6" count="348" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

@@ -9,7 +9,7 @@
     <Place id="west" area="-7,0,-6,4"/>
   </Navigation>
   <Sources>
-    <Source area="-5.8,0.4,-5.3,3" count="231" rate="1.94" start_time="3.8" vel="1,0" journey="east" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="4.3,1.2,4.8,3.5" count="249" rate="2.16" start_time="5.9" vel="-1,0" journey="west" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="-5.8,0.4,-5.3,3" count="231" rate="1.94" start_time="3.8" vel="1,0" journey="east" population="laboratory"/>
+    <Source area="4.3,1.2,4.8,3.5" count="249" rate="2.16" start_time="5.9" vel="-1,0" journey="west" population="laboratory"/>
   </Sources>
 </Simulation>

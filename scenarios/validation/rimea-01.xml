@@ -8,6 +8,6 @@
     <Place id="exit" area="40,0,42,2"/>
   </Navigation>
   <Agents>
-    <Agent rad="0.1" pref_speed="1.33" remove_at_goal="true"><pos x="0" y="1"/><Journey id="exit"/><Policy id="0"/></Agent>
+    <Agent rad="0.2" pref_speed="1.33" remove_at_goal="true"><pos x="0" y="1"/><Journey id="exit"/><Policy id="0"/></Agent>
   </Agents>
 </Simulation>

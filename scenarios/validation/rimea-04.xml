@@ -8,6 +8,6 @@
   </World>
   <Policies file="../policies/pedestrian.xml"/>
   <Sources>
-    <Source area="-13,-1,13,1" density="1" goal="1e9,0" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
+    <Source area="-13,-1,13,1" density="1" goal="1e9,0" population="adults"/>
   </Sources>
 </Simulation>

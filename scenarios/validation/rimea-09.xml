@@ -14,6 +14,6 @@
     <Journey id="exit"><Go to="south-west south-east north-west north-east"/></Journey>
   </Navigation>
   <Sources>
-    <Source area="2,2,28,18" count="1000" journey="exit" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
+    <Source area="2,2,28,18" count="1000" journey="exit" population="adults"/>
   </Sources>
 </Simulation>

@@ -9,17 +9,17 @@
     <Place id="side" area="18.7,5,19.5,6"/>
   </Navigation>
   <Sources>
-    <Source area="0,6.2,2.8,11" count="2" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="3,6.2,5.8,11" count="2" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="6,6.2,8.7,11" count="1" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="10.3,6.2,12.8,11" count="2" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="13,6.2,15.5,11" count="2" journey="side" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="15.7,6.2,18,11" count="2" journey="side" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="0,0,2.8,4.8" count="2" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="3,0,5.8,4.8" count="2" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="6,0,8.8,4.8" count="2" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="9,0,11.8,4.8" count="2" journey="main" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="12,0,14.8,4.8" count="2" journey="side" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
-    <Source area="15,0,17.8,4.8" count="2" journey="side" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
+    <Source area="0,6.2,2.8,11" count="2" journey="main" population="adults"/>
+    <Source area="3,6.2,5.8,11" count="2" journey="main" population="adults"/>
+    <Source area="6,6.2,8.7,11" count="1" journey="main" population="adults"/>
+    <Source area="10.3,6.2,12.8,11" count="2" journey="main" population="adults"/>
+    <Source area="13,6.2,15.5,11" count="2" journey="side" population="adults"/>
+    <Source area="15.7,6.2,18,11" count="2" journey="side" population="adults"/>
+    <Source area="0,0,2.8,4.8" count="2" journey="main" population="adults"/>
+    <Source area="3,0,5.8,4.8" count="2" journey="main" population="adults"/>
+    <Source area="6,0,8.8,4.8" count="2" journey="main" population="adults"/>
+    <Source area="9,0,11.8,4.8" count="2" journey="main" population="adults"/>
+    <Source area="12,0,14.8,4.8" count="2" journey="side" population="adults"/>
+    <Source area="15,0,17.8,4.8" count="2" journey="side" population="adults"/>
   </Sources>
 </Simulation>

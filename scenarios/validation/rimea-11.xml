@@ -10,6 +10,6 @@
     <Journey id="exit"><Go to="near far" choose="queue"/></Journey>
   </Navigation>
   <Sources>
-    <Source area="0,0,14,20" count="1000" journey="exit" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
+    <Source area="0,0,14,20" count="1000" journey="exit" population="adults"/>
   </Sources>
 </Simulation>

@@ -8,6 +8,6 @@
     <Place id="exit" area="26,4.5,27,5.5"/>
   </Navigation>
   <Sources>
-    <Source area="0,0,5,10" count="150" journey="exit" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
+    <Source area="0,0,5,10" count="150" journey="exit" population="adults"/>
   </Sources>
 </Simulation>

@@ -8,6 +8,6 @@
     <Place id="exit" area="49,0,50,20"/>
   </Navigation>
   <Sources>
-    <Source area="0,0,6,20" count="500" journey="exit" rad="0.1" pref_speed="normal(1.34, 0.26, 0.5, 2.2)"/>
+    <Source area="0,0,6,20" count="500" journey="exit" population="adults"/>
   </Sources>
 </Simulation>

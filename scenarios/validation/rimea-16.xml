@@ -8,6 +8,6 @@
   </World>
   <Policies file="../policies/pedestrian.xml"/>
   <Sources>
-    <Source area="-10,-0.02,10,0.02" count="10" goal="1e9,0" rad="0.1" pref_speed="1.2"/>
+    <Source area="-10,-0.02,10,0.02" count="10" goal="1e9,0" rad="0.2" pref_speed="1.2"/>
   </Sources>
 </Simulation>

@@ -8,9 +8,9 @@
     <Place id="exit" area="-1,-7,2.8,-6"/>
   </Navigation>
   <Sources>
-    <Source area="0.6,7.5,1.1,8.1" count="16" rate="1.15" start_time="2.7" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.1,8.1" count="15" rate="1.18" start_time="16.6" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.1,8.1" count="15" rate="1.19" start_time="29.2" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.1,8.1" count="15" rate="1.24" start_time="41.9" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="0.6,7.5,1.1,8.1" count="16" rate="1.15" start_time="2.7" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.1,8.1" count="15" rate="1.18" start_time="16.6" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.1,8.1" count="15" rate="1.19" start_time="29.2" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.1,8.1" count="15" rate="1.24" start_time="41.9" vel="0,-1" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

@@ -8,9 +8,9 @@
     <Place id="exit" area="-1,-7,2.8,-6"/>
   </Navigation>
   <Sources>
-    <Source area="0.6,7.5,1.3,8.1" count="17" rate="1.40" start_time="4.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.3,8.1" count="17" rate="1.43" start_time="16.9" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.3,8.1" count="16" rate="1.33" start_time="28.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.3,8.1" count="16" rate="1.40" start_time="40.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="0.6,7.5,1.3,8.1" count="17" rate="1.40" start_time="4.8" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.3,8.1" count="17" rate="1.43" start_time="16.9" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.3,8.1" count="16" rate="1.33" start_time="28.8" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.3,8.1" count="16" rate="1.40" start_time="40.8" vel="0,-1" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

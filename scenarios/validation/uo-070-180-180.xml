@@ -8,9 +8,9 @@
     <Place id="exit" area="-1,-7,2.8,-6"/>
   </Navigation>
   <Sources>
-    <Source area="0.6,7.5,1.2,8.1" count="28" rate="1.91" start_time="4.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.2,8.1" count="28" rate="1.51" start_time="19.4" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.2,8.1" count="28" rate="1.52" start_time="38.0" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.6,7.5,1.2,8.1" count="27" rate="1.51" start_time="56.4" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="0.6,7.5,1.2,8.1" count="28" rate="1.91" start_time="4.8" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.2,8.1" count="28" rate="1.51" start_time="19.4" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.2,8.1" count="28" rate="1.52" start_time="38.0" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.6,7.5,1.2,8.1" count="27" rate="1.51" start_time="56.4" vel="0,-1" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

@@ -8,9 +8,9 @@
     <Place id="exit" area="-1,-7,2.8,-6"/>
   </Navigation>
   <Sources>
-    <Source area="-0.0,7.5,1.8,8.1" count="44" rate="3.19" start_time="5.4" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="-0.0,7.5,1.8,8.1" count="44" rate="3.31" start_time="19.2" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="-0.0,7.5,1.8,8.1" count="44" rate="3.13" start_time="32.6" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="-0.0,7.5,1.8,8.1" count="43" rate="2.65" start_time="46.6" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="-0.0,7.5,1.8,8.1" count="44" rate="3.19" start_time="5.4" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="-0.0,7.5,1.8,8.1" count="44" rate="3.31" start_time="19.2" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="-0.0,7.5,1.8,8.1" count="44" rate="3.13" start_time="32.6" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="-0.0,7.5,1.8,8.1" count="43" rate="2.65" start_time="46.6" vel="0,-1" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

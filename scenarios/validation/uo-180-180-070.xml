@@ -8,9 +8,9 @@
     <Place id="exit" area="-1,-7,2.8,-6"/>
   </Navigation>
   <Sources>
-    <Source area="0.0,7.5,1.9,8.1" count="37" rate="4.52" start_time="13.6" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.0,7.5,1.9,8.1" count="37" rate="4.03" start_time="21.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.0,7.5,1.9,8.1" count="37" rate="2.81" start_time="31.0" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.0,7.5,1.9,8.1" count="37" rate="1.56" start_time="44.2" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="0.0,7.5,1.9,8.1" count="37" rate="4.52" start_time="13.6" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.0,7.5,1.9,8.1" count="37" rate="4.03" start_time="21.8" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.0,7.5,1.9,8.1" count="37" rate="2.81" start_time="31.0" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.0,7.5,1.9,8.1" count="37" rate="1.56" start_time="44.2" vel="0,-1" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

@@ -8,9 +8,9 @@
     <Place id="exit" area="-1,-7,2.8,-6"/>
   </Navigation>
   <Sources>
-    <Source area="0.0,7.5,1.8,8.1" count="43" rate="4.17" start_time="3.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.0,7.5,1.8,8.1" count="43" rate="3.66" start_time="14.1" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.0,7.5,1.8,8.1" count="42" rate="2.90" start_time="25.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.0,7.5,1.8,8.1" count="42" rate="2.20" start_time="40.3" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="0.0,7.5,1.8,8.1" count="43" rate="4.17" start_time="3.8" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.0,7.5,1.8,8.1" count="43" rate="3.66" start_time="14.1" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.0,7.5,1.8,8.1" count="42" rate="2.90" start_time="25.8" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.0,7.5,1.8,8.1" count="42" rate="2.20" start_time="40.3" vel="0,-1" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>

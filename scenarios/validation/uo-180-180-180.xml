@@ -8,9 +8,9 @@
     <Place id="exit" area="-1,-7,2.8,-6"/>
   </Navigation>
   <Sources>
-    <Source area="0.7,7.5,2.2,8.1" count="55" rate="3.11" start_time="1.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.7,7.5,2.2,8.1" count="55" rate="3.14" start_time="19.5" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.7,7.5,2.2,8.1" count="55" rate="2.92" start_time="37.0" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
-    <Source area="0.7,7.5,2.2,8.1" count="55" rate="2.74" start_time="55.8" vel="0,-1" journey="exit" rad="0.1" pref_speed="normal(1.44, 0.2)"/>
+    <Source area="0.7,7.5,2.2,8.1" count="55" rate="3.11" start_time="1.8" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.7,7.5,2.2,8.1" count="55" rate="3.14" start_time="19.5" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.7,7.5,2.2,8.1" count="55" rate="2.92" start_time="37.0" vel="0,-1" journey="exit" population="laboratory"/>
+    <Source area="0.7,7.5,2.2,8.1" count="55" rate="2.74" start_time="55.8" vel="0,-1" journey="exit" population="laboratory"/>
   </Sources>
 </Simulation>
