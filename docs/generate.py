@@ -24,7 +24,7 @@ from ecs_umans import (
 )
 from ecs_umans.costs import CostFunction, cost_functions
 from ecs_umans.declarations.attributes import attributes_of
-from ecs_umans.navigation import Door, Go, Place, Source
+from ecs_umans.navigation import Door, Go, Place, Population, Source
 from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios
 from ecs_umans.scenario.catalogue import description_of
@@ -172,6 +172,7 @@ PARTS = {
     "place": lambda: attributes(Place),
     "go": lambda: attributes(Go),
     "door": lambda: attributes(Door),
+    "population": lambda: attributes(Population),
     "source": lambda: attributes(Source),
     "outputfile": lambda: attributes(OutputFile),
     "scenarios": lambda: table(
