@@ -26,6 +26,9 @@ class Counterfactual:
     ) -> None:
         self.optimiser = optimiser_for(policy, inputs.delta_time)
         self._inputs, self._row = inputs, row
+        # Every row stays where it is, since a cost function may look up a neighbour's.
+        self._kinematics = cast(Any, inputs.kinematics).copy()
+        self._senses = inputs.neighbourhood.senses.copy()
         self._workers = Workers(1, uncompiled=uncompiled)
         around = inputs.neighbourhood
         self._scratch = ScratchMemory().sized(1, around.most_neighbours, around.most_edges)
@@ -41,7 +44,7 @@ class Counterfactual:
         """The velocity that the agent would steer toward if it saw only these things."""
         batch = self._batch(seeing)
         self.optimiser.choose(self.optimiser.evaluate(batch), batch.inputs, self._workers)
-        return self.optimiser.target(batch.inputs.kinematics[0])
+        return self.optimiser.target(batch.inputs.kinematics[self._row])
 
     def costs(self, vx: Floats, vy: Floats, ring: int = 0) -> Iterator[Doubles]:
         """Each cost function's weighted costs of these velocities."""
@@ -61,17 +64,19 @@ class Counterfactual:
             yield term.gradients(self._batch(range(len(self))))[0].copy()
 
     def _batch(self, seeing: Collection[int]) -> PolicyBatch:
-        inputs, one = self._inputs, np.array([self._row])
+        inputs, row = self._inputs, self._row
         is_seen = np.isin(np.arange(len(self)), list(seeing))
         places, edges = (
             self._places[is_seen[: len(self.bodies)]],
             self.edges[is_seen[len(self.bodies) :]],
         )
-        patches, senses = self._patches.copy(), inputs.neighbourhood.senses[one]
+        patches, sense = self._patches.copy(), self._senses[row : row + 1]
         patches["mask"] = np.bincount(places[:, 0], 1 << places[:, 1], minlength=len(patches))
-        senses["first_patch"], senses["neighbour_count"] = 0, len(places)
-        senses["first_edge"], senses["edge_count"] = 0, len(edges)
-        columns: Any = (cast(Any, each)[one] for each in inputs[:3])
-        around = inputs.neighbourhood._replace(senses=senses, patches=patches, edge_lists=edges)
-        alone = cast(Any, StepInputs)(*columns, around, *inputs[4:])
-        return PolicyBatch(alone, np.zeros(1, np.uint32), self._scratch, self._workers)
+        sense["first_patch"], sense["neighbour_count"] = 0, len(places)
+        sense["first_edge"], sense["edge_count"] = 0, len(edges)
+        self._kinematics[row] = inputs.kinematics[row]
+        around = inputs.neighbourhood._replace(
+            senses=self._senses, patches=patches, edge_lists=edges
+        )
+        changed = inputs._replace(kinematics=self._kinematics, neighbourhood=around)
+        return PolicyBatch(changed, np.array([row], np.uint32), self._scratch, self._workers)

@@ -11,6 +11,7 @@ from support import POLICIES, box, scene, tracks, walker
 
 
 @pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.filterwarnings("ignore:the default radius")
 def test_it_gives_the_velocity_that_the_run_took_and_changes_nothing(policy):
     scenario = load_scenario("bottleneck", policy=policy)
     with Simulation(scenario, seed=3) as plain, Simulation(scenario, seed=3) as asked:
