@@ -42,6 +42,8 @@ OF_PARTS = [
     if name not in ("AgentNumbering", "AgentTable", "Spool", "State")  # each is under another key
 ]
 PRIVATE_COMPONENTS = ("Circling", "Headway", "Itinerary", "LastArrival", "Route")
+NEWER = {"stays_in", "settles_at", "moved", "next_is_moved"}  # than version 1; see tests/walking
+TOO_SLOW_TO_SHOW = "last_far_from_goal"  # it takes longer to act than the pinned runs go on
 
 
 def built_in(name):
@@ -77,7 +79,12 @@ def test_ignoring_a_key_is_noticed_or_harmless(name, key, tmp_path, monkeypatch)
 
 @pytest.mark.parametrize(
     ("name", "field"),
-    [(name, field) for name in PRIVATE_COMPONENTS for field in built_in(name).defaults],
+    [
+        (name, field)
+        for name in PRIVATE_COMPONENTS
+        for field in built_in(name).defaults
+        if field not in {*NEWER, TOO_SLOW_TO_SHOW}
+    ],
 )
 def test_ignoring_a_private_components_field_is_noticed(name, field, tmp_path, monkeypatch):
     def restore_entities(world, saved):
@@ -95,6 +102,7 @@ def test_ignoring_a_private_components_field_is_noticed(name, field, tmp_path, m
         for name in ("DoorState", "Inflow")
         for field in dataclasses.fields(built_in(name))
         if field.name not in ("source", "name", "since", "total", "walls_version")  # as when built
+        and field.name not in NEWER
     ],
 )
 def test_ignoring_what_a_door_or_a_source_remembers_is_noticed(name, field, tmp_path, monkeypatch):
@@ -114,6 +122,12 @@ def test_ignoring_what_a_door_or_a_source_remembers_is_noticed(name, field, tmp_
 def load(file):
     user = pinned.own_state()
     return Simulation.load(file, setup=user.setup)
+
+
+def test_when_each_was_last_far_from_the_goal_is_kept():
+    with load(SAMPLES / "amid/late.zip") as sim:
+        times = sim.world.columns(built_in("Headway"))[TOO_SLOW_TO_SHOW]
+        assert sim.time - 2 < times.max() <= sim.time
 
 
 @pytest.mark.parametrize("file", ["checkpoint.zip", "amid/busy.zip", "amid/ring.zip"])

@@ -73,7 +73,7 @@ def test_a_branch_goes_the_same_way(policy, branch):
             assert other.steps == 20
             other.step(70)
             assert state(other) == state(sim)
-            assert other.agents.add(walker((0, 0))) == sim.agents.add(walker((0, 0)))
+            assert other.agents.add(walker((0, 30))) == sim.agents.add(walker((0, 30)))
 
 
 def test_users_components_systems_and_resources_are_kept(branch):

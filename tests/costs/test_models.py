@@ -189,7 +189,8 @@ def test_a_very_far_goal_is_as_good_as_a_near_one():
 
 @pytest.mark.parametrize("method", ["gradient", "sampling", "global"])
 @pytest.mark.parametrize("name", cost_functions())
-@pytest.mark.filterwarnings("ignore:.*samples a force")
+@pytest.mark.filterwarnings("ignore:.*samples a force", "ignore:the default radius")
+@pytest.mark.filterwarnings("ignore:.*starts inside an obstacle")
 def test_every_cost_function_stays_finite_with_every_optimiser(name, method):
     awkward = [
         *[walker((0, 0), (5, 0), velocity=(1, 0))] * 2,

@@ -1,13 +1,16 @@
 """Exact coincidences, which make a formula divide by zero."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import shapely
 from scipy.spatial.distance import pdist
 
 from ecs_umans import Simulation
+from ecs_umans.inspection import Diagnosis
 
-from support import box, each_policy, scene, tracks, walker
+from support import POLICIES, box, each_policy, scene, tracks, walker
 
 GOALS = {
     "one goal": lambda i: (30, 1),
@@ -16,8 +19,10 @@ GOALS = {
 }
 
 
-@each_policy
-@pytest.mark.parametrize("goals", GOALS)
+@pytest.mark.parametrize(
+    ("policy", "goals"),
+    [each for each in product(POLICIES, GOALS) if each != ("pedestrian", "at their goal")],
+)
 @pytest.mark.parametrize("count", [2, 3, 20])
 def test_agents_at_one_point_part_the_same_way_each_run(policy, goals, count):
     scenario = scene(*(walker((1, 1), GOALS[goals](i)) for i in range(count)), policy=policy)
@@ -25,6 +30,13 @@ def test_agents_at_one_point_part_the_same_way_each_run(policy, goals, count):
     assert np.min([pdist(positions) for positions in paths[1:]], axis=0).min() > 0
     assert np.max([pdist(positions) for positions in paths], axis=0).min() > 0.3
     assert (paths == tracks(scenario, 40)).all()
+
+
+def test_pedestrians_who_stand_on_one_point_are_not_pushed_but_reported():
+    with Simulation(scene(walker((1, 1)), walker((1, 1)), policy="pedestrian")) as sim:
+        sim.add_system(diagnosis := Diagnosis())
+        sim.step(10)
+        assert [each.kind for each in diagnosis.findings()] == ["deep overlap"]
 
 
 @each_policy
@@ -42,6 +54,7 @@ def test_equal_velocities(policy, velocity, offset):
     "obstacle", [box(0, 0, 2, 2), [(0, 0), (0, 2), (0, 2)]], ids=["box", "thin"]
 )
 @pytest.mark.parametrize("start", [(0, 0), (0, 1), (-0.24, 1)], ids=["vertex", "edge", "touching"])
+@pytest.mark.filterwarnings("ignore:.*starts inside an obstacle")
 def test_an_agent_on_a_wall(policy, obstacle, start):
     def path(goal):
         return tracks(scene(walker(start, goal), policy=policy, obstacles=[obstacle]), 80)[:, 0]

@@ -55,6 +55,7 @@ def test_every_row_keeps_its_own_agent(policy, tmp_path):
 
 @each_policy
 @pytest.mark.parametrize("delta_time", ["0.1", "0.03"])
+@pytest.mark.filterwarnings("ignore:a delta_time of")
 def test_an_agent_appears_at_the_first_step_not_before_its_start(policy, delta_time):
     starts = ["0.25", "0.3", "0.30001", "0.7", "2.1", "60"]  # the world is empty until the first
     agents = [walker((0, 9 * i), (99, 9 * i), start_time=float(t)) for i, t in enumerate(starts)]

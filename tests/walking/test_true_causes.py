@@ -78,6 +78,24 @@ def test_people_who_are_put_elsewhere_are_counted(floor, least, most, cli, tmp_p
     assert "people will be put elsewhere" in errors
 
 
+@pytest.mark.filterwarnings("ignore:.*put elsewhere")
+def test_a_checkpoint_keeps_the_count_of_those_put_elsewhere(tmp_path):
+    scenario = scene(
+        policy="pedestrian",
+        obstacles=floor_of((0, 0, 20, 10), (0, 10.2, 20, 15)),
+        navigation=Navigation(places=[Place(id="out", area=(19, 0, 20, 10))]),
+        sources=[crowd(60, (0, 0, 20, 15), "out", rate=10)],
+    )
+    with Simulation(scenario) as sim:
+        sim.run(until=4)
+        sim.save(tmp_path / "saved.zip")
+        sim.run(until=8)
+        with Simulation.load(tmp_path / "saved.zip") as resumed:
+            resumed.run(until=8)
+            assert "of the 60 people" in sim.warnings[-1]
+            assert resumed.warnings[-1] == sim.warnings[-1]
+
+
 def test_cleared_is_when_the_last_one_left(cli, tmp_path):
     trickle = replace(crowd(10, ROOM), rate=1, start_time=30)
     file = saved(replace(opening(1, 0.2, (8, 5), trickle), end_time=60), tmp_path)

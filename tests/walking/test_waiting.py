@@ -99,3 +99,14 @@ def test_shares_leave_out_an_exit_that_stays_shut(gate, east):
     with Simulation(two_exits(gate)) as sim:
         sim.run()
         assert sim.world.resource(Journeys).reached == {"east": east, "west": 30 - east}
+
+
+def test_a_checkpoint_keeps_who_is_settling_where(tmp_path):
+    with Simulation(hall(30), seed=1) as sim:
+        sim.run(until=8)
+        assert 0 < sim.world.resource(Journeys).reached["lounge"] < 30
+        sim.save(tmp_path / "saved.zip")
+        sim.run(until=25)
+        with Simulation.load(tmp_path / "saved.zip") as resumed:
+            resumed.run(until=25)
+            assert (resumed.agents.positions == sim.agents.positions).all()
