@@ -4,7 +4,7 @@
 
 It starts from the shipped values. Each round tries random values around the present ones, each on
 a seed of its own. A linear regression through the latest trials tells how each error follows each
-value, and a damped Gauss-Newton step goes to where the sum of the squared errors is least.
+value, and a damped step goes to where the regression expects the least misfit.
 """
 
 import itertools
@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import minimize
 
 from ecs_umans import load_policy
 from ecs_umans.validation import bottlenecks, corridors, counterflow, queues
@@ -28,7 +29,7 @@ SCALES = (
 )
 """The values that are fitted, and how far each is varied, as a logarithm."""
 START = {name: getattr(POLICY.cost_functions[0], name) for name in SCALES}
-TRIALS, DAMPING, WORST = 40, 15.0, 6.0
+TRIALS, DAMPING, WORST = 40, 30.0, 6.0
 FIRST_SEED = 100  # `validate` uses the first few, so it does not see the fit's own runs
 
 
@@ -76,12 +77,17 @@ def errors_at(point, seed):
     return np.clip(np.nan_to_num([*errors.values()], nan=WORST), -WORST, WORST)
 
 
+def misfit(errors):
+    """Errors near their limit count for much more, since every test has to pass."""
+    return np.sum(errors**2 + 8 * np.maximum(np.abs(errors) - 1.5, 0) ** 2)
+
+
 def step_from(centre, points, errors):
     """Returns the next centre, and the errors that the regression expects there."""
     design = np.column_stack([np.ones(len(points)), np.subtract(points, centre)])
     here, *slopes = np.linalg.lstsq(design, errors, rcond=None)[0]
     slopes = np.array(slopes)
-    step = -np.linalg.solve(slopes @ slopes.T + DAMPING * np.eye(len(centre)), slopes @ here)
+    step = minimize(lambda x: misfit(here + x @ slopes) + DAMPING * x @ x, 0 * centre).x
     return centre + step, here + step @ slopes
 
 
@@ -98,4 +104,4 @@ if __name__ == "__main__":
             points += new
             centre, expected = step_from(centre, points[-3 * TRIALS :], errors[-3 * TRIALS :])
             values = " ".join(f"{name}={value:.3g}" for name, value in parameters(centre).items())
-            print(f"expected misfit {expected @ expected:.1f}: {values}", flush=True)
+            print(f"expected misfit {misfit(expected):.1f}: {values}", flush=True)

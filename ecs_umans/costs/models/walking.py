@@ -51,41 +51,41 @@ class Walking(CostFunction):
     least_radius: float = attribute(
         0.2, "a smaller body counts as this wide", unit="m", xml="leastRadius", at_least=0
     )
-    push: float = attribute(0.15, "A", at_least=0)
-    push_range: float = attribute(0.78, "D", unit="m", xml="pushRange", above=0)
+    push: float = attribute(0.124, "A", at_least=0)
+    push_range: float = attribute(0.961, "D", unit="m", xml="pushRange", above=0)
     from_behind: float = attribute(
-        0.45, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
+        0.236, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
     )
-    sidestep: float = attribute(1.75, "A for the step to the side, per m/s", at_least=0)
+    sidestep: float = attribute(1.11, "A for the step to the side, per m/s", at_least=0)
     sidestep_range: float = attribute(0.2, "D for it", unit="m", xml="sidestepRange", above=0)
     anticipation: float = attribute(
         1.0, "how long before a meeting it starts", unit="s", at_least=0
     )
     wall_push: float = attribute(6.0, "A for a wall", xml="wallPush", at_least=0)
-    wall_range: float = attribute(0.045, "D for a wall", unit="m", xml="wallRange", above=0)
+    wall_range: float = attribute(0.0408, "D for a wall", unit="m", xml="wallRange", above=0)
     shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
-    time_gap: float = attribute(0.185, "T, far from walls", unit="s", xml="timeGap", above=0)
-    wall_caution: float = attribute(0.5, "how much a wall adds to T", xml="wallCaution", at_least=0)
-    caution_range: float = attribute(1.0, "how far it does", unit="m", xml="cautionRange", above=0)
-    lead: float = attribute(0.45, "what a leader adds to its gap", unit="m", at_least=0)
+    time_gap: float = attribute(0.19, "T, far from walls", unit="s", xml="timeGap", above=0)
+    wall_caution: float = attribute(0.646, "how much a wall adds to T", xml="wallCaution", at_least=0)
+    caution_range: float = attribute(1.02, "how far it does", unit="m", xml="cautionRange", above=0)
+    lead: float = attribute(0.491, "what a leader adds to its gap", unit="m", at_least=0)
     merging: float = attribute(
-        2.1, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
+        1.52, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
     )
     brushing: float = attribute(
-        0.22, "how far shoulders may overlap in passing", unit="m", at_least=0
+        0.223, "how far shoulders may overlap in passing", unit="m", at_least=0
     )
-    passing: float = attribute(1.2, "the gap gained for each metre further aside", at_least=0)
+    passing: float = attribute(1.28, "the gap gained for each metre further aside", at_least=0)
 
-    crowded: float = attribute(4.7, "the density that halves the pace", unit="1/m²", above=0)
-    steepness: float = attribute(1.05, "n", above=0)
-    least_pace: float = attribute(0.17, "p", xml="leastPace", at_least=0)
-    oncoming: float = attribute(2.7, "how much more one counts in ρ per m/s against", at_least=0)
-    confinement: float = attribute(0.5, "how much higher ρ seems between close walls", at_least=0)
+    crowded: float = attribute(4.74, "the density that halves the pace", unit="1/m²", above=0)
+    steepness: float = attribute(1.11, "n", above=0)
+    least_pace: float = attribute(0.136, "p", xml="leastPace", at_least=0)
+    oncoming: float = attribute(2.91, "how much more one counts in ρ per m/s against", at_least=0)
+    confinement: float = attribute(0.452, "how much higher ρ seems between close walls", at_least=0)
     aside_pace: float = attribute(
-        0.06, "the share of the speed that is left sideways", xml="asidePace", at_least=0
+        0.0851, "the share of the speed that is left sideways", xml="asidePace", at_least=0
     )
-    berth: float = attribute(0.42, "the room made for an oncoming leader", unit="m", at_least=0)
+    berth: float = attribute(0.591, "the room made for an oncoming leader", unit="m", at_least=0)
 
     fitted_step = 0.05, 0.2
     radius_advice = (
