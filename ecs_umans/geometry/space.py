@@ -123,6 +123,12 @@ class Solids:
     def touch(self, shapes: Any) -> Mask:
         return np.isin(np.arange(len(shapes)), self._tree.query(shapes, "intersects")[0])
 
+    def enclose(self, points: Any) -> Mask:
+        """A point on an outline or on a thin wall is not enclosed: it can step off."""
+        which, solids = self._tree.query(points, "intersects")
+        depths = shapely.distance(points[which], shapely.boundary(self._tree.geometries[solids]))
+        return np.isin(np.arange(len(points)), which[depths > 2 * _THIN_WALL])
+
 
 def solid_of(polygon: Polygon | Doubles) -> Any:
     points = np.asarray(polygon)

@@ -56,7 +56,8 @@ def _about_agents(scenario: "Scenario") -> Iterator[str]:
             f"{hasty[0]}, which slows or even stops them; raise max_speed too"
         )
     if scenario.obstacles and len(agents):
-        buried = agents[Solids(scenario.obstacles).touch(shapely.points(agents["x"], agents["y"]))]
+        starts = shapely.points(agents["x"], agents["y"])
+        buried = agents[Solids(scenario.obstacles).enclose(starts)]
         if len(buried):
             others = f", like {counted(len(buried) - 1, 'other')}," * (len(buried) > 1)
             first = buried[0]

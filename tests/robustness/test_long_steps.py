@@ -8,6 +8,7 @@ from ecs_umans import Simulation, with_settings
 from support import each_policy, scene, walker
 
 
+@pytest.mark.filterwarnings("ignore:a delta_time of")
 @each_policy
 @pytest.mark.parametrize("delta_time", [0.1, 0.5, 1])
 @pytest.mark.parametrize(("speed", "radius"), [(1.4, 0.05), (1.4, 0.24), (5, 0.24), (20, 0.24)])

@@ -21,7 +21,7 @@ def tiled_around(agent, scenario):
     """Every image of the walls and of the others, as things of their own."""
     shifts = np.array(list(itertools.product(range(-7, 8), repeat=2))) * scenario.world.torus
     images = [
-        replace(other, id=None, position=other.position + shift)
+        replace(other, id=None, position=other.position + shift, goal=other.goal + shift)
         for other in scenario.agents
         for shift in shifts
         if other.id != agent.id
@@ -30,6 +30,7 @@ def tiled_around(agent, scenario):
     return replace(scenario, world=InfiniteWorld(), agents=[agent, *images], obstacles=obstacles)
 
 
+@pytest.mark.filterwarnings("ignore:the default radius")
 @each_policy
 @pytest.mark.parametrize(("width", "height"), [(1.7, 2.3), (3.1, 8.3)])
 @pytest.mark.parametrize("obstacles", [[], [box(0.1, -0.6, 0.3, -0.45)]], ids=["open", "pillar"])

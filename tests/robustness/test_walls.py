@@ -23,6 +23,7 @@ def with_blind_twin(scenario):
     return scenario, scenario.with_policy(replace(policy, cost_functions=blind))
 
 
+@pytest.mark.filterwarnings("ignore:a delta_time of")
 @each_policy
 @each_trap
 @pytest.mark.parametrize("max_acceleration", [5, 1000])
@@ -36,6 +37,7 @@ def test_at_20_metres_a_second(policy, trap, max_acceleration):
         assert wall_crossings(paths, each.obstacles) == 0
 
 
+@pytest.mark.filterwarnings("ignore:the default radius", "ignore:.*starts inside an obstacle")
 @each_policy
 @each_trap
 def test_with_300_pressing(policy, trap):

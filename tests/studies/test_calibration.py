@@ -25,7 +25,7 @@ def record(scenario, settings, folder):
     [
         ("crossing", {"policy.PowerLaw.k": 2.4, "policy.RelaxationTime": 0.35}),
         ("toric-flow", {"policy.SocialForcesAvoidance.sigma": 0.42}),
-        (GATE, {"policy.TimeGap.time_gap": 0.9}),
+        (GATE, {"policy.Walking.time_gap": 0.3}),
     ],
 )
 def test_known_parameters_are_recovered(name, truth, tmp_path):

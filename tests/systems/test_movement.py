@@ -38,6 +38,7 @@ def test_a_blocked_move_slides_along_the_wall():
     assert -0.01 < paths[-1, 0] < 0
 
 
+@pytest.mark.filterwarnings("ignore:.*starts inside an obstacle")
 @given(st.integers(0, 9999), st.sampled_from([(0, 0), (500_000, 5_400_000)]))
 def test_no_centre_crosses_thin_walls_or_sharp_corners_at_any_speed(seed, origin):
     rng = np.random.default_rng(seed)

@@ -66,7 +66,9 @@ class Walking(CostFunction):
     shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
     time_gap: float = attribute(0.19, "T, far from walls", unit="s", xml="timeGap", above=0)
-    wall_caution: float = attribute(0.646, "how much a wall adds to T", xml="wallCaution", at_least=0)
+    wall_caution: float = attribute(
+        0.646, "how much a wall adds to T", xml="wallCaution", at_least=0
+    )
     caution_range: float = attribute(1.02, "how far it does", unit="m", xml="cautionRange", above=0)
     lead: float = attribute(0.491, "what a leader adds to its gap", unit="m", at_least=0)
     merging: float = attribute(
