@@ -22,10 +22,10 @@ from ecs_umans.validation.paths import Trial
 
 POLICY = load_policy("pedestrian")
 SCALES = (
-    dict.fromkeys(["crowded", "steepness", "brushing"], 0.5)
+    dict.fromkeys(["crowded", "brushing"], 0.5)
     | dict.fromkeys(["time_gap", "passing", "least_pace", "push_range", "wall_range", "berth"], 0.9)
-    | dict.fromkeys(["wall_caution", "lead", "merging", "oncoming", "confinement", "push"], 1.4)
-    | dict.fromkeys(["from_behind", "sidestep", "aside_pace", "caution_range"], 1.4)
+    | dict.fromkeys(["wall_caution", "lead", "merging", "oncoming", "push"], 1.4)
+    | dict.fromkeys(["from_behind", "sidestep", "aside_pace", "caution_range", "jostling"], 1.4)
 )
 """The values that are fitted, and how far each is varied, as a logarithm."""
 START = {name: getattr(POLICY.cost_functions[0], name) for name in SCALES}
@@ -48,7 +48,7 @@ def errors_of(trial):
             runs = trial.runs(replace(trial.scenario(name), end_time=each.end + 1))
             off = np.mean([each.errors(each.measure(run)) for run in runs], axis=0)
             for measure, error in zip(
-                corridors.Traffic._fields, off / (0.08, 0.05, 0.045), strict=True
+                corridors.Traffic._fields, off / (0.075, 0.05, 0.05), strict=True
             ):
                 yield f"{name} {measure}", error
 
@@ -57,14 +57,14 @@ def errors_of(trial):
     filling = trial.runs(replace(queues.plain_door(400, 15), end_time=40))
     yield "peak", (np.mean([max(queues.densities_at_the_door(run)) for run in filling]) - 6.5) / 0.5
     usual = queues.door_flow(trial, queues.plain_door())
-    yield "near exit", (queues.door_flow(trial, queues.plain_door(exit_at=0.1)) / usual - 1) / 0.04
+    yield "near exit", (queues.door_flow(trial, queues.plain_door(exit_at=0.1)) / usual - 1) / 0.05
     coarse = queues.door_flow(trial, replace(queues.plain_door(), delta_time=0.2))
-    yield "long step", (coarse / usual - 1) / 0.05
+    yield "long step", (coarse / usual - 1) / 0.04
     for width in 0.8, 1.0:
         alone = 8 + 100 / bottlenecks.BOTTLENECKS[f"kretz-{width}"].passage(trial).flow
         runs = trial.runs(replace(counterflow.both_ways(width), end_time=150))
         ratio = np.mean([min(run.last_time, 200) for run in runs]) / alone
-        yield f"two-way {width}", (ratio - 1.15) / 0.12
+        yield f"two-way {width}", (ratio - 1.15) / 0.175
 
 
 def trial_of(values, seeds):

@@ -39,8 +39,9 @@ class Walking(CostFunction):
        comes the other way, and a push from the nearest wall.
     3. v is at most g/T, where g is the gap to the nearest body ahead. A follower counts that gap as
        shorter where the two ways merge. T grows near a wall, by `wall_caution`·exp(−distance /
-       `caution_range`) of itself for the wall on each side.
-    4. v is at most s·(p + (1 − p)/(1 + (ρ/`crowded`)ⁿ)), where ρ is the density ahead.
+       `caution_range`) of itself for the wall on each side. It also grows with the density of
+       those whose ways merge with one's own, each counted by the sine between the ways.
+    4. v is at most s·(p + (1 − p)/(1 + ρ/`crowded`)), where ρ is the density ahead.
     5. The further e is from u, the slower one walks, so people in a queue stand.
     6. Whoever overlaps a body or a wall moves off it, and so does one who has to make way.
 
@@ -51,43 +52,46 @@ class Walking(CostFunction):
     least_radius: float = attribute(
         0.2, "a smaller body counts as this wide", unit="m", xml="leastRadius", at_least=0
     )
-    push: float = attribute(0.124, "A", at_least=0)
-    push_range: float = attribute(0.961, "D", unit="m", xml="pushRange", above=0)
+    push: float = attribute(0.106, "A", at_least=0)
+    push_range: float = attribute(1.67, "D", unit="m", xml="pushRange", above=0)
     from_behind: float = attribute(
-        0.236, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
+        0.15, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
     )
-    sidestep: float = attribute(1.11, "A for the step to the side, per m/s", at_least=0)
+    sidestep: float = attribute(1.32, "A for the step to the side, per m/s", at_least=0)
     sidestep_range: float = attribute(0.2, "D for it", unit="m", xml="sidestepRange", above=0)
     anticipation: float = attribute(
         1.0, "how long before a meeting it starts", unit="s", at_least=0
     )
     wall_push: float = attribute(6.0, "A for a wall", xml="wallPush", at_least=0)
-    wall_range: float = attribute(0.0408, "D for a wall", unit="m", xml="wallRange", above=0)
+    wall_range: float = attribute(0.0445, "D for a wall", unit="m", xml="wallRange", above=0)
     shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
-    time_gap: float = attribute(0.19, "T, far from walls", unit="s", xml="timeGap", above=0)
+    time_gap: float = attribute(0.156, "T, in the open", unit="s", xml="timeGap", above=0)
     wall_caution: float = attribute(
-        0.646, "how much a wall adds to T", xml="wallCaution", at_least=0
+        0.305, "how much a wall adds to T", xml="wallCaution", at_least=0
     )
-    caution_range: float = attribute(1.02, "how far it does", unit="m", xml="cautionRange", above=0)
-    lead: float = attribute(0.491, "what a leader adds to its gap", unit="m", at_least=0)
+    caution_range: float = attribute(3.24, "how far it does", unit="m", xml="cautionRange", above=0)
+    lead: float = attribute(0.81, "what a leader adds to its gap", unit="m", at_least=0)
     merging: float = attribute(
         1.52, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
     )
+    jostling: float = attribute(
+        0.6, "how much the density of merging people adds to T", unit="m²", at_least=0
+    )
     brushing: float = attribute(
-        0.223, "how far shoulders may overlap in passing", unit="m", at_least=0
+        0.27, "how far shoulders may overlap in passing", unit="m", at_least=0
     )
-    passing: float = attribute(1.28, "the gap gained for each metre further aside", at_least=0)
+    passing: float = attribute(1.19, "the gap gained for each metre further aside", at_least=0)
 
-    crowded: float = attribute(4.74, "the density that halves the pace", unit="1/m²", above=0)
-    steepness: float = attribute(1.11, "n", above=0)
-    least_pace: float = attribute(0.136, "p", xml="leastPace", at_least=0)
-    oncoming: float = attribute(2.91, "how much more one counts in ρ per m/s against", at_least=0)
-    confinement: float = attribute(0.452, "how much higher ρ seems between close walls", at_least=0)
-    aside_pace: float = attribute(
-        0.0851, "the share of the speed that is left sideways", xml="asidePace", at_least=0
+    crowded: float = attribute(
+        4.43, "the density that halves the pace above p", unit="1/m²", above=0
     )
-    berth: float = attribute(0.591, "the room made for an oncoming leader", unit="m", at_least=0)
+    least_pace: float = attribute(0.145, "p", xml="leastPace", at_least=0)
+    oncoming: float = attribute(3.0, "how much more one counts in ρ per m/s against", at_least=0)
+    aside_pace: float = attribute(
+        0.126, "the share of the speed that is left sideways", xml="asidePace", at_least=0
+    )
+    berth: float = attribute(0.58, "the room made for an oncoming leader", unit="m", at_least=0)
 
     fitted_step = 0.05, 0.2
     radius_advice = (
@@ -110,8 +114,8 @@ class Walking(CostFunction):
         shoulder = min(_SHOULDER * larger(agent.radius, self.least_radius), clearance)
         ex, ey = _along(self, shoulder, left if left.distance < right.distance else right, ex, ey)
         speed = min(
-            agent.preferred_speed * _pace_in_the_crowd(self, nearby, ex, ey, left, right),
-            _gap_ahead(self, nearby, ex, ey) / _time_gap(self, left, right),
+            agent.preferred_speed * _pace_in_the_crowd(self, nearby, ex, ey),
+            _gap_ahead(self, nearby, ex, ey) / _time_gap(self, nearby, left, right),
         )
         ahead = larger(dot(ex, ey, ux, uy), ZERO)
         speed *= self.aside_pace + (ONE - self.aside_pace) * square(ahead)
@@ -219,17 +223,18 @@ def _gap_ahead(model: Walking, nearby: Nearby, ex: float, ey: float) -> float:
 
 
 @helper
-def _time_gap(model: Walking, left: Wall, right: Wall) -> float:
-    nearness = decay(left.distance / model.caution_range) + decay(
-        right.distance / model.caution_range
-    )
-    return model.time_gap * (ONE + model.wall_caution * nearness)
+def _time_gap(model: Walking, nearby: Nearby, left: Wall, right: Wall) -> float:
+    """A door with a room before it passes fewer than one that a corridor leads up to."""
+    reach, merging = model.caution_range, ZERO
+    walls = decay(left.distance / reach) + decay(right.distance / reach)
+    for across in nearby.spare[_ACROSS][: len(nearby.dx)]:
+        merging += across
+    merging /= f32(math.pi) * square(model.range)
+    return model.time_gap * (ONE + model.wall_caution * walls) * (ONE + model.jostling * merging)
 
 
 @helper
-def _pace_in_the_crowd(
-    model: Walking, nearby: Nearby, ex: float, ey: float, left: Wall, right: Wall
-) -> float:
+def _pace_in_the_crowd(model: Walking, nearby: Nearby, ex: float, ey: float) -> float:
     """The weights fall to 0 at the sides and at `range`. They add up to range²/3."""
     total = ZERO
     for j in range(len(nearby.dx)):
@@ -238,10 +243,8 @@ def _pace_in_the_crowd(
         against = larger(-dot(nearby.vx[j], nearby.vy[j], ex, ey), ZERO)
         weight = ahead * larger(ONE - distance / model.range, ZERO)
         total += weight * (ONE + model.oncoming * against)
-    narrowness = larger(ONE - (left.distance + right.distance) / (TWO * model.range), ZERO)
-    density = total * f32(3) / square(model.range) * (ONE + model.confinement * narrowness)
-    crowding = f32((density / model.crowded) ** model.steepness)
-    return model.least_pace + (ONE - model.least_pace) / (ONE + crowding)
+    density = total * f32(3) / square(model.range)
+    return model.least_pace + (ONE - model.least_pace) / (ONE + density / model.crowded)
 
 
 @helper
