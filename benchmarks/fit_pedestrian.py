@@ -24,8 +24,9 @@ POLICY = load_policy("pedestrian")
 SCALES = (
     dict.fromkeys(["crowded", "brushing"], 0.5)
     | dict.fromkeys(["time_gap", "passing", "least_pace", "push_range", "wall_range", "berth"], 0.9)
-    | dict.fromkeys(["wall_caution", "lead", "merging", "oncoming", "push"], 1.4)
+    | dict.fromkeys(["wall_caution", "lead", "merging", "oncoming", "confinement", "push"], 1.4)
     | dict.fromkeys(["from_behind", "sidestep", "aside_pace", "caution_range", "jostling"], 1.4)
+    | dict.fromkeys(["rebound", "rebound_range", "uncrowded", "queueing"], 0.9)
 )
 """The values that are fitted, and how far each is varied, as a logarithm."""
 START = {name: getattr(POLICY.cost_functions[0], name) for name in SCALES}
@@ -52,6 +53,8 @@ def errors_of(trial):
             ):
                 yield f"{name} {measure}", error
 
+    middle = np.mean([corridors.share_in_the_middle(run) for run in trial.runs("uo-180-180-180")])
+    yield "middle", (middle - corridors.MIDDLE) / (corridors.MIDDLE - corridors.LEAST_MIDDLE) * 2
     detour = np.mean([queues.detour_of(run) for run in trial.runs("040_c_56_h-")])
     yield "detour", (detour - 1.25) / 0.07
     filling = trial.runs(replace(queues.plain_door(400, 15), end_time=40))

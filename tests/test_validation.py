@@ -7,7 +7,7 @@ from lxml import html
 
 from ecs_umans import Simulation, load_scenario
 from ecs_umans.inspection import Diagnosis
-from ecs_umans.validation import queues, validate
+from ecs_umans.validation import corridors, queues, validate
 from ecs_umans.validation.bottlenecks import BOTTLENECKS
 from ecs_umans.validation.corridors import CORRIDORS
 from ecs_umans.validation.judgement import shown
@@ -96,3 +96,9 @@ def test_the_office_empties_with_nobody_through_a_wall(seed):
     assert not shapely.intersects(
         [shapely.LineString(each) for each in tracks if len(each) > 1], outlines
     ).any()
+
+
+@needs_shared
+def test_the_recorded_share_in_the_middle_of_a_corridor_is_the_stated_one():
+    found = corridors.share_in_the_middle(recording("uo-180-180-180"))
+    assert found == pytest.approx(corridors.MIDDLE, abs=0.005)

@@ -10,11 +10,12 @@ import numpy as np
 
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.validation import drawing
-from ecs_umans.validation.judgement import Case, Judgement, Use, percent_off, shown
+from ecs_umans.validation.judgement import Case, Judgement, Use, case_of, percent_off, shown
 from ecs_umans.validation.paths import Paths, Trial, whole_flow
 
 DENSITY_TOLERANCE, FLOW_TOLERANCE = 0.15, 0.1
 SPEED_TOLERANCE = 0.1  # m/s
+MIDDLE, LEAST_MIDDLE = 0.37, 0.1  # of the people
 
 
 class Traffic(NamedTuple):
@@ -117,4 +118,25 @@ def _case(name: str, corridor: Corridor) -> Case:
     return Case(f"Corridor {name}", description, corridor.use, judge)
 
 
+def share_in_the_middle(run: Paths) -> float:
+    return float(run.inside((0.6, -2, 1.2, 0)).sum() / run.inside((0, -2, 1.8, 0)).sum())
+
+
+def spread(trial: Trial) -> Judgement:
+    """Use of a corridor's width.
+
+    A model can match a corridor's mean density with everyone along the walls. This is the share of
+    the people in the middle third of uo-180-180-180.
+    """
+    runs = trial.runs("uo-180-180-180")
+    share = float(np.mean([share_in_the_middle(run) for run in runs]))
+    return Judgement(
+        share >= LEAST_MIDDLE,
+        shown(share, LEAST_MIDDLE),
+        f"at least {LEAST_MIDDLE}; the recording has {MIDDLE}",
+        drawing.paths_on_the_plan(runs[0]),
+    )
+
+
 CASES = {name: _case(name, corridor) for name, corridor in CORRIDORS.items()}
+CASES["spread"] = case_of(spread, Use.FITTED)

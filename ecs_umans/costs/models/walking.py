@@ -19,7 +19,8 @@ from ecs_umans.geometry.vectors import Vector, cross, dot, inverse_or_zero, leng
 
 _FAR = f32(1e4)  # metres
 _KEEP_RIGHT = f32(0.05)  # metres; someone dead ahead counts as this far to the left
-_OPPOSED = f32(-0.3)  # the cosine between two people's directions, below which they oppose
+_OPPOSED = f32(0.15)  # the cosine between two people's directions, below which they cross or meet
+_HEAD_ON = f32(-0.3)  # and that below which their ways do not merge at all
 _GIVE, _WALL_GIVE = f32(0.1), f32(0.02)  # metres by which bodies may overlap, unresisted
 _MOVING_OFF = f32(4)  # m/s for each further metre
 _DRAWING_NEAR = f32(10)  # m/s towards a wall, for each metre that is left
@@ -33,15 +34,18 @@ class Walking(CostFunction):
     preferred direction, s the preferred speed, d the distance between two centres, and ℓ the sum of
     the two radii.
 
-    1. Of any two, exactly one leads: the one in front or, if they walk against each other, the one
-       with less way left. Those who stand never make way, so u turns to go round them.
+    1. Of any two, exactly one leads: the one in front or, if they cross or meet, the one with less
+       way left. Those who stand never make way, so u turns to go round them.
     2. e is u, plus a push A·exp(−(d − ℓ)/D) from each neighbour, a step to the side for each who
-       comes the other way, and a push from the nearest wall.
+       comes the other way, and a push from the nearest wall. Walls also return a share of the
+       crowd's pushes, so that a crowd fills a corridor evenly.
     3. v is at most g/T, where g is the gap to the nearest body ahead. A follower counts that gap as
-       shorter where the two ways merge. T grows near a wall, by `wall_caution`·exp(−distance /
+       shorter where the two ways merge, and so does anyone between close walls, where people
+       queue and do not press. T grows near a wall, by `wall_caution`·exp(−distance /
        `caution_range`) of itself for the wall on each side. It also grows with the density of
        those whose ways merge with one's own, each counted by the sine between the ways.
-    4. v is at most s·(p + (1 − p)/(1 + ρ/`crowded`)), where ρ is the density ahead.
+    4. v is at most s·(p + (1 − p)/(1 + ρ/`crowded`)), where ρ is the density ahead, less
+       `uncrowded`.
     5. The further e is from u, the slower one walks, so people in a queue stand.
     6. Whoever overlaps a body or a wall moves off it, and so does one who has to make way.
 
@@ -52,46 +56,53 @@ class Walking(CostFunction):
     least_radius: float = attribute(
         0.2, "a smaller body counts as this wide", unit="m", xml="leastRadius", at_least=0
     )
-    push: float = attribute(0.106, "A", at_least=0)
-    push_range: float = attribute(1.67, "D", unit="m", xml="pushRange", above=0)
+    push: float = attribute(0.18, "A", at_least=0)
+    push_range: float = attribute(1.15, "D", unit="m", xml="pushRange", above=0)
     from_behind: float = attribute(
-        0.15, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
+        0.25, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
     )
-    sidestep: float = attribute(1.32, "A for the step to the side, per m/s", at_least=0)
+    sidestep: float = attribute(1.6, "A for the step to the side, per m/s", at_least=0)
     sidestep_range: float = attribute(0.2, "D for it", unit="m", xml="sidestepRange", above=0)
     anticipation: float = attribute(
         1.0, "how long before a meeting it starts", unit="s", at_least=0
     )
     wall_push: float = attribute(6.0, "A for a wall", xml="wallPush", at_least=0)
-    wall_range: float = attribute(0.0445, "D for a wall", unit="m", xml="wallRange", above=0)
+    wall_range: float = attribute(0.044, "D for a wall", unit="m", xml="wallRange", above=0)
+    rebound: float = attribute(
+        0.68, "the share of the crowd's pushes that a wall returns", at_least=0
+    )
+    rebound_range: float = attribute(0.85, "D for that", unit="m", xml="reboundRange", above=0)
     shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
-    time_gap: float = attribute(0.156, "T, in the open", unit="s", xml="timeGap", above=0)
-    wall_caution: float = attribute(
-        0.305, "how much a wall adds to T", xml="wallCaution", at_least=0
-    )
-    caution_range: float = attribute(3.24, "how far it does", unit="m", xml="cautionRange", above=0)
-    lead: float = attribute(0.81, "what a leader adds to its gap", unit="m", at_least=0)
+    time_gap: float = attribute(0.1, "T, in the open", unit="s", xml="timeGap", above=0)
+    wall_caution: float = attribute(1.3, "how much a wall adds to T", xml="wallCaution", at_least=0)
+    caution_range: float = attribute(0.6, "how far it does", unit="m", xml="cautionRange", above=0)
+    lead: float = attribute(0.88, "what a leader adds to its gap", unit="m", at_least=0)
     merging: float = attribute(
-        1.52, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
+        0.6, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
     )
     jostling: float = attribute(
-        0.6, "how much the density of merging people adds to T", unit="m²", at_least=0
+        1.3, "how much the density of merging people adds to T", unit="m²", at_least=0
+    )
+    queueing: float = attribute(
+        0.12, "the room kept ahead between close walls", unit="m", at_least=0
     )
     brushing: float = attribute(
-        0.27, "how far shoulders may overlap in passing", unit="m", at_least=0
+        0.279, "how far shoulders may overlap in passing", unit="m", at_least=0
     )
-    passing: float = attribute(1.19, "the gap gained for each metre further aside", at_least=0)
+    passing: float = attribute(0.9, "the gap gained for each metre further aside", at_least=0)
 
+    uncrowded: float = attribute(0.35, "the density that hinders nobody", unit="1/m²", at_least=0)
     crowded: float = attribute(
-        4.43, "the density that halves the pace above p", unit="1/m²", above=0
+        4.2, "the density that halves the pace above p", unit="1/m²", above=0
     )
-    least_pace: float = attribute(0.145, "p", xml="leastPace", at_least=0)
-    oncoming: float = attribute(3.0, "how much more one counts in ρ per m/s against", at_least=0)
+    least_pace: float = attribute(0.21, "p", xml="leastPace", at_least=0)
+    oncoming: float = attribute(2.4, "how much more one counts in ρ per m/s against", at_least=0)
+    confinement: float = attribute(0.7, "how much higher ρ seems between close walls", at_least=0)
     aside_pace: float = attribute(
-        0.126, "the share of the speed that is left sideways", xml="asidePace", at_least=0
+        0.06, "the share of the speed that is left sideways", xml="asidePace", at_least=0
     )
-    berth: float = attribute(0.58, "the room made for an oncoming leader", unit="m", at_least=0)
+    berth: float = attribute(0.37, "the room made for an oncoming leader", unit="m", at_least=0)
 
     fitted_step = 0.05, 0.2
     radius_advice = (
@@ -110,12 +121,14 @@ class Walking(CostFunction):
         left, right = _nearest_wall(nearby, ux, uy, ONE), _nearest_wall(nearby, ux, uy, -ONE)
         _settle_priority(agent, nearby, others)
 
-        ex, ey = _direction(self, agent, nearby, ux, uy)
+        ex, ey = _direction(self, agent, nearby, ux, uy, left, right)
         shoulder = min(_SHOULDER * larger(agent.radius, self.least_radius), clearance)
         ex, ey = _along(self, shoulder, left if left.distance < right.distance else right, ex, ey)
+        narrowness = _narrowness(self, left, right)
+        gap = larger(_gap_ahead(self, nearby, ex, ey) - self.queueing * narrowness, ZERO)
         speed = min(
-            agent.preferred_speed * _pace_in_the_crowd(self, nearby, ex, ey),
-            _gap_ahead(self, nearby, ex, ey) / _time_gap(self, nearby, left, right),
+            agent.preferred_speed * _pace_in_the_crowd(self, nearby, ex, ey, narrowness),
+            gap / _time_gap(self, nearby, left, right),
         )
         ahead = larger(dot(ex, ey, ux, uy), ZERO)
         speed *= self.aside_pace + (ONE - self.aside_pace) * square(ahead)
@@ -157,6 +170,14 @@ def _nearest_wall(nearby: Nearby, ux: float, uy: float, side: float) -> Wall:
 
 
 @helper
+def _narrowness(model: Walking, left: Wall, right: Wall) -> float:
+    """It is 1 between close walls that face each other, and 0 in the open or before a door."""
+    facing = larger(-dot(left.toward_x, left.toward_y, right.toward_x, right.toward_y), ZERO)
+    closeness = TWO - (left.distance + right.distance) / model.range
+    return square(square(facing)) * min(larger(closeness, ZERO), ONE)
+
+
+@helper
 def _settle_priority(agent: Agent, nearby: Nearby, others: Intentions) -> None:
     """Both of a pair work out the same answer, so exactly one of them gives way."""
     ux, uy = unit(agent.preferred_vx, agent.preferred_vy)
@@ -165,17 +186,20 @@ def _settle_priority(agent: Agent, nearby: Nearby, others: Intentions) -> None:
     across = nearby.spare[_ACROSS]
     for j in range(len(nearby.dx)):
         their_x, their_y = unit(others.preferred_vx[j], others.preferred_vy[j])
-        opposed = dot(ux, uy, their_x, their_y) < _OPPOSED
+        cosine = dot(ux, uy, their_x, their_y)
+        opposed = cosine < _OPPOSED
         is_in_front = dot(ux + their_x, uy + their_y, nearby.dx[j], nearby.dy[j]) < ZERO
         goes_first = (opposed & (way_left < others.way_left[j])) | (~opposed & is_in_front)
-        across[j] = ZERO if opposed else abs(cross(ux, uy, their_x, their_y))
+        across[j] = ZERO if cosine < _HEAD_ON else abs(cross(ux, uy, their_x, their_y))
         leads[j], is_opposed[j] = ONE if goes_first else ZERO, ONE if opposed else ZERO
 
 
 @helper
-def _direction(model: Walking, agent: Agent, nearby: Nearby, ux: float, uy: float) -> Vector:
+def _direction(
+    model: Walking, agent: Agent, nearby: Nearby, ux: float, uy: float, left: Wall, right: Wall
+) -> Vector:
     leads, is_opposed = nearby.spare[_LEADS], nearby.spare[_IS_OPPOSED]
-    x, y, leftward = ux, uy, ZERO
+    x, y, leftward, pressure = ux, uy, ZERO, ZERO
     for j in range(len(nearby.dx)):
         dx, dy, reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
         distance, ahead = length(dx, dy), dot(dx, dy, ux, uy)
@@ -184,6 +208,7 @@ def _direction(model: Walking, agent: Agent, nearby: Nearby, ux: float, uy: floa
         weight *= ONE - leads[j] * is_opposed[j]  # a leader makes no way for the oncoming
         push = model.push * weight * decay(larger(distance - reach, ZERO) / model.push_range)
         x, y = x - push * dx / distance, y - push * dy / distance
+        pressure += push
 
         oncoming = larger(-dot(nearby.vx[j], nearby.vy[j], ux, uy), ZERO)
         later = ahead - (oncoming + agent.preferred_speed) * model.anticipation
@@ -191,6 +216,12 @@ def _direction(model: Walking, agent: Agent, nearby: Nearby, ux: float, uy: floa
         gap = larger(length(larger(later, ZERO), aside) - reach, ZERO)
         step = model.sidestep * oncoming * decay(gap / model.sidestep_range)
         leftward += (-step if aside > ZERO else step) if ahead > ZERO else ZERO
+
+    # Nobody pushes back from beyond a wall, so without this the middle of a corridor would empty.
+    off_walls = decay(right.distance / model.rebound_range) - decay(
+        left.distance / model.rebound_range
+    )
+    leftward += model.rebound * pressure * off_walls
 
     held_up = larger(ONE - length(agent.vx, agent.vy) / agent.preferred_speed, ZERO)
     wander = TWO * model.shuffle * held_up * f32(math.sqrt(HALF / agent.delta_time))
@@ -234,7 +265,9 @@ def _time_gap(model: Walking, nearby: Nearby, left: Wall, right: Wall) -> float:
 
 
 @helper
-def _pace_in_the_crowd(model: Walking, nearby: Nearby, ex: float, ey: float) -> float:
+def _pace_in_the_crowd(
+    model: Walking, nearby: Nearby, ex: float, ey: float, narrowness: float
+) -> float:
     """The weights fall to 0 at the sides and at `range`. They add up to range²/3."""
     total = ZERO
     for j in range(len(nearby.dx)):
@@ -243,7 +276,11 @@ def _pace_in_the_crowd(model: Walking, nearby: Nearby, ex: float, ey: float) -> 
         against = larger(-dot(nearby.vx[j], nearby.vy[j], ex, ey), ZERO)
         weight = ahead * larger(ONE - distance / model.range, ZERO)
         total += weight * (ONE + model.oncoming * against)
-    density = total * f32(3) / square(model.range)
+    density = larger(
+        total * f32(3) / square(model.range) * (ONE + model.confinement * narrowness)
+        - model.uncrowded,
+        ZERO,
+    )
     return model.least_pace + (ONE - model.least_pace) / (ONE + density / model.crowded)
 
 
@@ -253,7 +290,7 @@ def _moving_off(model: Walking, nearby: Nearby) -> Vector:
     x = y = ZERO
     for j in range(len(nearby.dx)):
         distance = length(nearby.dx[j], nearby.dy[j])
-        berth = model.berth * is_opposed[j] * (ONE - leads[j])
+        berth = model.berth * is_opposed[j] * (ONE - leads[j]) * (ONE - nearby.spare[_ACROSS][j])
         speed = _MOVING_OFF * larger(nearby.reach[j] - _GIVE + berth - distance, ZERO)
         x, y = x - speed * nearby.dx[j] / distance, y - speed * nearby.dy[j] / distance
     return x, y
