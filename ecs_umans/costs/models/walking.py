@@ -56,53 +56,53 @@ class Walking(CostFunction):
     least_radius: float = attribute(
         0.2, "a smaller body counts as this wide", unit="m", xml="leastRadius", at_least=0
     )
-    push: float = attribute(0.18, "A", at_least=0)
-    push_range: float = attribute(1.15, "D", unit="m", xml="pushRange", above=0)
+    push: float = attribute(0.163, "A", at_least=0)
+    push_range: float = attribute(1.3, "D", unit="m", xml="pushRange", above=0)
     from_behind: float = attribute(
-        0.25, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
+        0.2, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
     )
-    sidestep: float = attribute(1.6, "A for the step to the side, per m/s", at_least=0)
+    sidestep: float = attribute(1.7, "A for the step to the side, per m/s", at_least=0)
     sidestep_range: float = attribute(0.2, "D for it", unit="m", xml="sidestepRange", above=0)
     anticipation: float = attribute(
         1.0, "how long before a meeting it starts", unit="s", at_least=0
     )
     wall_push: float = attribute(6.0, "A for a wall", xml="wallPush", at_least=0)
-    wall_range: float = attribute(0.044, "D for a wall", unit="m", xml="wallRange", above=0)
+    wall_range: float = attribute(0.046, "D for a wall", unit="m", xml="wallRange", above=0)
     rebound: float = attribute(
-        0.68, "the share of the crowd's pushes that a wall returns", at_least=0
+        0.37, "the share of the crowd's pushes that a wall returns", at_least=0
     )
-    rebound_range: float = attribute(0.85, "D for that", unit="m", xml="reboundRange", above=0)
+    rebound_range: float = attribute(0.8, "D for that", unit="m", xml="reboundRange", above=0)
     shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
-    time_gap: float = attribute(0.1, "T, in the open", unit="s", xml="timeGap", above=0)
-    wall_caution: float = attribute(1.3, "how much a wall adds to T", xml="wallCaution", at_least=0)
-    caution_range: float = attribute(0.6, "how far it does", unit="m", xml="cautionRange", above=0)
-    lead: float = attribute(0.88, "what a leader adds to its gap", unit="m", at_least=0)
+    time_gap: float = attribute(0.104, "T, in the open", unit="s", xml="timeGap", above=0)
+    wall_caution: float = attribute(0.9, "how much a wall adds to T", xml="wallCaution", at_least=0)
+    caution_range: float = attribute(1.5, "how far it does", unit="m", xml="cautionRange", above=0)
+    lead: float = attribute(0.87, "what a leader adds to its gap", unit="m", at_least=0)
     merging: float = attribute(
-        0.6, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
+        0.93, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
     )
     jostling: float = attribute(
-        1.3, "how much the density of merging people adds to T", unit="m²", at_least=0
+        0.98, "how much the density of merging people adds to T", unit="m²", at_least=0
     )
     queueing: float = attribute(
-        0.12, "the room kept ahead between close walls", unit="m", at_least=0
+        0.075, "the room kept ahead between close walls", unit="m", at_least=0
     )
     brushing: float = attribute(
-        0.279, "how far shoulders may overlap in passing", unit="m", at_least=0
+        0.3, "how far shoulders may overlap in passing", unit="m", at_least=0
     )
-    passing: float = attribute(0.9, "the gap gained for each metre further aside", at_least=0)
+    passing: float = attribute(1.02, "the gap gained for each metre further aside", at_least=0)
 
-    uncrowded: float = attribute(0.35, "the density that hinders nobody", unit="1/m²", at_least=0)
+    uncrowded: float = attribute(0.3, "the density that hinders nobody", unit="1/m²", at_least=0)
     crowded: float = attribute(
-        4.2, "the density that halves the pace above p", unit="1/m²", above=0
+        4.7, "the density that halves the pace above p", unit="1/m²", above=0
     )
-    least_pace: float = attribute(0.21, "p", xml="leastPace", at_least=0)
-    oncoming: float = attribute(2.4, "how much more one counts in ρ per m/s against", at_least=0)
-    confinement: float = attribute(0.7, "how much higher ρ seems between close walls", at_least=0)
+    least_pace: float = attribute(0.19, "p", xml="leastPace", at_least=0)
+    oncoming: float = attribute(2.74, "how much more one counts in ρ per m/s against", at_least=0)
+    confinement: float = attribute(0.78, "how much higher ρ seems between close walls", at_least=0)
     aside_pace: float = attribute(
-        0.06, "the share of the speed that is left sideways", xml="asidePace", at_least=0
+        0.084, "the share of the speed that is left sideways", xml="asidePace", at_least=0
     )
-    berth: float = attribute(0.37, "the room made for an oncoming leader", unit="m", at_least=0)
+    berth: float = attribute(0.4, "the room made for an oncoming leader", unit="m", at_least=0)
 
     fitted_step = 0.05, 0.2
     radius_advice = (
