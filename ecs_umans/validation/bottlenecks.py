@@ -103,7 +103,7 @@ _HOW: dict[Callable[[Doubles], float], str] = {
     steady_flow: "The flow is that between the first and the last tenth of the people.",
 }
 _PLAIN_DOOR, _PLAIN_DOOR_TOLERANCE = "kretz-1.0", 0.1
-_HELD_BACK = "kretz-0.6 kretz-0.9 seyfried-0.9 seyfried-1.1 liao-3.6"
+_HELD_BACK = "kretz-0.9 seyfried-0.9 seyfried-1.1 liao-3.6"
 _HELD_BACK += " rupprecht-1.1 rupprecht-1.8 rupprecht-2.2"
 _IN_VIEW = "rupprecht-1.0 rupprecht-1.6 liao-3.0"
 

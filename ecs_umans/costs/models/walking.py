@@ -56,8 +56,8 @@ class Walking(CostFunction):
     least_radius: float = attribute(
         0.2, "a smaller body counts as this wide", unit="m", xml="leastRadius", at_least=0
     )
-    push: float = attribute(0.163, "A", at_least=0)
-    push_range: float = attribute(1.3, "D", unit="m", xml="pushRange", above=0)
+    push: float = attribute(0.165, "A", at_least=0)
+    push_range: float = attribute(1.13, "D", unit="m", xml="pushRange", above=0)
     from_behind: float = attribute(
         0.2, "the share of a push that is felt from behind", xml="fromBehind", at_least=0
     )
@@ -67,38 +67,40 @@ class Walking(CostFunction):
         1.0, "how long before a meeting it starts", unit="s", at_least=0
     )
     wall_push: float = attribute(6.0, "A for a wall", xml="wallPush", at_least=0)
-    wall_range: float = attribute(0.046, "D for a wall", unit="m", xml="wallRange", above=0)
+    wall_range: float = attribute(0.044, "D for a wall", unit="m", xml="wallRange", above=0)
     rebound: float = attribute(
-        0.37, "the share of the crowd's pushes that a wall returns", at_least=0
+        0.47, "the share of the crowd's pushes that a wall returns", at_least=0
     )
     rebound_range: float = attribute(0.8, "D for that", unit="m", xml="reboundRange", above=0)
     shuffle: float = attribute(0.1, "how much the direction wanders at a standstill", at_least=0)
 
-    time_gap: float = attribute(0.104, "T, in the open", unit="s", xml="timeGap", above=0)
-    wall_caution: float = attribute(0.9, "how much a wall adds to T", xml="wallCaution", at_least=0)
-    caution_range: float = attribute(1.5, "how far it does", unit="m", xml="cautionRange", above=0)
+    time_gap: float = attribute(0.207, "T, in the open", unit="s", xml="timeGap", above=0)
+    wall_caution: float = attribute(
+        0.28, "how much a wall adds to T", xml="wallCaution", at_least=0
+    )
+    caution_range: float = attribute(0.8, "how far it does", unit="m", xml="cautionRange", above=0)
     lead: float = attribute(0.87, "what a leader adds to its gap", unit="m", at_least=0)
     merging: float = attribute(
         0.93, "a follower's gap is divided by 1 + this × the sine between the ways", at_least=0
     )
     jostling: float = attribute(
-        0.98, "how much the density of merging people adds to T", unit="m²", at_least=0
+        0.8, "how much the density of merging people adds to T", unit="m²", at_least=0
     )
     queueing: float = attribute(
-        0.075, "the room kept ahead between close walls", unit="m", at_least=0
+        0.122, "the room kept ahead between close walls", unit="m", at_least=0
     )
     brushing: float = attribute(
-        0.3, "how far shoulders may overlap in passing", unit="m", at_least=0
+        0.295, "how far shoulders may overlap in passing", unit="m", at_least=0
     )
     passing: float = attribute(1.02, "the gap gained for each metre further aside", at_least=0)
 
     uncrowded: float = attribute(0.3, "the density that hinders nobody", unit="1/m²", at_least=0)
     crowded: float = attribute(
-        4.7, "the density that halves the pace above p", unit="1/m²", above=0
+        4.8, "the density that halves the pace above p", unit="1/m²", above=0
     )
     least_pace: float = attribute(0.19, "p", xml="leastPace", at_least=0)
     oncoming: float = attribute(2.74, "how much more one counts in ρ per m/s against", at_least=0)
-    confinement: float = attribute(0.78, "how much higher ρ seems between close walls", at_least=0)
+    confinement: float = attribute(0.85, "how much higher ρ seems between close walls", at_least=0)
     aside_pace: float = attribute(
         0.084, "the share of the speed that is left sideways", xml="asidePace", at_least=0
     )
@@ -125,7 +127,8 @@ class Walking(CostFunction):
         shoulder = min(_SHOULDER * larger(agent.radius, self.least_radius), clearance)
         ex, ey = _along(self, shoulder, left if left.distance < right.distance else right, ex, ey)
         narrowness = _narrowness(self, left, right)
-        gap = larger(_gap_ahead(self, nearby, ex, ey) - self.queueing * narrowness, ZERO)
+        room = self.queueing * narrowness * square(_held_up(agent))
+        gap = larger(_gap_ahead(self, nearby, ex, ey) - room, ZERO)
         speed = min(
             agent.preferred_speed * _pace_in_the_crowd(self, nearby, ex, ey, narrowness),
             gap / _time_gap(self, nearby, left, right),
@@ -147,7 +150,7 @@ class Wall(NamedTuple):
     toward_y: float
 
 
-_LEADS, _IS_OPPOSED, _ACROSS, _CLOSENESS = range(4)  # rows of `nearby.spare`
+_LEADS, _IS_ONCOMING, _ACROSS, _CLOSENESS = range(4)  # rows of `nearby.spare`
 
 
 @helper
@@ -182,7 +185,7 @@ def _settle_priority(agent: Agent, nearby: Nearby, others: Intentions) -> None:
     """Both of a pair work out the same answer, so exactly one of them gives way."""
     ux, uy = unit(agent.preferred_vx, agent.preferred_vy)
     way_left = f32(length(agent.goal_dx, agent.goal_dy))
-    leads, is_opposed = nearby.spare[_LEADS], nearby.spare[_IS_OPPOSED]
+    leads, is_oncoming = nearby.spare[_LEADS], nearby.spare[_IS_ONCOMING]
     across = nearby.spare[_ACROSS]
     for j in range(len(nearby.dx)):
         their_x, their_y = unit(others.preferred_vx[j], others.preferred_vy[j])
@@ -191,21 +194,21 @@ def _settle_priority(agent: Agent, nearby: Nearby, others: Intentions) -> None:
         is_in_front = dot(ux + their_x, uy + their_y, nearby.dx[j], nearby.dy[j]) < ZERO
         goes_first = (opposed & (way_left < others.way_left[j])) | (~opposed & is_in_front)
         across[j] = ZERO if cosine < _HEAD_ON else abs(cross(ux, uy, their_x, their_y))
-        leads[j], is_opposed[j] = ONE if goes_first else ZERO, ONE if opposed else ZERO
+        leads[j], is_oncoming[j] = ONE if goes_first else ZERO, ONE if cosine < _HEAD_ON else ZERO
 
 
 @helper
 def _direction(
     model: Walking, agent: Agent, nearby: Nearby, ux: float, uy: float, left: Wall, right: Wall
 ) -> Vector:
-    leads, is_opposed = nearby.spare[_LEADS], nearby.spare[_IS_OPPOSED]
+    leads, is_oncoming = nearby.spare[_LEADS], nearby.spare[_IS_ONCOMING]
     x, y, leftward, pressure = ux, uy, ZERO, ZERO
     for j in range(len(nearby.dx)):
         dx, dy, reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
         distance, ahead = length(dx, dy), dot(dx, dy, ux, uy)
         in_front = HALF * (ONE + ahead / distance)
         weight = model.from_behind + (ONE - model.from_behind) * in_front
-        weight *= ONE - leads[j] * is_opposed[j]  # a leader makes no way for the oncoming
+        weight *= ONE - leads[j] * is_oncoming[j]  # a leader makes no way for the oncoming
         push = model.push * weight * decay(larger(distance - reach, ZERO) / model.push_range)
         x, y = x - push * dx / distance, y - push * dy / distance
         pressure += push
@@ -223,10 +226,14 @@ def _direction(
     )
     leftward += model.rebound * pressure * off_walls
 
-    held_up = larger(ONE - length(agent.vx, agent.vy) / agent.preferred_speed, ZERO)
-    wander = TWO * model.shuffle * held_up * f32(math.sqrt(HALF / agent.delta_time))
+    wander = TWO * model.shuffle * _held_up(agent) * f32(math.sqrt(HALF / agent.delta_time))
     leftward += wander * (uniform_pair(agent.random_key, 0)[0] - HALF)
     return unit(x - leftward * uy, y + leftward * ux)
+
+
+@helper
+def _held_up(agent: Agent) -> float:
+    return larger(ONE - length(agent.vx, agent.vy) / agent.preferred_speed, ZERO)
 
 
 @helper
@@ -286,11 +293,11 @@ def _pace_in_the_crowd(
 
 @helper
 def _moving_off(model: Walking, nearby: Nearby) -> Vector:
-    leads, is_opposed = nearby.spare[_LEADS], nearby.spare[_IS_OPPOSED]
+    leads, is_oncoming = nearby.spare[_LEADS], nearby.spare[_IS_ONCOMING]
     x = y = ZERO
     for j in range(len(nearby.dx)):
         distance = length(nearby.dx[j], nearby.dy[j])
-        berth = model.berth * is_opposed[j] * (ONE - leads[j]) * (ONE - nearby.spare[_ACROSS][j])
+        berth = model.berth * is_oncoming[j] * (ONE - leads[j])
         speed = _MOVING_OFF * larger(nearby.reach[j] - _GIVE + berth - distance, ZERO)
         x, y = x - speed * nearby.dx[j] / distance, y - speed * nearby.dy[j] / distance
     return x, y
