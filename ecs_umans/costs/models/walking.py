@@ -38,10 +38,10 @@ class Walking(CostFunction):
        way left. Those who stand never make way, so u turns to go round them.
     2. e is u, plus a push A·exp(−(d − ℓ)/D) from each neighbour, a step to the side for each who
        comes the other way, and a push from the nearest wall. Walls also return a share of the
-       crowd's pushes, so that a crowd fills a corridor evenly.
+       crowd's pushes, so that the middle of a corridor stays in use.
     3. v is at most g/T, where g is the gap to the nearest body ahead. A follower counts that gap as
-       shorter where the two ways merge, and so does anyone between close walls, where people
-       queue and do not press. T grows near a wall, by `wall_caution`·exp(−distance /
+       shorter where the two ways merge, and so does one who is held up between close walls,
+       where people queue and do not press. T grows near a wall, by `wall_caution`·exp(−distance /
        `caution_range`) of itself for the wall on each side. It also grows with the density of
        those whose ways merge with one's own, each counted by the sine between the ways.
     4. v is at most s·(p + (1 − p)/(1 + ρ/`crowded`)), where ρ is the density ahead, less
@@ -124,7 +124,8 @@ class Walking(CostFunction):
         _settle_priority(agent, nearby, others)
 
         ex, ey = _direction(self, agent, nearby, ux, uy, left, right)
-        shoulder = min(_SHOULDER * larger(agent.radius, self.least_radius), clearance)
+        shoulder = _SHOULDER * larger(agent.radius, self.least_radius)
+        shoulder = min(shoulder, HALF * (shoulder + clearance))  # a small body is routed closer
         ex, ey = _along(self, shoulder, left if left.distance < right.distance else right, ex, ey)
         narrowness = _narrowness(self, left, right)
         room = self.queueing * narrowness * square(_held_up(agent))
@@ -190,7 +191,7 @@ def _settle_priority(agent: Agent, nearby: Nearby, others: Intentions) -> None:
     for j in range(len(nearby.dx)):
         their_x, their_y = unit(others.preferred_vx[j], others.preferred_vy[j])
         cosine = dot(ux, uy, their_x, their_y)
-        opposed = cosine < _OPPOSED
+        opposed = (cosine < _OPPOSED) & (length(their_x, their_y) > ZERO)
         is_in_front = dot(ux + their_x, uy + their_y, nearby.dx[j], nearby.dy[j]) < ZERO
         goes_first = (opposed & (way_left < others.way_left[j])) | (~opposed & is_in_front)
         across[j] = ZERO if cosine < _HEAD_ON else abs(cross(ux, uy, their_x, their_y))
