@@ -16,7 +16,6 @@ from ecs_umans.validation.suite import GROUPS
 
 from support import SHARED, needs_shared, scene
 
-
 MISSED = {
     "uo-180-180-120": (corridors, "DENSITY_TOLERANCE", 0.16),
     "uo-180-180-070": (corridors, "FLOW_TOLERANCE", 0.12),
