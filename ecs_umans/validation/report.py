@@ -27,7 +27,7 @@ _NOTES = (
     "the population adults, or the speeds that they prescribe.",
     "The column Use says what part a test had in making the policy pedestrian. Its parameters were "
     "fitted to some, on other seeds than these. Others were in view meanwhile. Those held back "
-    "were first run when the parameters were final.",
+    "had no part in any choice.",
     "The tests of RiMEA and IMO follow the public suites of JuPedSim, Vadere and FDS+Evac, not the "
     "guidelines' texts. The recordings are from the Pedestrian Dynamics Data Archive, "
     "Forschungszentrum Jülich.",
@@ -36,7 +36,7 @@ _NOTES = (
 
 def total_of(judgements: Mapping[str, Judgement]) -> str:
     counts = Counter(each.verdict for each in judgements.values())
-    plotted = f" {counts['plotted']} of them have no threshold." * bool(counts["plotted"])
+    plotted = f" Only plotted, with no threshold: {counts['plotted']}." * bool(counts["plotted"])
     return f"{counted(counts['FAILED'], 'test')} of {len(judgements)} failed.{plotted}"
 
 
