@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Contact, Goal, Heading, Identity, Kinematics, Position
+from ecs_umans.components import Contact, Goal, Heading, Identity, Kinematics, Policy, Position
 from ecs_umans.components.headway import Headway
 from ecs_umans.ecs import Clock, Component, Phase, System
 from ecs_umans.errors import counted
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.user_code.error_context import as_input_error
@@ -19,7 +20,7 @@ from ecs_umans.user_code.error_context import as_input_error
 _LOOK_EVERY = 1.0  # seconds
 _PATIENCE = 8.0  # seconds
 _HEADWAY = 0.5  # metres, or what the agent would walk in a second if that is less
-_DEEP = 1.0  # of the agent's radius
+_DEEP, _DEEP_IF_SOFT = 1.0, 1.5  # of the agent's radius; real heads come within 0.2 m
 _SYMMETRY = 0.05  # radians
 _NEAR_GOAL, _PATIENCE_NEAR_GOAL = 3.0, 20.0  # metres and seconds
 _PLACE_SIZE, _ELBOW_ROOM = 2.0, 2.0  # metres
@@ -83,7 +84,19 @@ class Diagnosis(System):
 
     phase = Phase.ACT
     after, before = "ContactForces", "Movement"
-    reads = (Identity, Position, Goal, Heading, Kinematics, Contact, Walls, Scenario, Clock)
+    reads = (
+        Identity,
+        Position,
+        Goal,
+        Heading,
+        Kinematics,
+        Contact,
+        Policy,
+        Policies,
+        Walls,
+        Scenario,
+        Clock,
+    )
     writes = (Headway,)
 
     def __init__(self) -> None:
@@ -130,7 +143,9 @@ class Diagnosis(System):
 
     def _note_overlaps(self, now: float) -> None:
         world, known = self.world, self.world.columns(Headway)["has_overlapped"]
-        is_deep = world.columns(Contact)["overlap"] > _DEEP * world.columns(Kinematics)["radius"]
+        soft = [key for key, build in world.resource(Policies).builds.items() if build.can_turn]
+        share = np.where(np.isin(world.columns(Policy)["id"], soft), _DEEP_IF_SOFT, _DEEP)
+        is_deep = world.columns(Contact)["overlap"] > share * world.columns(Kinematics)["radius"]
         self._note("deep overlap", np.flatnonzero(is_deep & ~known), now)
         known |= is_deep
 

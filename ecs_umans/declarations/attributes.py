@@ -64,6 +64,8 @@ class Numbers(tuple[float, ...], Value):
 
     @classmethod
     def coerce(cls, value: Any) -> Any:
+        if isinstance(value, str) and re.search(r"\d,\d+,\d", value):
+            raise InputError("has commas; put spaces between the numbers")
         parts = value.replace(", ", " ").split() if isinstance(value, str) else value
         parts = parts if hasattr(parts, "__iter__") else [parts]
         return cls(_NOT_NEGATIVE.parse(str(part)) for part in parts)

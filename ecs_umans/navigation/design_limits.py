@@ -43,6 +43,16 @@ def create_meters(code: Code, scenario: Scenario, doors: Sequence[Door]) -> None
             )
 
 
+def doors_above(code: Code, doors: Sequence[Door]) -> Iterator[str]:
+    for door in doors:
+        allowed = code.flow_at(shapely.LineString(door.line.points).length)
+        if door.flow and door.flow > round(allowed, 2):
+            yield (
+                f"door {door.id} may pass {door.flow:g} people a second, where {code.title} code "
+                f"allows {allowed:.2f}; remove its flow to hold it to the code"
+            )
+
+
 def ways_around_meters(scenario: Scenario, places: Sequence[Place]) -> Iterator[str]:
     """Whoever has arrived before a doorway is not held by it."""
     meters = [meter for _, meter in sorted(esper.get_component(Meter))]

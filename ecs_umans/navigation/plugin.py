@@ -21,7 +21,7 @@ from ecs_umans.geometry.shapes import Line
 from ecs_umans.geometry.space import solid_of
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.closed_doors import closed_doors_before
-from ecs_umans.navigation.design_limits import CODES, create_meters, ways_around_meters
+from ecs_umans.navigation.design_limits import CODES, create_meters, doors_above, ways_around_meters
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.reach import MOST_ROUTES, refuse_any, routes_from, stranded_agents
 from ecs_umans.navigation.road_maps import RoadMaps
@@ -98,6 +98,8 @@ class Navigation(Plugin):
 
         for warning in self._loose_doors(world.resource(Walls)):
             world.warn(warning)
+        for warning in doors_above(CODES[self.limits], self.doors) if self.limits else ():
+            world.warn(warning)
         for warning in ways_around_meters(scenario, self.places) if self._has_limits else ():
             world.warn(warning)
         refuse_any(stranded_agents(world, scenario))
@@ -112,7 +114,11 @@ class Navigation(Plugin):
         meters, policies = esper.get_component(Meter), world.resource(Policies).specs
         if self.limits:
             code = CODES[self.limits]
-            yield f"The flow is limited at {counted(len(meters), 'opening')}, by {code.title} code."
+            own = ", ".join(door.id for door in self.doors if door.flow)
+            yield (
+                f"The flow is limited at {counted(len(meters), 'opening')}, by {code.title} code"
+                + (f", or by the door's own flow at {own}." if own else ".")
+            )
         elif any(each.fitted_step for policy in policies for each in policy.active_cost_functions):
             yield (
                 f"Flows{' at openings without a flow=' * bool(meters)} are a laboratory's, and no "

@@ -14,6 +14,7 @@ TRAITS = {"radius": "rad", "preferred_speed": "pref_speed", "reaction_time": "re
 """What is drawn for each person, by its name in Python and in files."""
 
 _MOST_PARTS = 1000
+_CUT = "give limits as two more numbers, as in normal(1.2, 0.5, 0.3, 2)"
 
 
 class Population(Spec):
@@ -41,7 +42,8 @@ class Population(Spec):
         super().__post_init__()
         if self.shares and (len(self.shares) != len(self.of) or not sum(self.shares)):
             raise InputError(
-                f"population {self.id} needs a share for each population in of, and not all 0"
+                f"population {self.id} mixes {len(self.of)}, so give {len(self.of)} shares, with "
+                "spaces between them, of which one at least is above 0"
             )
         if not self.of and not (self.radius and self.preferred_speed):
             raise InputError(f'population {self.id} needs rad and pref_speed, or of="adults"')
@@ -62,9 +64,9 @@ def errors_in_traits(holder: Any) -> Iterator[str]:
     for name, xml in TRAITS.items():
         if drawn := getattr(holder, name):
             if name != "reaction_time" and drawn.limits[0] <= 0:
-                yield f"must not draw a {xml} of 0 or less; give limits"
+                yield f"must not draw a {xml} of 0 or less; {_CUT}"
             elif drawn.limits[0] < 0:
-                yield f"must not draw a negative {xml}; give limits"
+                yield f"must not draw a negative {xml}; {_CUT}"
 
 
 def parts_of(

@@ -91,6 +91,13 @@ def test_an_exit_that_covers_an_opening_gets_a_warning():
         Simulation(room(limits="imo", places=[Place(id="north", area=(-1, -1, 1, 1))])).close()
 
 
+def test_a_flow_above_the_code_gets_a_warning():
+    Simulation(room(doors=[replace(DOOR, flow=0.91)], limits="sfpe")).close()
+    with pytest.warns(SimulationWarning, match="main may pass 60 .* allows 0.91"):
+        Simulation(room(doors=[replace(DOOR, flow=60)], limits="sfpe")).close()
+
+
+@pytest.mark.filterwarnings("ignore:door main may pass")
 @pytest.mark.parametrize(("flow", "limits"), [(0.7, None), (1.5, "sfpe")])
 def test_a_door_has_its_own_flow_whatever_the_code_says(flow, limits):
     scenario = room(doors=[replace(DOOR, flow=flow)], limits=limits)

@@ -25,8 +25,7 @@ def findings_of(scenario, until):
 def test_a_finding_names_the_door_that_holds_people():
     room = opening(1, 0.2, (8, 5), crowd(20, ROOM))
     gate = Door(id="gate", line=(-0.5, 0, 0.5, 0), open=False)
-    findings = findings_of(replace(room, navigation=replace(room.navigation, doors=[gate])), 30)
-    (finding,) = [each for each in findings if each.kind != "deep overlap"]
+    (finding,) = findings_of(replace(room, navigation=replace(room.navigation, doors=[gate])), 30)
     assert len(finding.ids) == 20
     assert "got stuck at the closed door gate" in str(finding)
 
