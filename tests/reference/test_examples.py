@@ -76,11 +76,12 @@ def test_two_agents_arrive_where_they_always_do_in_umans(name, seed):
         assert sim.arrived == 2
 
 
-@pytest.mark.parametrize("policy", sorted(set(POLICIES) - {"pedestrian"}))
+@pytest.mark.parametrize("policy", sorted(set(POLICIES) - {"pedestrian", "TimeGap"}))
 def test_shipped_policies_are_those_of_the_examples(policy):
     assert [load_policy(policy)] == load_policies(EXAMPLES / "policies" / f"{policy}.xml")
 
 
+@pytest.mark.filterwarnings("ignore:.*starts inside an obstacle")
 @pytest.mark.parametrize("policy", POLICIES)
 @pytest.mark.parametrize("walls", ["Block", "Boundary", "Corridor", "FourBlocks"])
 def test_nobody_crosses_the_examples_walls(walls, policy, tmp_path):

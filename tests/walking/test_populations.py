@@ -87,7 +87,7 @@ def test_every_shipped_population_can_be_used(name):
         ([{"id": "own", "of": "other"}, {"id": "other", "of": "own"}], "mixed from itself"),
         ([{"id": "adults", "of": "imo"}], "is a shipped population"),
         ([{"id": "own", "radius": 0.2}], "needs rad and pref_speed"),
-        ([{"id": "own", "of": "adults imo", "shares": "1"}], "a share for each"),
+        ([{"id": "own", "of": "adults imo", "shares": "1"}], "give 2 shares"),
         ([{"id": "own", "of": "adults", "reaction_time": "normal(5, 5)"}], "negative"),
     ],
 )
