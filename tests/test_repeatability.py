@@ -27,6 +27,7 @@ def state_after(scenario, steps, **options):
         ]
 
 
+@pytest.mark.filterwarnings("ignore:the default radius", "ignore:.*starts inside an obstacle")
 @each_policy
 @settings(max_examples=8)
 @given(seed=st.integers(0, 999), count=st.integers(2, 150), world=worlds)
@@ -44,6 +45,7 @@ def test_neither_threads_nor_the_order_in_the_file_matter(policy, seed, count, w
         assert state_after(shuffled, 25, threads=1, seed=seed) == expected
 
 
+@pytest.mark.filterwarnings("ignore:the default radius", "ignore:.*starts inside an obstacle")
 @each_policy
 def test_threads_do_not_matter_in_a_large_crowd(policy):
     scenario = scene(*random_crowd(1, 5000, side=70), policy=policy, obstacles=OBSTACLES)

@@ -72,6 +72,7 @@ def test_the_loops_over_neighbours_are_vectorised(tmp_path):
     assert [bool(re.search("divps", each)) for each in kernels] == [True] * len(policies)
 
 
+@pytest.mark.filterwarnings("ignore:the default radius")
 def test_cached_kernels_run_without_the_compiler():
     for policy in POLICIES:
         Simulation.from_file("corridor", policy=policy).step()
