@@ -1,5 +1,7 @@
 """What an agent has. Components are data only; the systems hold the behaviour."""
 
+from typing import TYPE_CHECKING
+
 from ecs_umans.components.colour import Colour
 from ecs_umans.components.contact import Contact
 from ecs_umans.components.goal import Goal
@@ -8,7 +10,10 @@ from ecs_umans.components.identity import Identity
 from ecs_umans.components.kinematics import Kinematics
 from ecs_umans.components.policy import Policy
 from ecs_umans.components.position import Position
-from ecs_umans.neighbours.neighbourhood import Neighbourhood
+from ecs_umans.declarations.lazy_exports import lazy_exports
+
+if TYPE_CHECKING:
+    from ecs_umans.resources.neighbourhood import Neighbourhood
 
 __all__ = [
     "Colour",
@@ -21,3 +26,5 @@ __all__ = [
     "Policy",
     "Position",
 ]
+
+__getattr__ = lazy_exports(__name__, {"resources.neighbourhood": "Neighbourhood"})

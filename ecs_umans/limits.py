@@ -23,6 +23,8 @@ MOST_CORNERS = 8000
 """Corners that stick out, for routing"""
 MOST_CANDIDATES = 100_000
 """Candidate velocities of a policy"""
+MOST_PAIRS = 100_000_000
+"""Pairs of agents from one call of `pairs`"""
 MOST_REPEATS = 50
 """Times that a range, an obstacle or an agent reaches around a toric world"""
 

@@ -295,6 +295,13 @@ class Simulation:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __deepcopy__(self, _: object) -> Self:
+        return self.fork()
+
+    def __copy__(self) -> Self:
+        """Two simulations can share nothing, so a shallow copy is a fork too."""
+        return self.fork()
+
     def _repr_png_(self) -> bytes:
         """How a notebook shows it."""
         picture: bytes = importlib.import_module("ecs_umans.views.snapshot").png_of(self)

@@ -7,12 +7,12 @@ import numpy as np
 from ecs_umans.compiled.arrays import Buffer, Doubles, Indices
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
-from ecs_umans.components import Contact, Identity, Kinematics, Neighbourhood
+from ecs_umans.components import Contact, Identity, Kinematics
 from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.geometry.edges import nearest_point, seen_from
 from ecs_umans.geometry.vectors import Vector, inverse_or_zero, length
 from ecs_umans.neighbours.cell_grid import bodies_within
-from ecs_umans.neighbours.neighbourhood import NO_POLICY, edge_slice, offset_to
+from ecs_umans.neighbours.neighbour_lists import NO_POLICY, NeighbourLists, edge_slice, offset_to
 from ecs_umans.resources.policies import Policies
 
 
@@ -20,7 +20,7 @@ class ContactForces(System):
     """A spring for each overlap with an agent or an edge, as stiff as the policy says."""
 
     phase = Phase.ACT
-    reads = (Identity, Neighbourhood, Policies)
+    reads = (Identity, NeighbourLists, Policies)
     writes = (Kinematics, Contact)
     transient = ("_near",)
 
@@ -29,7 +29,7 @@ class ContactForces(System):
 
     def process(self) -> None:
         world = self.world
-        workers, neighbourhood = world.resource(Workers), world.resource(Neighbourhood)
+        workers, neighbourhood = world.resource(Workers), world.resource(NeighbourLists)
         workers.run(
             _push,
             len(world),
@@ -45,7 +45,7 @@ class ContactForces(System):
 @kernel
 def _push(
     block: Block,
-    neighbourhood: Neighbourhood,
+    neighbourhood: NeighbourLists,
     stiffnesses: Doubles,
     identities: Columns[Identity],
     kinematics: Columns[Kinematics],

@@ -7,13 +7,13 @@ import numpy as np
 from ecs_umans.compiled.arrays import Buffer, Indices, Integers, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Heading, Identity, Kinematics, Neighbourhood
+from ecs_umans.components import Heading, Identity, Kinematics
 from ecs_umans.costs.optimisers.optimiser import Optimiser
 from ecs_umans.costs.optimisers.selection import optimiser_for
 from ecs_umans.costs.perception import ScratchMemory, StepInputs
 from ecs_umans.costs.term import PolicyBatch
 from ecs_umans.ecs import Clock, Columns, Phase, System
-from ecs_umans.neighbours.neighbourhood import NO_POLICY
+from ecs_umans.neighbours.neighbour_lists import NO_POLICY, NeighbourLists
 from ecs_umans.resources.decisions import Decisions
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
@@ -23,7 +23,7 @@ class CostEvaluation(System):
     """Group the agents by policy, and let each policy's optimiser evaluate its cost functions."""
 
     phase = Phase.DECIDE
-    reads = (Identity, Heading, Kinematics, Neighbourhood, Policies, Clock, Seed)
+    reads = (Identity, Heading, Kinematics, NeighbourLists, Policies, Clock, Seed)
     writes = (Decisions,)
     transient = ("_optimisers", "_rows", "_bounds", "_scratch")
 
@@ -58,7 +58,7 @@ class CostEvaluation(System):
             world.columns(Identity),
             world.columns(Heading),
             world.columns(Kinematics),
-            world.resource(Neighbourhood),
+            world.resource(NeighbourLists),
             clock.delta_time,
             clock.step,
             world.resource(Seed).value,

@@ -136,7 +136,7 @@ class Diagnosis(System):
             self.world.columns(Headway)["last_far_from_goal"][rows] = now
             if self.world.resource(Walls).polygons:
                 rows = rows[
-                    self.world.resource(Walls).touch(shapely.points(self._points(Position, rows)))
+                    self.world.resource(Walls).enclose(shapely.points(self._points(Position, rows)))
                 ]
                 self.world.columns(Headway)["is_walled_in"][rows] = True
                 self._note("inside a wall", rows, now)

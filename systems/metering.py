@@ -5,10 +5,11 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Identity, Kinematics, Neighbourhood, Position
+from ecs_umans.components import Identity, Kinematics, Position
 from ecs_umans.components.meter import Meter
 from ecs_umans.components.route import Route
 from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.neighbours.neighbour_lists import NeighbourLists
 
 _SAVED_UP = 0.4  # seconds of permits, so that none is lost while the next in line steps up
 
@@ -21,7 +22,7 @@ class Metering(System):
 
     phase = Phase.ACT
     after = "Movement"
-    reads = (Identity, Neighbourhood, Clock)
+    reads = (Identity, NeighbourLists, Clock)
     writes = (Position, Kinematics, Route, Meter)
     transient = ("_doorways",)
 
@@ -35,7 +36,7 @@ class Metering(System):
             most = 1 + meter.flow * max(_SAVED_UP, clock.delta_time)
             meter.permits = min(meter.permits + meter.flow * clock.delta_time, most)
 
-        senses = self.world.resource(Neighbourhood).senses[: len(ids)]
+        senses = self.world.resource(NeighbourLists).senses[: len(ids)]
         starts = np.column_stack([senses["x"], senses["y"]])
         rows, numbers = self._entering(meters, starts)
         for number in np.unique(numbers).tolist():

@@ -1,14 +1,16 @@
 """Find the agents and edges within each agent's range."""
 
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Identity, Kinematics, Neighbourhood, Policy, Position
+from ecs_umans.components import Identity, Kinematics, Policy, Position
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.ecs.table import NO_ROW
-from ecs_umans.errors import RunError
+from ecs_umans.errors import InputError, RunError
 from ecs_umans.neighbours.cell_grid import CellSorter
 from ecs_umans.neighbours.line_of_sight import forget_the_hidden
-from ecs_umans.neighbours.lists import Lister
+from ecs_umans.neighbours.listing import Lister
+from ecs_umans.neighbours.neighbour_lists import NeighbourLists
 from ecs_umans.neighbours.survey import Surveyor
+from ecs_umans.resources.neighbourhood import Neighbourhood
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.policy import no_such_policy
@@ -19,7 +21,7 @@ class NeighbourSearch(System):
 
     phase = Phase.SENSE
     reads = (Identity, Position, Kinematics, Policy, Policies, Walls, Clock)
-    writes = (Neighbourhood,)
+    writes = (NeighbourLists, Neighbourhood)
     transient = ("_surveyor", "_sorter", "_lister")
 
     def __init__(self) -> None:
@@ -32,7 +34,12 @@ class NeighbourSearch(System):
         kinematics, has_policy = columns(Kinematics), world.table.presence(Policy)
         agents = columns(Identity), columns(Position), kinematics, columns(Policy), has_policy
 
-        survey = self._surveyor.survey(agents, policies.ids, policies.ranges, walls.torus, workers)
+        try:
+            survey = self._surveyor.survey(
+                agents, policies.ids, policies.ranges, walls.torus, workers
+            )
+        except InputError as error:  # a system has made an agent too large for a toric world
+            raise RunError(f"step {world.resource(Clock).step} cannot be made: {error}") from None
         if survey.bad_row != NO_ROW:
             raise RunError(self._error(survey.bad_row))
         grid = self._sorter.sort(survey.bodies, survey.reach, workers)
@@ -41,6 +48,7 @@ class NeighbourSearch(System):
         if found.most_edges and policies.walls_hide_people:
             workers.run(forget_the_hidden, len(world), found, policies.see_through_walls)
         world.set_resource(found)
+        world.resource(Neighbourhood).note_rows()
 
     def _error(self, row: int) -> str:
         world, policy_ids = self.world, self.world.resource(Policies).ids.tolist()

@@ -4,12 +4,13 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Buffer, Integers
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Neighbourhood, Position
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.navigation.path_following import find_unplanned, steer
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.neighbours.neighbour_lists import NeighbourLists
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Place
@@ -28,7 +29,7 @@ class Routing(System):
         Goal,
         Kinematics,
         Place,
-        Neighbourhood,
+        NeighbourLists,
         Policies,
         Walls,
         Places,
@@ -58,7 +59,7 @@ class Routing(System):
         if self._maps_version != road_maps.version:
             self._maps_version, routes["destination"] = road_maps.version, UNPLANNED
         rows = self._rows.shaped(len(world))
-        senses, builds = world.resource(Neighbourhood).senses, world.resource(Policies).build_table
+        senses, builds = world.resource(NeighbourLists).senses, world.resource(Policies).build_table
         bodies = world.columns(Goal), kinematics, senses, builds
         if count := workers.call(find_unplanned, world.query(Route), *bodies, routes, rows):
             self._plan(rows[:count])

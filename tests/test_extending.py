@@ -91,7 +91,7 @@ def test_a_system_whose_input_would_be_stale_is_refused():
     with Simulation.from_file("circle") as sim:
         sim.pause_system("NeighbourSearch")
         with pytest.raises(
-            InputError, match=r"CostEvaluation reads Neighbourhood.*NeighbourSearch has to"
+            InputError, match=r"CostEvaluation reads NeighbourLists.*NeighbourSearch has to"
         ):
             sim.step()
         with pytest.raises(InputError, match="did you mean 'Movement'"):

@@ -21,6 +21,7 @@ from ecs_umans.processors.tracker import Tracker
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.agents_by_id import AgentsById
 from ecs_umans.resources.events import Events
+from ecs_umans.resources.neighbourhood import Neighbourhood
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.spawn_queue import SpawnQueue
@@ -52,6 +53,7 @@ def new_world(
     world.set_resource(scenario, kind=Scenario)
     world.set_resource(AgentsById(world))
     world.set_resource(Agents(world))
+    world.set_resource(Neighbourhood(world))
     world.before_removal.append(partial(_announce_removal, world))
     world.context.entities.after_creation.append(partial(_warn_of_false_agent, world))
     return world

@@ -51,6 +51,7 @@ SCHEMA = {
     "Walls": Stored("Walls", "fixed", "doors", "closed_doors", "margin", "version"),
     "RoadMaps": Stored("RoadMaps", "destinations", "version"),
     "AgentsById": Stored("AgentsById"),
+    "Neighbourhood": Stored("Neighbourhood"),
     "Places": Stored("Places"),
     "Seed": Stored("Seed"),
     # Components
@@ -112,7 +113,7 @@ SCHEMA = {
     "ScheduledSystem": Stored("ScheduledSystem"),
 }
 
-OF_ONE_STEP = ("Neighbourhood", "Decisions", "SampledCosts", "GradientCosts", "HalfPlaneCosts")
+OF_ONE_STEP = ("NeighbourLists", "Decisions", "SampledCosts", "GradientCosts", "HalfPlaneCosts")
 """The next step overwrites their memory. One that a user's object still holds is saved as None."""
 
 _STORED_NAMES = {entry.class_name: name for name, entry in SCHEMA.items()}

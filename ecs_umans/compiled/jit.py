@@ -67,7 +67,11 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         runtime.rtsys.initialize(context)
         with contextlib.suppress(OSError):
-            return self._load_overload(signature, context)
+            try:
+                return self._load_overload(signature, context)
+            except (ImportError, AttributeError):  # it names a class that has moved or gone since
+                self.flush()
+        return None
 
     def _index_key(self, signature: Any, codegen: Any) -> object:
         return signature, codegen.magic_tuple()  # the fingerprint stands for the code

@@ -22,12 +22,12 @@ from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, pack
 from ecs_umans.compiled.random import random_key
-from ecs_umans.components import Heading, Identity, Kinematics, Neighbourhood
+from ecs_umans.components import Heading, Identity, Kinematics
 from ecs_umans.ecs import Columns
 from ecs_umans.geometry.edges import EdgeView, distance_to, seen_from
 from ecs_umans.geometry.vectors import length, unit
 from ecs_umans.neighbours.cell_grid import Bodies, lanes_within
-from ecs_umans.neighbours.neighbourhood import edge_slice, offset_to, patch_slice
+from ecs_umans.neighbours.neighbour_lists import NeighbourLists, edge_slice, offset_to, patch_slice
 
 NEIGHBOUR_FIELDS: tuple[str, ...] = ("dx", "dy", "vx", "vy", "reach", "distance")
 NEIGHBOUR_FIELDS += ("preferred_vx", "preferred_vy", "way_left")
@@ -102,7 +102,7 @@ class StepInputs(NamedTuple):
     identities: Columns[Identity]
     headings: Columns[Heading]
     kinematics: Columns[Kinematics]
-    neighbourhood: Neighbourhood
+    neighbourhood: NeighbourLists
     delta_time: float
     step: int
     seed: int

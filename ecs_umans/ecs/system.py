@@ -15,7 +15,7 @@ from ecs_umans.errors import SimulationWarning, nearest
 from ecs_umans.user_code.locations import is_built_in
 
 _BY_NAME: Registry["System"] = Registry("system", shipped_in="ecs_umans.systems")
-_PLACEMENT = ("phase", "before", "after", "reads", "writes", "transient")
+_PLACEMENT = ("phase", "before", "after", "every", "reads", "writes", "transient")
 
 
 class Phase(StrEnum):
@@ -68,7 +68,7 @@ class MeasuringSystem(System):
 def _warn_of_misspelling(kind: type[System]) -> None:
     """`befor = "Movement"` is good Python, and would put the system in the wrong place."""
     for name, value in vars(kind).items():
-        is_unknown = isinstance(value, str | tuple | list) and name not in _PLACEMENT
+        is_unknown = isinstance(value, str | tuple | list | int) and name not in _PLACEMENT
         if is_unknown and (meant := nearest(name, _PLACEMENT, likeness=0.85)):
             message = f"{kind.__name__}.{name} has no effect; did you mean {meant!r}?"
             warnings.warn(message, SimulationWarning, stacklevel=3)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Doubles, Indices, Integers, Records, record_type
+from ecs_umans.compiled.arrays import Doubles, Indices, Integers, Records, record_type, signed
 from ecs_umans.compiled.jit import helper
 from ecs_umans.geometry.edges import distance_to, seen_from
 
@@ -96,3 +96,20 @@ def edges_near(
                 count += 1
         place += 1
     return count, Clearing(x, y, nearest)
+
+
+@helper
+def nearest_edge(tree: EdgeTree, x: float, y: float) -> int:
+    """Its index, or −1 if there is none. Each edge that is found narrows the search."""
+    best, radius, place = -1, math.inf, 0
+    while place < len(tree.nodes):
+        node = tree.nodes[place]
+        if max(node.x_min - x, x - node.x_max, node.y_min - y, y - node.y_max) > radius:
+            place = node.after_subtree
+            continue
+        for index in range(node.first_edge, node.first_edge + node.edge_count):
+            distance = distance_to(seen_from(tree.edges[index], x, y))
+            if distance < radius:
+                best, radius = signed(index), distance
+        place += 1
+    return best

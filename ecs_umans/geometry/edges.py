@@ -24,6 +24,7 @@ EDGE = record_type(
 """A start, a unit direction and a length. The free side is the right, or both for a thin wall."""
 
 _THINNEST_SOLID = 1e-8  # metres; less is the rounding noise of points on one line
+_CORNER = 1e-9  # metres by which edges overlap, so that no line slips between two
 
 
 def edges_of(polygons: Sequence[Polygon]) -> Records:
@@ -91,3 +92,15 @@ def after_moving(edge: EdgeView, dx: float, dy: float) -> EdgeView:
     along = dot(edge.along_x, edge.along_y, dx, dy)
     side = edge.side - cross(edge.along_x, edge.along_y, dx, dy)
     return EdgeView(edge.along_x, edge.along_y, edge.first - along, edge.last - along, side)
+
+
+@helper
+def is_in_the_way(edge: EdgeView, dx: float, dy: float) -> bool:
+    """Whether the segment from the point to the offset (dx, dy) crosses or touches the edge."""
+    end = after_moving(edge, dx, dy)
+    if edge.side == 0 and end.side == 0:
+        return min(edge.first, end.first) <= 0 <= max(edge.last, end.last)
+    if edge.side * end.side > 0:
+        return False
+    along = (edge.first - end.first) * edge.side / (edge.side - end.side)
+    return edge.first - _CORNER <= along <= edge.last + _CORNER

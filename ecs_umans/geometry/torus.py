@@ -4,6 +4,8 @@ import math
 from typing import NamedTuple
 
 from ecs_umans.compiled.jit import helper
+from ecs_umans.errors import InputError
+from ecs_umans.limits import MOST_REPEATS
 
 
 class Torus(NamedTuple):
@@ -11,6 +13,14 @@ class Torus(NamedTuple):
 
     width: float = 0.0
     height: float = 0.0
+
+    def refuse_span(self, width: float, height: float, what: str) -> None:
+        """Whatever reaches around the world is repeated each time, which has to end somewhere."""
+        if self.width and max(width / self.width, height / self.height) > MOST_REPEATS:
+            raise InputError(
+                f"{what} reaches more than {MOST_REPEATS} times around the {self.width:g} × "
+                f"{self.height:g} m toric world; make it smaller, or the world larger"
+            )
 
 
 @helper

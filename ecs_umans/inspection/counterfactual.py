@@ -14,7 +14,7 @@ from ecs_umans.costs.optimisers.selection import optimiser_for
 from ecs_umans.costs.perception import ScratchMemory, StepInputs
 from ecs_umans.costs.term import CandidateMemory, PolicyBatch
 from ecs_umans.geometry.vectors import Vector
-from ecs_umans.neighbours.neighbourhood import edge_slice, patch_slice
+from ecs_umans.neighbours.neighbour_lists import edge_slice, patch_slice
 from ecs_umans.specs.policy import PolicySpec
 
 

@@ -19,7 +19,7 @@ from ecs_umans.geometry.edges import distance_to, seen_from
 from ecs_umans.geometry.vectors import Vector, limited
 from ecs_umans.inspection.counterfactual import Counterfactual
 from ecs_umans.inspection.trace import require_in_next_step, row_of
-from ecs_umans.neighbours.neighbourhood import NO_POLICY
+from ecs_umans.neighbours.neighbour_lists import NO_POLICY
 from ecs_umans.resources.policies import Policies
 from ecs_umans.simulation import Simulation
 from ecs_umans.specs.policy import PolicySpec

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import esper
 
-from ecs_umans.components import Neighbourhood, Policy
+from ecs_umans.components import Policy
 from ecs_umans.costs import GradientCosts, HalfPlaneCosts, SampledCosts
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import values_of
 from ecs_umans.ecs.schedule import SYNC_POINT
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError, counted
+from ecs_umans.neighbours.neighbour_lists import NeighbourLists
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.simulation import Simulation
 from ecs_umans.systems import Decisions
@@ -75,8 +76,8 @@ def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]
         fields = values_of(component) if isinstance(component, Component) else _fields(component)
         state |= {} if fields else {type(component).__name__: True}
         state |= {f"{type(component).__name__}.{name}": value for name, value in fields.items()}
-    if "Neighbourhood" in fresh:
-        sense = world.resource(Neighbourhood).senses[row]
+    if "NeighbourLists" in fresh:
+        sense = world.resource(NeighbourLists).senses[row]
         state["in range"] = (
             f"{counted(sense.neighbour_count, 'agent')}, {counted(sense.edge_count, 'edge')}"
         )

@@ -27,7 +27,7 @@ from ecs_umans.navigation.road_map import (
     straight_to,
 )
 from ecs_umans.navigation.sight import CLOSED_DOOR, NO_EDGE, Way, blocker, door_penalty
-from ecs_umans.neighbours.neighbourhood import NO_POLICY
+from ecs_umans.neighbours.neighbour_lists import NO_POLICY
 
 UNSEARCHED = -3
 

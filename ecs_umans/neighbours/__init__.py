@@ -1,5 +1,6 @@
 """Who and what is near each agent.
 
-`neighbourhood.py` is the result. It is made by `survey.py`, `cell_grid.py` and `lists.py`, in that
-order. For a search of its own, a kernel calls `cell_grid.bodies_within`.
+The cost functions read `neighbour_lists.py`, which is made once a step by `survey.py`,
+`cell_grid.py` and `listing.py`, in that order. Any other system searches at a radius of its own,
+with `search.py`. Both rest on `cell_grid.bodies_within`.
 """

@@ -9,12 +9,12 @@ from ecs_umans.compiled.lanes import lane_count, lanes
 from ecs_umans.compiled.workers import Block
 from ecs_umans.geometry.edges import seen_from
 from ecs_umans.geometry.shadows import in_shadow
-from ecs_umans.neighbours.neighbourhood import NO_POLICY, Neighbourhood, edge_slice, patch_slice
+from ecs_umans.neighbours.neighbour_lists import NO_POLICY, NeighbourLists, edge_slice, patch_slice
 
 
 @kernel
 def forget_the_hidden(
-    block: Block, around: Neighbourhood, see_through_walls: NDArray[np.bool_]
+    block: Block, around: NeighbourLists, see_through_walls: NDArray[np.bool_]
 ) -> None:
     bodies = around.grid.bodies
     for sense in around.senses[block.start : block.stop]:

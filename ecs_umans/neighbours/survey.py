@@ -9,7 +9,7 @@ from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.geometry.torus import Torus, image_shifts, wrap
 from ecs_umans.limits import LARGEST_NUMBER
 from ecs_umans.neighbours.cell_grid import BODY, SHORTEST_REACH
-from ecs_umans.neighbours.neighbourhood import NO_POLICY, SENSE
+from ecs_umans.neighbours.neighbour_lists import NO_POLICY, SENSE
 
 if TYPE_CHECKING:
     from ecs_umans.components import Identity, Kinematics, Policy, Position
@@ -54,13 +54,16 @@ class Surveyor:
         )
         reach = max(largest_range, 2 * largest_radius, SHORTEST_REACH)
         if torus.width and bad_row == NO_ROW:
-            bodies = self._with_images(bodies, torus, reach)
+            bodies = with_images(bodies, torus, reach, self._images)
         return Survey(senses, bodies, reach, largest_radius, bad_row)
 
-    def _with_images(self, bodies: Records, torus: Torus, reach: float) -> Records:
-        images = self._images.shaped(_list_images(bodies, torus, reach, bodies[:0]))
-        _list_images(bodies, torus, reach, images)
-        return images
+
+def with_images(bodies: Records, torus: Torus, reach: float, memory: Buffer) -> Records:
+    """The bodies of a toric world, and each copy of them that is in reach across a seam."""
+    torus.refuse_span(reach, reach, f"a body, range or radius of {reach:g} m")
+    images = memory.shaped(_list_images(bodies, torus, reach, bodies[:0]))
+    _list_images(bodies, torus, reach, images)
+    return images
 
 
 @kernel
@@ -82,7 +85,7 @@ def _survey(
     for row in range(block.start, block.stop):
         position, agent, sense, body = positions[row], kinematics[row], senses[row], bodies[row]
         index = _index_of(policy_ids, policies[row].id) if has_policy[row] else NO_POLICY
-        if (has_policy[row] and index == NO_POLICY) or not _is_sound(position, agent):
+        if (has_policy[row] and index == NO_POLICY) or not is_sound(position, agent):
             return row, 0.0, 0.0
         sense.x, sense.y = wrap(position.x, torus.width), wrap(position.y, torus.height)
         sense.policy_index, sense.range = index, ranges[index] if has_policy[row] else 0.0
@@ -94,7 +97,7 @@ def _survey(
 
 
 @helper
-def _is_sound(position: "Position", body: "Kinematics") -> bool:
+def is_sound(position: "Position", body: "Kinematics") -> bool:
     is_bounded = abs(position.x) + abs(position.y) + body.radius < 4 * LARGEST_NUMBER
     has_body = (body.radius > 0) & (body.mass > 0)
     return is_bounded & has_body & (body.max_speed >= 0) & (body.max_acceleration >= 0)

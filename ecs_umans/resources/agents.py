@@ -82,6 +82,11 @@ class Agents(AgentsById):
         self._write_pairs(Position, ("x", "y"), positions, ids)
 
     def set_velocities(self, velocities: ArrayLike, ids: Iterable[int] | None = None) -> None:
+        """Give agents a velocity to start the next step with, as a shove would.
+
+        They do not keep it: their policy steers on from there, and one who has nowhere to go
+        brakes. An agent keeps its velocity only if its Policy is removed.
+        """
         self._write_pairs(Kinematics, ("vx", "vy"), velocities, ids)
 
     def set_goal(self, agent_id: int, goal: Vector) -> None:
@@ -107,7 +112,7 @@ class Agents(AgentsById):
     def _warn_if_walled_in(self, agent_id: int, position: Vector) -> None:
         """Of the first only, since a loop may add thousands."""
         walls = self._world.resource(Walls)
-        if walls.polygons and not self._has_warned and walls.touch(shapely.points([position]))[0]:
+        if walls.polygons and not self._has_warned and walls.enclose(shapely.points([position]))[0]:
             self._has_warned = True
             self._world.warn(starts_in_a_wall(f"agent {agent_id}", position))
 

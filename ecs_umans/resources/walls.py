@@ -1,6 +1,7 @@
 """The obstacles of a world, and the space that they stand in."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,6 +30,7 @@ class Walls:
         self.torus = torus
         self._tree: EdgeTree | None = None
         self._solids: Solids | None = None
+        self._trees_by_periods: dict[int, EdgeTree] = {}
         self._margin = max(torus)
         self.tree(reach=0)
 
@@ -49,11 +51,17 @@ class Walls:
         self.polygons = (*self.fixed, *closed_doors)
         self.version += 1
         self._tree = self._solids = None
+        self._trees_by_periods.clear()
 
     def touch(self, shapes: Any) -> Mask:
         """For each of an array of shapely shapes, whether it touches an obstacle or lies in one."""
         self._solids = self._solids or Solids(self.polygons)
         return self._solids.touch(shapes)
+
+    def enclose(self, points: Any) -> Mask:
+        """For each of an array of shapely points, whether it lies inside an obstacle."""
+        self._solids = self._solids or Solids(self.polygons)
+        return self._solids.enclose(points)
 
     def save_state(self) -> dict[str, Any]:
         names = "fixed", "doors", "closed_doors", "version"
@@ -70,18 +78,31 @@ class Walls:
             self._margin, self._tree = reach, None
         if self._tree is None:
             edges = edges_of(self.polygons)
-            self._tree = build_tree(self._repeated(edges) if self.torus.width else edges)
+            self._tree = build_tree(
+                self._repeated(edges, self._margin) if self.torus.width else edges
+            )
         return self._tree
 
-    def _repeated(self, edges: Records) -> Records:
+    def tree_for(self, reach: float) -> EdgeTree:
+        """The same without changing `tree`, whose order of edges decides the walkers' last bits."""
+        if not self.torus.width:
+            return self.tree(reach)
+        self.torus.refuse_span(reach, reach, f"a radius or segment of {reach:g} m")
+        periods = max(math.ceil(reach / max(self.torus)), 1)
+        if periods not in self._trees_by_periods:
+            edges = self._repeated(edges_of(self.polygons), periods * max(self.torus))
+            self._trees_by_periods[periods] = build_tree(edges)
+        return self._trees_by_periods[periods]
+
+    def _repeated(self, edges: Records, margin: float) -> Records:
         width, height = self.torus
         images = []
         for x, y, along_x, along_y, size, two_sided in edges.tolist():
             x_min, x_max = sorted((x, x + size * along_x))
             y_min, y_max = sorted((y, y + size * along_y))
             shifts = itertools.product(
-                image_shifts(x_min, x_max, width, self._margin),
-                image_shifts(y_min, y_max, height, self._margin),
+                image_shifts(x_min, x_max, width, margin),
+                image_shifts(y_min, y_max, height, margin),
             )
             images += [
                 (x + i * width, y + j * height, along_x, along_y, size, two_sided)

@@ -10,7 +10,6 @@ from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.torus import Torus
-from ecs_umans.limits import MOST_REPEATS
 from ecs_umans.specs.agent import as_point
 
 
@@ -50,11 +49,7 @@ class ToricWorld(Declared):
         return Torus(self.width, self.height)
 
     def check_span(self, width: float, height: float, what: str) -> None:
-        if width > MOST_REPEATS * self.width or height > MOST_REPEATS * self.height:
-            raise InputError(
-                f"{what} reaches more than {MOST_REPEATS} times around the {self.width:g} × "
-                f"{self.height:g} m toric world; make it smaller, or the world larger"
-            )
+        self.torus.refuse_span(width, height, what)
 
 
 WorldSpec = InfiniteWorld | PlanarWorld | ToricWorld

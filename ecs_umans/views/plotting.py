@@ -16,6 +16,7 @@ from ecs_umans.measurement import measure
 from ecs_umans.processors import FundamentalDiagramC, Key
 from ecs_umans.results.rows import STEP
 from ecs_umans.results.tables import Results, load_results
+from ecs_umans.simulation import Simulation
 from ecs_umans.views.files import STILLS, require_suffix
 from ecs_umans.views.tracks import Tracks, load_tracks
 
@@ -26,7 +27,7 @@ _USUAL_SIDE = 2.0  # metres
 
 
 def plot(
-    path: str | PathLike[str],
+    path: str | PathLike[str] | Simulation,
     kind: str = "trajectories",
     output: str | PathLike[str] | None = None,
     *,
@@ -40,9 +41,10 @@ def plot(
     """Draw a result folder or a recording. Returns the matplotlib figure, unless it is animated.
 
     `columns` is for a series, `area` for the diagram and `cell` for the density. `recording` is
-    `unit`, `frame_rate`, `geometry` and `radius`, as for `measure`.
+    `unit`, `frame_rate`, `geometry` and `radius`, as for `measure`. A `Simulation` keeps no past,
+    so `plot(sim)` draws it as it stands now.
     """
-    from ecs_umans.views import charts, figures, maps
+    from ecs_umans.views import charts, figures, maps, snapshot
 
     kind = checked(_KIND, kind, "plot")
     for option, value, home in (
@@ -54,6 +56,16 @@ def plot(
             raise InputError(f"the option {option} is for a {home} plot; leave it out")
     if output is not None or kind == "animation":
         require_suffix(Path(output or "no file"), (".gif",) if kind == "animation" else STILLS)
+    if isinstance(path, Simulation):
+        if kind != "trajectories" or recording or (start_time, end_time) != (None, None):
+            raise InputError(
+                "a simulation can only be drawn as it is now; for other plots, run it with "
+                "output=FOLDER, and plot that folder"
+            )
+        figure = snapshot.figure_of(path)
+        if output is not None:
+            figures.save(figure, Path(output))
+        return figure
     tracks = load_tracks(path, start_time, end_time, **recording)
     window = start_time or 0, math.inf if end_time is None else end_time
     results = load_results(path) if Path(path).is_dir() else None

@@ -11,7 +11,7 @@ from ecs_umans.compiled.lanes import lane_count
 from ecs_umans.compiled.workers import Block, Workers, largest
 from ecs_umans.geometry.edge_tree import NO_CLEARING, EdgeTree, edges_near
 from ecs_umans.neighbours.cell_grid import CellGrid, others_within, rows_around, span
-from ecs_umans.neighbours.neighbourhood import PATCH, Neighbourhood
+from ecs_umans.neighbours.neighbour_lists import PATCH, NeighbourLists
 from ecs_umans.neighbours.survey import Survey
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Lists(NamedTuple):
 
 
 class Lister:
-    """Makes a `Neighbourhood` each step, in the same memory."""
+    """Makes the `NeighbourLists` each step, in the same memory."""
 
     def __init__(self) -> None:
         self._patches, self._edges = Buffer(PATCH), Buffer(np.uint32)
@@ -42,7 +42,7 @@ class Lister:
         grid: CellGrid,
         tree: EdgeTree,
         workers: Workers,
-    ) -> Neighbourhood:
+    ) -> NeighbourLists:
         senses, count = survey.senses, len(survey.senses)
         while True:  # a second time only if the lists have outgrown their room
             patch_room, edge_room = self._room
@@ -55,7 +55,7 @@ class Lister:
             if patches <= patch_room and edges <= edge_room:
                 break
             self._room = max(patch_room, 2 * patches), max(edge_room, 2 * edges)
-        return Neighbourhood(
+        return NeighbourLists(
             senses, grid, lists.patches, tree.edges, lists.edges, survey.largest_radius, *most
         )
 

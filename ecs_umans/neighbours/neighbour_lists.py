@@ -1,4 +1,4 @@
-"""What each agent has around it in this step.
+"""What each agent has within the range of its policy in this step.
 
 Lists of varying length do not fit a component's columns. So all agents' lists lie end to end in
 one array, which is a resource of the world, and each agent has the bounds of its part.
@@ -38,7 +38,7 @@ _HAIR = 1e-6  # metres
 
 
 @lasts_one_step
-class Neighbourhood(NamedTuple):
+class NeighbourLists(NamedTuple):
     """A snapshot from the sense phase, so that all agents decide from the same state."""
 
     senses: Records
@@ -54,7 +54,6 @@ class Neighbourhood(NamedTuple):
     most_edges: int
 
     def neighbour_rows(self, row: int) -> Integers:
-        """The rows of the agents whose centre is within this agent's policy's range."""
         patches, lanes = self.patches[patch_slice(self.senses[row]), None], np.arange(LANES)
         bodies = (patches["first"] + lanes)[patches["mask"] >> lanes & 1 == 1]
         return np.array(self.grid.bodies.row[bodies], np.int64)

@@ -1,0 +1,113 @@
+"""Who and what is near each agent, for any system to ask."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs_umans.compiled.arrays import Integers
+from ecs_umans.compiled.workers import Workers
+from ecs_umans.components import Identity, Kinematics, Position
+from ecs_umans.declarations.attributes import Attribute, checked
+from ecs_umans.ecs import World
+from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.errors import InputError
+from ecs_umans.limits import LARGEST_NUMBER
+from ecs_umans.neighbours import queries
+from ecs_umans.neighbours.neighbour_lists import NeighbourLists
+from ecs_umans.neighbours.queries import NearestWalls, Pairs
+from ecs_umans.neighbours.search import Search, Searcher
+from ecs_umans.resources.walls import Walls
+
+_RADIUS = Attribute(name="radius", xml="", kind=float, at_least=0)
+
+
+class Neighbourhood:
+    """A resource that says who and what is near each agent.
+
+    Ask in any phase, or between steps. The answers are about the agents as they stand at that
+    moment, and reach across the seams of a toric world.
+
+    >>> pairs = world.resource(Neighbourhood).pairs(3.0)
+    >>> people_around = np.bincount(pairs.i, minlength=len(world))
+    """
+
+    def __init__(self, world: World) -> None:
+        self._world, self._walls = world, world.resource(Walls)
+        self._workers = world.resource(Workers)
+        self._searcher = Searcher(self._workers, self._walls.torus)
+        self._listed_entities: Integers = np.empty(0, np.int64)
+        self._listed_at = self._mapped_at = -1
+        self._listed_rows: dict[int, int] = {}
+
+    def pairs(self, radius: float, *, see_through_walls: bool = True) -> Pairs:
+        """All pairs of agents whose centres are at most `radius` metres apart.
+
+        Returns the arrays `i`, `j`, `dx`, `dy` and `distance`. In a small toric world a pair is
+        there once for each way round that is short enough. With `see_through_walls=False`, a pair
+        with a wall between the two is left out.
+        """
+        radius = checked(_RADIUS, radius, "pairs")
+        return queries.pairs_of(self.search(radius, bool(see_through_walls)), self._workers)
+
+    def nearest_walls(self) -> NearestWalls:
+        """The arrays `dx`, `dy` and `distance`, from each row's agent to the nearest wall.
+
+        A closed door is a wall too. In a world without any, they are 0, 0 and infinity.
+        """
+        positions, walls = self._world.columns(Position), self._walls
+        points = np.column_stack([positions["x"], positions["y"]])
+        tree = walls.tree_for(max(walls.torus))
+        return queries.nearest_walls(tree, walls.torus, points, self._workers)
+
+    def is_free(self, starts: ArrayLike, ends: ArrayLike) -> Any:
+        """Whether the straight line from a start to an end meets no edge of a wall.
+
+        Each argument is one (x, y) or an array of them, and the answer is one bool or an array. To
+        look across a seam of a toric world, let the end lie beyond it.
+        """
+        points = [np.asarray(each, np.float64) for each in (starts, ends)]
+        if any(
+            each.shape[-1:] != (2,) or not (abs(each) <= LARGEST_NUMBER).all() for each in points
+        ):
+            raise InputError("is_free takes points: each a finite (x, y), or an array of them")
+        first, offsets = np.broadcast_arrays(points[0], points[1] - points[0])
+        shape, walls = first.shape[:-1], self._walls
+        first, offsets = (each.reshape(-1, 2).copy() for each in (first, offsets))
+        tree = walls.tree_for(abs(offsets).max(initial=0))
+        found = queries.free_segments(tree, walls.torus, first, offsets, self._workers)
+        return found.reshape(shape) if shape else bool(found[0])
+
+    def neighbour_rows(self, row: int) -> Integers:
+        """The rows of those whom one agent's cost functions saw at the last NeighbourSearch.
+
+        They end at the range of its policy, so for a model of your own use `pairs`.
+        """
+        table = self._world.table
+        if self._listed_at != table.version:
+            row = self._row_when_listed(int(table.entities[row]))
+        rows = self._world.resource(NeighbourLists).neighbour_rows(row)
+        if self._listed_at != table.version:
+            rows = table.rows_of(self._listed_entities[rows])
+        return rows.compress(rows != NO_ROW)
+
+    def search(self, radius: float, sees_through_walls: bool) -> Search:
+        """For a kernel. It holds until the next is made."""
+        columns, tree = self._world.columns, self._walls.tree_for(radius)
+        agents = columns(Identity), columns(Position), columns(Kinematics)
+        return self._searcher.search(agents, tree, radius, sees_through_walls)
+
+    def note_rows(self) -> None:
+        """NeighbourSearch has just listed these. They may have moved before anyone asks."""
+        if self._listed_at != (table := self._world.table).version:
+            self._listed_at, self._listed_entities = table.version, table.entities.copy()
+
+    def _row_when_listed(self, entity: int) -> int:
+        if self._mapped_at != self._listed_at:
+            self._listed_rows = {each: k for k, each in enumerate(self._listed_entities.tolist())}
+            self._mapped_at = self._listed_at
+        if entity not in self._listed_rows:
+            raise InputError(
+                "NeighbourSearch has not seen this agent yet; ask after it, or use pairs(radius)"
+            )
+        return self._listed_rows[entity]
