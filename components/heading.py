@@ -1,10 +1,11 @@
 """Which way an agent wants to walk, and which way it looks."""
 
 from ecs_umans.ecs import Component
-from ecs_umans.ecs.lifetimes import used_by
+from ecs_umans.ecs.lifetimes import remade, used_by
 
 
 @used_by("CostEvaluation")
+@remade("preferred_vx", "preferred_vy", "way_left", between=("PreferredVelocity", "CostEvaluation"))
 class Heading(Component):
     """Which way the agent wants to walk, and which way it looks."""
 

@@ -1,8 +1,10 @@
 """How an agent moves, and the limits of its body."""
 
 from ecs_umans.ecs import Component
+from ecs_umans.ecs.lifetimes import remade
 
 
+@remade("ax", "ay", between=("Optimisation", "Movement"))
 class Kinematics(Component):
     """How the agent moves, and the limits of its body."""
 

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
     from ecs_umans.specs.system import SystemSpec
     from ecs_umans.specs.worlds import InfiniteWorld, PlanarWorld, ToricWorld
+    from ecs_umans.systems.decorator import system
 
 __all__ = [
     "AgentSpec",
@@ -72,6 +73,7 @@ __all__ = [
     "save_scenario",
     "shipped_policies",
     "shipped_scenarios",
+    "system",
     "with_settings",
 ]
 
@@ -94,6 +96,7 @@ __getattr__ = lazy_exports(
         "specs.scenario": "Scenario",
         "specs.system": "SystemSpec",
         "specs.worlds": "InfiniteWorld PlanarWorld ToricWorld",
+        "systems.decorator": "system",
     },
 )
 

@@ -5,6 +5,7 @@ Point, Numbers, Words or a Distribution.
 """
 
 from ecs_umans.declarations.attributes import Numbers, Words
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs.plugin import Plugin
 from ecs_umans.ecs.schedule import Schedule
 from ecs_umans.ecs.spec import Spec, children
@@ -12,7 +13,6 @@ from ecs_umans.geometry.marks import Mark
 from ecs_umans.geometry.shapes import Area, Line, Point
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.walls import Walls
-from ecs_umans.specs.distributions import Distribution
 
 __all__ = [
     "Area",

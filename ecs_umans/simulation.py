@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING, Any, Self
 import esper
 
 from ecs_umans.assembly.parts import new_schedule, new_world, observed, release
+from ecs_umans.assembly.redefinitions import outdated_classes
 from ecs_umans.assembly.run_description import cleared_at
 from ecs_umans.compiled.workers import Workers, available_cores
 from ecs_umans.declarations.attributes import Attribute, checked
+from ecs_umans.declarations.registry import Registry
 from ecs_umans.ecs import Clock, World
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.esper_handlers import listed
@@ -34,6 +36,8 @@ from ecs_umans.resources.walls import Walls
 from ecs_umans.scenario import load_scenario
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Scenario, check_policy
+from ecs_umans.strict.checks import StrictChecks
+from ecs_umans.strict.watched_world import WatchedWorld
 from ecs_umans.systems.result_writing import schedule_measuring
 
 if TYPE_CHECKING:
@@ -64,15 +68,17 @@ class Simulation:
         processors: Sequence[OutputProcessor] = (),
         checkpoint_every: float | None = None,
         uncompiled: bool = False,
+        strict: bool = False,
     ) -> None:
         """`threads` defaults to all cores, and never changes a result. `processors` are measured
         besides the scenario's own. `checkpoint_every` is in simulated seconds. `uncompiled` runs
-        your cost functions as plain Python."""
+        your cost functions and `@system`s as plain Python. `strict` shuffles the rows in each step,
+        and warns of what your systems do without declaring it, or to no effect."""
         if checked(_CHECKPOINT_EVERY, checkpoint_every, "Simulation") and output is None:
             raise InputError(
                 "checkpoints go into the result folder; give one, with -o DIR or output="
             )
-        self._assemble(scenario, seed, threads, uncompiled)
+        self._assemble(scenario, seed, threads, uncompiled, strict)
         self._plan_checkpoints(checkpoint_every, output)
         if manager := self._add_measuring(processors, output, formats):
             manager.start()
@@ -100,6 +106,7 @@ class Simulation:
         threads: int | None = None,
         end_time: float | None = None,
         setup: Setup | None = None,
+        strict: bool = False,
     ) -> Self:
         """Go on from a file that `save` wrote, or from the checkpoint in a result folder.
 
@@ -109,7 +116,7 @@ class Simulation:
         from ecs_umans.checkpoints.files import opened
 
         with opened(Path(checkpoint)) as saved:
-            return cls._restored(saved, output, threads, end_time, setup)
+            return cls._restored(saved, output, threads, end_time, setup, strict)
 
     def save(self, checkpoint: str | PathLike[str]) -> None:
         """Write all that it takes to go on from here. An older file is replaced in one go."""
@@ -125,7 +132,9 @@ class Simulation:
 
         with copied(*self._to_save()) as saved:
             saved.handlers_at_hand = listed(self.world.context.handlers)
-            return self._restored(saved, output, self.threads, None, setup)
+            return self._restored(
+                saved, output, self.threads, None, setup, self._strict is not None
+            )
 
     @property
     def steps(self) -> int:
@@ -308,7 +317,7 @@ class Simulation:
         return picture
 
     def _assemble(
-        self, scenario: Scenario, seed: int, threads: int | None, uncompiled: bool
+        self, scenario: Scenario, seed: int, threads: int | None, uncompiled: bool, strict: bool
     ) -> None:
         if not isinstance(scenario, Scenario):
             raise InputError(f"{scenario!r} is no Scenario; for a file, use Simulation.from_file")
@@ -322,7 +331,9 @@ class Simulation:
         for warning in scenario.warnings:
             self._warn(warning)
         workers = Workers(self.threads, uncompiled=uncompiled)
-        self.world = new_world(scenario, self.seed, workers, self._warn)
+        self.world = new_world(
+            scenario, self.seed, workers, self._warn, WatchedWorld if strict else World
+        )
         # A finalizer must not refer to self, or a dropped simulation would never be collected.
         self._release = weakref.finalize(self, release, self.world)
         self.agents = self.world.resource(Agents)
@@ -330,6 +341,10 @@ class Simulation:
         first_agents = self.world.resource(SpawnQueue).add_first(scenario.agent_table)
         self._schedule = new_schedule(self.world, log := ErrorLog())
         log.raise_errors()
+        world, self._replacements = self.world, 0
+        self._strict = (
+            StrictChecks(world, self._schedule) if isinstance(world, WatchedWorld) else None
+        )
         self._manager: ProcessorManager | None = None
         self._broke_off = False
         spawn(self.world, first_agents)
@@ -378,6 +393,7 @@ class Simulation:
         threads: int | None,
         end_time: float | None,
         setup: Setup | None,
+        strict: bool,
     ) -> Self:
         sim, recipe = cls.__new__(cls), saved.recipe
         scenario = _ending_at(end_time, recipe["scenario"])
@@ -385,7 +401,7 @@ class Simulation:
             time = recipe["steps"] * scenario.delta_time
             raise InputError(f"it is at {time:g} s already; choose a later end time")
         with warnings.catch_warnings(action="ignore", category=SimulationWarning):  # told before
-            sim._assemble(scenario, recipe["seed"], threads, recipe["uncompiled"])
+            sim._assemble(scenario, recipe["seed"], threads, recipe["uncompiled"], strict)
             sim.warnings[:] = recipe["warnings"]
         for warning in saved.warnings:
             sim._warn(warning)
@@ -410,6 +426,12 @@ class Simulation:
             self.save(self._folder)
             interval = steps_to_reach(self.checkpoint_every, self._clock.delta_time)
             self._next_checkpoint = (self.steps // interval + 1) * interval
+        if self._replacements != Registry.replacements:
+            self._replacements = Registry.replacements
+            for warning in outdated_classes(self.world, self._schedule):
+                self._warn(warning)
+        if self._strict:
+            self._strict.begin_step()
         self._clock.step += 1
         self._clock.is_stepping = True
 

@@ -7,6 +7,7 @@ from ecs_umans.resources.random_numbers import random_numbers
 from ecs_umans.systems.acceleration_clamping import AccelerationClamping
 from ecs_umans.systems.contact_forces import ContactForces
 from ecs_umans.systems.cost_evaluation import CostEvaluation
+from ecs_umans.systems.decorator import system
 from ecs_umans.systems.goal_removal import GoalRemoval
 from ecs_umans.systems.jitter import Jitter
 from ecs_umans.systems.movement import Movement
@@ -34,6 +35,7 @@ __all__ = [
     "optional_systems",
     "random_numbers",
     "standard_systems",
+    "system",
 ]
 
 

@@ -10,8 +10,7 @@ from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Heading, Identity, Kinematics
 from ecs_umans.costs.optimisers.optimiser import Optimiser
 from ecs_umans.costs.optimisers.selection import optimiser_for
-from ecs_umans.costs.perception import ScratchMemory, StepInputs
-from ecs_umans.costs.term import PolicyBatch
+from ecs_umans.costs.perception import PolicyBatch, ScratchMemory, StepInputs
 from ecs_umans.ecs import Clock, Columns, Phase, System
 from ecs_umans.neighbours.neighbour_lists import NO_POLICY, NeighbourLists
 from ecs_umans.resources.decisions import Decisions
@@ -48,7 +47,7 @@ class CostEvaluation(System):
             if start < stop:
                 if policy.id not in self._optimisers:
                     self._optimisers[policy.id] = optimiser_for(policy, inputs.delta_time)
-                batch = PolicyBatch(inputs, rows[start:stop], scratch, workers)
+                batch = PolicyBatch(inputs, rows[start:stop], scratch, workers, world)
                 costs[policy.id] = self._optimisers[policy.id].evaluate(batch)
         world.set_resource(Decisions(costs, self._optimisers, inputs))
 

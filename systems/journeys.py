@@ -13,6 +13,7 @@ from ecs_umans.components.itinerary import Itinerary
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.components.trip import Trip
 from ecs_umans.declarations.attributes import Words
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.errors import InputError, RunError, suggest
 from ecs_umans.navigation.closed_doors import is_shut_off, passing_radii
@@ -24,7 +25,6 @@ from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.walls import Walls
-from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.navigation import Door, Go, Place
 from ecs_umans.systems import random_numbers
 

@@ -1,5 +1,8 @@
 """Find the agents and edges within each agent's range."""
 
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Identity, Kinematics, Policy, Position
 from ecs_umans.ecs import Clock, Phase, System
@@ -35,10 +38,9 @@ class NeighbourSearch(System):
         agents = columns(Identity), columns(Position), kinematics, columns(Policy), has_policy
 
         try:
-            survey = self._surveyor.survey(
-                agents, policies.ids, policies.ranges, walls.torus, workers
-            )
-        except InputError as error:  # a system has made an agent too large for a toric world
+            ranges = policies.ranges, self._own_ranges() if policies.bound_ranges else None
+            survey = self._surveyor.survey(agents, policies.ids, *ranges, walls.torus, workers)
+        except InputError as error:  # a body or an own range is past its limit
             raise RunError(f"step {world.resource(Clock).step} cannot be made: {error}") from None
         if survey.bad_row != NO_ROW:
             raise RunError(self._error(survey.bad_row))
@@ -49,6 +51,15 @@ class NeighbourSearch(System):
             workers.run(forget_the_hidden, len(world), found, policies.see_through_walls)
         world.set_resource(found)
         world.resource(Neighbourhood).note_rows()
+
+    def _own_ranges(self) -> Doubles:
+        """For each row, the longest of its policy's ranges that are bound to a field."""
+        world, longest = self.world, np.zeros(len(self.world))
+        for policy_id, binding in world.resource(Policies).bound_ranges:
+            rows = np.flatnonzero(world.has(Policy) & (world.columns(Policy)["id"] == policy_id))
+            own = binding.values(world, rows, world.columns(Identity)["id"])
+            longest[rows] = np.maximum(longest[rows], own[rows])
+        return longest
 
     def _error(self, row: int) -> str:
         world, policy_ids = self.world, self.world.resource(Policies).ids.tolist()

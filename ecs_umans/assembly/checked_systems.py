@@ -14,8 +14,9 @@ from ecs_umans.ecs.ordering import Entry
 from ecs_umans.ecs.schedule import Process
 from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.ecs.table import NO_ROW
-from ecs_umans.errors import RunError
+from ecs_umans.errors import FileError, RunError
 from ecs_umans.systems import Decisions
+from ecs_umans.systems.compiled_system import CompiledSystem
 from ecs_umans.user_code.error_context import failure
 from ecs_umans.user_code.locations import is_built_in, users_frame
 
@@ -32,6 +33,8 @@ def with_error_context(world: World, entry: Entry, process: Process) -> Process:
         try:
             process()
         except Exception as error:
+            if isinstance(entry.system, CompiledSystem) and isinstance(error, FileError | RunError):
+                raise  # it has found the line and the agent itself
             own = users_frame(error)
             when = f"{_agent_in(own[0], world) if own else ''}in step {step}"
             raise failure(entry.name, when, error) from error

@@ -36,10 +36,14 @@ if TYPE_CHECKING:
 
 
 def new_world(
-    scenario: Scenario, seed: int, workers: Workers, warn: Callable[[str], None]
+    scenario: Scenario,
+    seed: int,
+    workers: Workers,
+    warn: Callable[[str], None],
+    kind: type[World] = World,
 ) -> World:
     """With its resources, and no agents yet."""
-    world = World(
+    world = kind(
         clock := Clock(scenario.delta_time),
         SpawnQueue(scenario.delta_time),
         Seed(seed),

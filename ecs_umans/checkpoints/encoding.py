@@ -101,7 +101,11 @@ class Encoder:
         return None
 
     def _leaf(self, value: Any) -> list[Any] | None:
-        kind = type(value)
+        kind = (
+            np.ndarray
+            if isinstance(value, np.ndarray) and is_built_in(type(value))
+            else type(value)
+        )
         if (kind is np.ndarray or isinstance(value, np.generic)) and not value.dtype.hasobject:
             self._arrays.append(np.asarray(value))
             return ["array" if kind is np.ndarray else "scalar", len(self._arrays) - 1]

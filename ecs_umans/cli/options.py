@@ -91,7 +91,7 @@ def add_simulation_options(
     parser.add_argument(
         "--uncompiled",
         action="store_true",
-        help="run your cost functions as plain Python, for print() and breakpoint()",
+        help="run your compiled functions as plain Python, for print() and breakpoint()",
     )
 
 

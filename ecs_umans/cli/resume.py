@@ -47,7 +47,9 @@ def execute(options: argparse.Namespace) -> Status:
             return Status.DONE
 
     def load() -> Simulation:
-        settings = {name: getattr(options, name) for name in ("output", "threads", "end_time")}
+        settings = {
+            name: getattr(options, name) for name in ("output", "threads", "end_time", "strict")
+        }
         return Simulation.load(path, setup=partial(call_setups, options.plugins), **settings)
 
     return run_loop(load, options)

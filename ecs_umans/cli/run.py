@@ -51,6 +51,7 @@ def execute(options: argparse.Namespace) -> Status:
         "output": options.output,
         "formats": chosen_formats(options),
         "checkpoint_every": options.checkpoint_every,
+        "strict": options.strict,
     }
     return run_loop(lambda: launch(_scenario_with_outputs(options), options, **files), options)
 

@@ -24,6 +24,11 @@ def add_watching_options(parser: argparse.ArgumentParser) -> None:
     add_quiet_option(parser)
     parser.add_argument("--live", action="store_true", help="draw the crowd in the terminal")
     parser.add_argument("--profile", action="store_true", help="show the time of each system")
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="shuffle the rows in each step, and check what your systems read and write",
+    )
 
 
 def run_loop(make: Callable[[], "Simulation"], options: argparse.Namespace) -> Status:
@@ -73,6 +78,17 @@ def run_loop(make: Callable[[], "Simulation"], options: argparse.Namespace) -> S
         kept += f", and ecs-umans resume {options.output} goes on" if sim.checkpoint_every else ""
         complain("stopped", f"interrupted after step {sim.steps:,} of {steps:,}{kept}")
         return Status.INTERRUPTED
+    return _strict_verdict(sim, status, options.quiet) if options.strict else status
+
+
+def _strict_verdict(sim: "Simulation", status: Status, quiet: bool) -> Status:
+    from ecs_umans.strict.checks import PREFIX
+
+    if count := sum(warning.startswith(PREFIX) for warning in sim.warnings):
+        complain("error", f"--strict found {counted(count, 'mistake')}; see the warnings above")
+        return Status.FAILED
+    if not quiet:
+        say("--strict found nothing. Results that differ without it depend on the order of rows.")
     return status
 
 

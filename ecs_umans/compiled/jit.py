@@ -28,7 +28,7 @@ _OPTIONS = {
 }
 # Enough freedom to vectorise a sum. Full fastmath would also assume away inf and NaN.
 _REORDERING = frozenset({"nsz", "contract", "reassoc"})
-
+CHECKED_INLINE = {"forceinline": True, "boundscheck": True, **_OPTIONS}
 
 _loaded: list[str] = []
 _machine_code: dict[object, Any] = {}
@@ -36,10 +36,14 @@ _machine_code: dict[object, Any] = {}
 
 def helper(function: Function, *, checks_indices: bool = False) -> Function:
     """Let kernels call `function`."""
-    if not vars(function).get("is_helper"):
+    if not is_helper(function):
         register_jitable(forceinline=True, boundscheck=checks_indices, **_OPTIONS)(function)
         vars(function)["is_helper"] = True
     return function
+
+
+def is_helper(function: Callable[..., Any]) -> bool:
+    return "is_helper" in vars(function)
 
 
 def kernel(function: Function) -> Function:

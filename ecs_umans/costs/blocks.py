@@ -8,7 +8,7 @@ from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.random import uniform_pair
 from ecs_umans.costs.perception import Agent, Nearby
 from ecs_umans.geometry.collisions import disc_rate, edge_rate
-from ecs_umans.geometry.edges import distance_to, nearest_point
+from ecs_umans.geometry.edges import distance_to, is_in_the_way, nearest_point
 from ecs_umans.geometry.vectors import Vector, angle_between, cross, dot, length, unit
 
 __all__ = [
@@ -17,13 +17,17 @@ __all__ = [
     "cross",
     "distance_to",
     "dot",
+    "is_free",
     "length",
     "nearest_point",
+    "nearest_wall",
     "noise",
     "time_to_collision",
     "time_to_touch",
     "unit",
 ]
+
+_ROUNDING = 1e-4  # metres
 
 
 class Candidate(NamedTuple):
@@ -59,6 +63,27 @@ def closest_approach(other: Any, vx: float, vy: float) -> Vector:
     closing = dot(other.dx, other.dy, wx, wy)
     time = closing / dot(wx, wy, wx, wy) if closing > ZERO else ZERO
     return time, length(other.dx - wx * time, other.dy - wy * time)
+
+
+@helper
+def nearest_wall(nearby: Nearby) -> tuple[float, float, float]:
+    """The dx, dy and distance to the nearest wall; 0, 0 and infinity if none is in range."""
+    dx, dy, distance = 0.0, 0.0, math.inf
+    for wall in nearby.walls:
+        if distance_to(wall) < distance:
+            (dx, dy), distance = nearest_point(wall), distance_to(wall)
+    return dx, dy, distance
+
+
+@helper
+def is_free(nearby: Nearby, dx: float, dy: float) -> bool:
+    """Whether the straight line from the agent to this offset, which is in range, meets no wall."""
+    if length(dx, dy) > nearby.radius + _ROUNDING:
+        raise ValueError("is_free cannot see beyond the radius or range; raise that")
+    blocked = False
+    for wall in nearby.walls:
+        blocked |= is_in_the_way(wall, dx, dy)
+    return not blocked
 
 
 @helper

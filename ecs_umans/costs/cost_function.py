@@ -8,8 +8,11 @@ from ecs_umans.compiled.arrays import Doubles, Floats
 from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.costs.body import Build
+from ecs_umans.costs.perception import NEIGHBOUR_FIELDS, Agent
 from ecs_umans.declarations.attributes import Declared, attribute, attributes_of
 from ecs_umans.declarations.registry import Registry
+from ecs_umans.ecs.bindings import bindings_of
+from ecs_umans.formulas.views import as_kinds
 
 _BY_NAME: Registry["CostFunction"] = Registry("cost function")
 FORMS = ("cost", "force", "gradient", "half_planes")
@@ -44,11 +47,23 @@ class CostFunction(Declared):
     function: ClassVar[Callable[..., Any] | None] = None
     """The plain function that it was made from, if any."""
     _Parameters: ClassVar[Any]
+    _takes_bindings = True
+
+    reads: ClassVar[Any] = ()
+    """The components that `agent` and each of `nearby.agents` have as attributes."""
+    first_pass: ClassVar[Any] = None
+    """A `@system` that runs for its agents first, with its range and its like-named settings."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        taken = {*Agent._fields, *NEIGHBOUR_FIELDS}
+        cls.reads = as_kinds(cls.reads, f"{cls.__name__}'s reads", taken)
         _BY_NAME.add(cls)
         cls._Parameters = _parameter_type(cls)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        bindings_of(self)
 
     def body_build(self) -> Build:
         """How much room its agents need, for routing and for sources."""

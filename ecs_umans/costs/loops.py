@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 from ecs_umans.compiled.arrays import Doubles, Floats, Indices, Records, padded, signed
 from ecs_umans.compiled.jit import helper, vector_kernel_for
 from ecs_umans.compiled.workers import Block
-from ecs_umans.costs.cost_function import Candidates, HalfPlanes, forms_of
-from ecs_umans.costs.perception import Scratch, StepInputs, TermSettings, agent_at, nearby_at
+from ecs_umans.costs.arguments import arguments_for
+from ecs_umans.costs.cost_function import Candidates, HalfPlanes
+from ecs_umans.costs.perception import Scratch, StepInputs, TermSettings
 from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.formulas.snapshot import Function
 
 Loop = Callable[..., int]
 """It returns the row of an agent for which the formula gave no number, or NO_ROW."""
@@ -30,9 +32,9 @@ class CandidateTable(NamedTuple):
 
 
 @functools.cache
-def cost_loop(model: Any) -> Loop:
+def cost_loop(model: Any, formula: Function, bound: tuple[str, ...]) -> Loop:
     """A kernel that adds `weight` times the `cost` formula to a table of candidates."""
-    formula, nan_is_an_error = helper(model.cost), model.nan_is_an_error
+    arguments, nan_is_an_error = arguments_for(model, bound), model.nan_is_an_error
 
     @vector_kernel_for(model)
     def add_costs(
@@ -50,9 +52,7 @@ def cost_loop(model: Any) -> Loop:
         for member in range(block.start, block.stop):
             row, total = rows[member], table.cost[member]
             formula(
-                settings.parameters,
-                agent_at(inputs, row, settings),
-                nearby_at(inputs, row, settings, scratch, block.thread),
+                *arguments(inputs, row, settings, scratch, block.thread),
                 Candidates(
                     table.vx[member], table.vy[member], own, spare[block.thread], table.ring
                 ),
@@ -69,9 +69,9 @@ def cost_loop(model: Any) -> Loop:
 
 
 @functools.cache
-def vector_loop(model: Any) -> Loop:
+def vector_loop(model: Any, formula: Function, bound: tuple[str, ...]) -> Loop:
     """A kernel that stores the result of a `force` or `gradient` formula for each agent."""
-    formula = helper(model.force if "force" in forms_of(model) else model.gradient)
+    arguments = arguments_for(model, bound)
 
     @vector_kernel_for(model)
     def find_vectors(
@@ -85,9 +85,7 @@ def vector_loop(model: Any) -> Loop:
         for member in range(block.start, block.stop):
             row = rows[member]
             vectors[member, 0], vectors[member, 1] = formula(
-                settings.parameters,
-                agent_at(inputs, row, settings),
-                nearby_at(inputs, row, settings, scratch, block.thread),
+                *arguments(inputs, row, settings, scratch, block.thread),
             )
             # Not isfinite, which the compiler would reorder away.
             if not abs(vectors[member, 0]) + abs(vectors[member, 1]) < math.inf:
@@ -98,9 +96,9 @@ def vector_loop(model: Any) -> Loop:
 
 
 @functools.cache
-def half_plane_loop(model: Any) -> Loop:
+def half_plane_loop(model: Any, formula: Function, bound: tuple[str, ...]) -> Loop:
     """A kernel that stores each agent's half-planes in its span of `planes`."""
-    formula = helper(model.half_planes)
+    arguments = arguments_for(model, bound)
 
     @vector_kernel_for(model)
     def find_half_planes(
@@ -115,9 +113,7 @@ def half_plane_loop(model: Any) -> Loop:
         for member in range(block.start, block.stop):
             row, span = rows[member], spans[member]
             span.walls, span.count = formula(
-                settings.parameters,
-                agent_at(inputs, row, settings),
-                nearby_at(inputs, row, settings, scratch, block.thread),
+                *arguments(inputs, row, settings, scratch, block.thread),
                 planes_between(planes, span.first, span.first + span.count),
             )
             fill_up(

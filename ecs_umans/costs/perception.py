@@ -22,8 +22,9 @@ from ecs_umans.compiled.float32 import f32
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.lanes import lane_count, lanes, lowest_lane, pack
 from ecs_umans.compiled.random import random_key
+from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Heading, Identity, Kinematics
-from ecs_umans.ecs import Columns
+from ecs_umans.ecs import Columns, World
 from ecs_umans.geometry.edges import EdgeView, distance_to, seen_from
 from ecs_umans.geometry.vectors import length, unit
 from ecs_umans.neighbours.cell_grid import Bodies, lanes_within
@@ -31,10 +32,13 @@ from ecs_umans.neighbours.neighbour_lists import NeighbourLists, edge_slice, off
 
 NEIGHBOUR_FIELDS: tuple[str, ...] = ("dx", "dy", "vx", "vy", "reach", "distance")
 NEIGHBOUR_FIELDS += ("preferred_vx", "preferred_vy", "way_left")
-_NEIGHBOUR = record_type(**dict.fromkeys(NEIGHBOUR_FIELDS, np.float32))
+_NEIGHBOUR = record_type(**dict.fromkeys(NEIGHBOUR_FIELDS, np.float32), row=np.uint32, id=np.int64)
+NEIGHBOUR_FIELDS += ("id",)
+_RECORD_SIZE = _NEIGHBOUR.itemsize // np.dtype(np.float32).itemsize
 _EDGE_VIEW = record_type(**dict.fromkeys(EdgeView._fields, np.float32))
 _GHOST = f32(1e5), f32(0), f32(0), f32(0), f32(1e-3)  # in the order of Nearby's arrays
-_ROWS, _SPARE, _INTENTIONS, _SCRATCH_ROWS = 5, 6, 15, 18  # where these start in scratch memory
+_ROWS, _SPARE, _INTENTIONS, _RECORDS = 5, 6, 15, 18  # where these start in scratch memory
+_SCRATCH_ROWS = _RECORDS + _RECORD_SIZE
 _SHORTEST_ROW = 256  # keeps the scratch rows apart, like the margin after a Buffer
 
 
@@ -57,6 +61,7 @@ class Agent(NamedTuple):
     """The policy's, but at least one step."""
     random_key: np.uint64
     """For `uniform_pair`. It differs for every seed, agent, step and cost function."""
+    id: int
 
 
 class Nearby(NamedTuple):
@@ -85,6 +90,8 @@ class Nearby(NamedTuple):
     """Each neighbour's row in the world's columns."""
     headings: Columns[Heading]
     for_intentions: Floats
+    radius: float
+    """The cost function's range."""
 
 
 class Intentions(NamedTuple):
@@ -112,11 +119,14 @@ class TermSettings(NamedTuple):
     """How one cost function of one policy looks at the crowd."""
 
     parameters: tuple[Any, ...]
-    """What its formula gets as `self`."""
-    range: float
-    sees_walls: bool
+    """What its formula gets as `self`. This and the next two hold an array for a bound setting."""
+    range: Any
+    sees_walls: Any
     relaxation_time: float
     random_purpose: int
+    columns: tuple[Any, ...] = ()
+    presence: tuple[Any, ...] = ()
+    """Of the components that it `reads`."""
 
 
 class Scratch(NamedTuple):
@@ -124,6 +134,18 @@ class Scratch(NamedTuple):
 
     neighbours: Floats
     edges: Records
+
+
+class PolicyBatch(NamedTuple):
+    """The agents that follow one policy in this step, and the means to evaluate their costs."""
+
+    inputs: StepInputs
+    rows: Indices
+    scratch: Scratch
+    workers: Workers
+    world: World
+    is_what_if: bool = False
+    """Whether the decision is only being explained, so that nothing may be remembered of it."""
 
 
 class ScratchMemory:
@@ -164,6 +186,7 @@ def agent_at(inputs: StepInputs, row: int, settings: TermSettings) -> Agent:
         f32(inputs.delta_time),
         f32(settings.relaxation_time),
         random_key(inputs.seed, inputs.identities[row].id, inputs.step, settings.random_purpose),
+        inputs.identities[row].id,
     )
 
 
@@ -199,15 +222,16 @@ def nearby_at(
         rows[_SPARE:_INTENTIONS],
         rows[_ROWS, :count].view(np.uint32),
         inputs.headings,
-        rows[_INTENTIONS:],
+        rows[_INTENTIONS:_RECORDS],
+        settings.range,
     )
 
 
 @helper
-def with_agents(nearby: Nearby) -> Nearby:
-    """With a record for each neighbour, which takes up the spare memory."""
-    memory = nearby.spare.reshape(nearby.spare.size)
-    agents = memory[: nearby.neighbours * len(NEIGHBOUR_FIELDS)].view(_NEIGHBOUR)
+def with_agents(nearby: Nearby, inputs: StepInputs, scratch: Scratch, thread: int) -> Nearby:
+    """With a record for each neighbour."""
+    rows = scratch.neighbours[thread][_RECORDS:]
+    agents = rows.reshape(rows.size)[: nearby.neighbours * _RECORD_SIZE].view(_NEIGHBOUR)
     for j in range(len(agents)):
         other = agents[j]
         other.dx, other.dy, other.reach = nearby.dx[j], nearby.dy[j], nearby.reach[j]
@@ -215,6 +239,7 @@ def with_agents(nearby: Nearby) -> Nearby:
         heading = nearby.headings[nearby.rows[j]]
         other.preferred_vx, other.preferred_vy = heading.preferred_vx, heading.preferred_vy
         other.way_left = heading.way_left
+        other.row, other.id = nearby.rows[j], inputs.identities[nearby.rows[j]].id
     return Nearby(agents, *nearby[1:])
 
 

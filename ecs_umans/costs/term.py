@@ -5,43 +5,28 @@ stands for the cost |x − y|² / 2dt around the velocity y = v + F/m·dt that i
 its gradient at v is −F/m. A gradient with no cost of its own stands for the same bowl.
 """
 
-import inspect
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_umans.compiled.arrays import LANES, Buffer, Doubles, Indices, Records
 from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.compiled.workers import Block, Workers
+from ecs_umans.compiled.workers import Block
 from ecs_umans.components import Kinematics
+from ecs_umans.costs.calling import FormulaCaller
 from ecs_umans.costs.cost_function import SPARE_ROWS, CostFunction, HalfPlanes, forms_of
-from ecs_umans.costs.formula_errors import formula_error
 from ecs_umans.costs.loops import (
     CandidateTable,
-    Loop,
     cost_loop,
     half_plane_loop,
     vector_loop,
 )
-from ecs_umans.costs.perception import Scratch, StepInputs, TermSettings
+from ecs_umans.costs.perception import PolicyBatch, StepInputs
 from ecs_umans.ecs import Columns
-from ecs_umans.ecs.table import NO_ROW
-from ecs_umans.errors import RunError
-from ecs_umans.user_code.locations import is_built_in
 
 _PROBE_STEP = 0.1  # m/s to either side, for a numerical gradient
 _RIGHT, _LEFT, _UP, _DOWN = range(4)
 _FORBIDDEN_SURCHARGE = 1.0
-
-
-class PolicyBatch(NamedTuple):
-    """The agents that follow one policy in this step, and the means to evaluate their costs."""
-
-    inputs: StepInputs
-    rows: Indices
-    scratch: Scratch
-    workers: Workers
 
 
 class CandidateMemory:
@@ -56,68 +41,61 @@ class CandidateMemory:
 class Term:
     def __init__(self, function: CostFunction, relaxation_time: float, random_purpose: int) -> None:
         self.function = function
-        self._model: Any = type(function)
-        self._forms = forms_of(self._model)
-        self._settings = TermSettings(
-            function.compiled_self(),
-            function.range,
-            function.obstacles,
-            relaxation_time,
-            random_purpose,
-        )
+        self.weight = 1.0 if isinstance(function.coeff, str) else function.coeff
+        """Its coefficient. One that is bound to a field is part of its costs and gradients."""
+        self._forms = forms_of(type(function))
+        self._caller = FormulaCaller(function, relaxation_time, random_purpose)
+        self._has_own_weights = isinstance(function.coeff, str)
         self._vectors = Buffer(np.float64)
         self._own_costs = Buffer(np.float64)
         self._spare = Buffer(np.float32)
         self._probes = CandidateMemory()
 
     def add_costs(self, batch: PolicyBatch, weight: float, table: CandidateTable) -> None:
-        inputs, rows, _, workers = batch
+        if not self._has_own_weights:
+            self._add_costs(batch, weight, table)
+            return
+        self._add_costs(batch, 1.0, own := table._replace(cost=np.zeros_like(table.cost)))
+        weights = weight * self._caller.coefficients(batch)
+        is_forbidden = own.cost == math.inf
+        table.cost[...] += weights * np.where(is_forbidden, 0, own.cost)
+        table.cost[is_forbidden & (weights != 0)] = math.inf
+
+    def gradients(self, batch: PolicyBatch) -> Doubles:
+        """Each agent's gradient at its current velocity, without the `weight`."""
+        vectors = self._gradients(batch)
+        if self._has_own_weights:
+            vectors *= self._caller.coefficients(batch)
+        return vectors
+
+    def find_half_planes(self, batch: PolicyBatch, planes: HalfPlanes, spans: Records) -> None:
+        self._caller.call(half_plane_loop, "half_planes", batch, planes, spans)
+
+    def _add_costs(self, batch: PolicyBatch, weight: float, table: CandidateTable) -> None:
+        inputs, rows, workers = batch.inputs, batch.rows, batch.workers
         candidates = table.cost.shape[1]
         if "cost" in self._forms:
             own = self._own_costs.shaped(workers.threads, candidates)
             spare = self._spare.shaped(workers.threads, SPARE_ROWS, candidates)
-            self._run(cost_loop(self._model), batch, weight, table, own, spare)
+            self._caller.call(cost_loop, "cost", batch, weight, table, own, spare)
         else:
-            gradients = self.gradients(batch)
+            gradients = self._gradients(batch)
             workers.run(_add_bowl_costs, len(rows), inputs, rows, gradients, weight, table)
 
-    def gradients(self, batch: PolicyBatch) -> Doubles:
-        """Each agent's gradient at its current velocity, without the coefficient."""
-        inputs, rows, _, workers = batch
+    def _gradients(self, batch: PolicyBatch) -> Doubles:
+        inputs, rows = batch.inputs, batch.rows
         vectors = self._vectors.shaped(len(rows), 2)
-        if "force" in self._forms or "gradient" in self._forms:
-            self._run(vector_loop(self._model), batch, vectors)
-            if "force" in self._forms:
-                workers.call(_forces_to_gradients, inputs.kinematics, rows, vectors)
+        if "force" in self._forms:
+            self._caller.call(vector_loop, "force", batch, vectors)
+            batch.workers.call(_forces_to_gradients, inputs.kinematics, rows, vectors)
+        elif "gradient" in self._forms:
+            self._caller.call(vector_loop, "gradient", batch, vectors)
         else:
             probes = self._probes.sized(len(rows), LANES)
             _place_probes(inputs.kinematics, rows, probes)
-            self.add_costs(batch, 1.0, probes)
+            self._add_costs(batch, 1.0, probes)
             _central_differences(probes.cost, vectors)
         return vectors
-
-    def find_half_planes(self, batch: PolicyBatch, planes: HalfPlanes, spans: Records) -> None:
-        self._run(half_plane_loop(self._model), batch, planes, spans)
-
-    def _run(self, loop: Loop, batch: PolicyBatch, *arguments: Any) -> None:
-        inputs, rows, scratch, workers = batch
-        arguments = inputs, rows, scratch, self._settings, *arguments
-        if workers.uncompiled and not is_built_in(self._model):
-            with np.errstate(all="ignore"):  # as in compiled code
-                row = inspect.unwrap(loop)(Block(0, len(rows), 0), *arguments)
-        else:
-            try:
-                row = max(workers.run(loop, len(rows), *arguments))
-            except Exception as error:
-                if is_built_in(self._model):
-                    raise
-                raise formula_error(self._model, inputs.step, error) from None
-        if row != NO_ROW:
-            raise RunError(
-                f"{self._model.__name__} gave no usable number for agent "
-                f"{inputs.identities[row].id} in step {inputs.step}; look for a division by 0, "
-                "such as by the speed of an agent at rest, or the root of a negative number"
-            )
 
 
 @kernel

@@ -27,6 +27,7 @@ from ecs_umans.limits import LARGEST_NUMBER
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _INTEGER = re.compile(r"([+-]?\d{1,30})(\.0*)?", re.ASCII)
 _UNUSUAL_IN_NUMBERS = re.compile(r"[^0-9eE.+-]")
+_FIELD = re.compile(r"[^\W\d]\w*\.[^\W\d]\w*")
 _DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,\d+", re.ASCII)
 
 
@@ -88,6 +89,10 @@ class Attribute:
     above: float | None = None
     at_least: float = -LARGEST_NUMBER
     at_most: float = LARGEST_NUMBER
+    may_be_bound: bool = False
+    """Whether the name of a component's field, such as "Temper.gap", may stand for its value."""
+    drawn_as: "type[Value] | None" = None
+    """The type of a distribution, such as "normal(2, 0.3)", if one may stand for its value."""
 
     @property
     def required(self) -> bool:
@@ -103,6 +108,10 @@ class Attribute:
         text = text.strip()
         if not text:
             raise InputError("is empty; fill it in" + ("" if self.required else " or leave it out"))
+        if self.may_be_bound and _FIELD.fullmatch(text):
+            return text
+        if self.drawn_as and "(" in text:
+            return self.drawn_as.coerce(text)
         if self.kind is bool:
             return _parse_bool(text)
         if self.kind is not float and self.kind is not int:
@@ -130,6 +139,10 @@ class Attribute:
         """`value` as this attribute's own type. Raises InputError with a hint."""
         if value is None and self.default is None:
             return None
+        if self.may_be_bound and _FIELD.fullmatch(str(value)):
+            return str(value)
+        if self.drawn_as and isinstance(value, self.drawn_as):
+            return value
         if self.kind is str:
             return self._check_text(value)
         if self.kind is bool:
@@ -142,6 +155,8 @@ class Attribute:
 
     def format(self, value: Any) -> str:
         """The text that `parse` turns back into exactly `value`."""
+        if isinstance(value, str | Value):
+            return str(value)
         if self.kind is bool:
             return "true" if value else "false"
         return repr(value).removesuffix(".0") if self.kind is float else str(value)
@@ -208,6 +223,7 @@ class HasAttributes:
     """A dataclass that checks its attributes when it is made."""
 
     _attributes: ClassVar[Mapping[str, Attribute]] = {}
+    _takes_bindings: ClassVar[bool] = False
 
     @classmethod
     def _declare(cls, *, frozen: bool) -> None:
@@ -283,5 +299,6 @@ def described(cls: type, name: str, field: "dataclasses.Field[Any]") -> Attribut
         kind=str if choices else hint,
         default=field.default,
         choices=choices,
+        may_be_bound=getattr(cls, "_takes_bindings", False) and hint in (float, int, bool),
         **details | {"xml": details["xml"] or name},
     )

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Mapping
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.user_code.loading import load_installed_plugins
@@ -11,7 +11,14 @@ from ecs_umans.user_code.locations import is_built_in
 Base = TypeVar("Base")
 
 
+# Users had these names before they were built in, so a user's class goes first.
+_SHARED_NAMES = ("walking", "sph", "contactforces_helbing")
+
+
 class Registry(Generic[Base]):
+    replacements: ClassVar[int] = 0
+    """How often any class has been defined again, so that a run can notice it at a glance."""
+
     def __init__(self, noun: str, shipped_in: str | None = None) -> None:
         """`shipped_in` is the module that defines the built-in ones."""
         self._noun, self._shipped_in = noun, shipped_in
@@ -21,12 +28,18 @@ class Registry(Generic[Base]):
         """A user's class replaces an earlier one of theirs, as it must in a notebook."""
         name = name or kind.__name__
         _, earlier = self._by_lower_case.get(name.lower(), ("", None))
-        if earlier and is_built_in(earlier):
+        if earlier and name.lower() in _SHARED_NAMES and is_built_in(kind):
+            return
+        if earlier and is_built_in(earlier) and name.lower() not in _SHARED_NAMES:
             raise InputError(
                 f"{earlier.__name__} is a built-in {self._noun}; give yours another name, such as "
                 f"My{earlier.__name__}"
             )
         self._by_lower_case[name.lower()] = name, kind
+        Registry.replacements += earlier is not None
+
+    def latest(self, name: str) -> type[Base] | None:
+        return self._by_lower_case.get(name.lower(), ("", None))[1]
 
     def classes(self) -> dict[str, type[Base]]:
         if self._shipped_in:

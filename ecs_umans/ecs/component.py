@@ -7,6 +7,7 @@ memory for all entities at once.
 
 import inspect
 import numbers
+import sys
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform, overload
 
 import numpy as np
@@ -14,7 +15,9 @@ from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import record_type
 from ecs_umans.declarations.attributes import Attribute
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.declarations.registry import Registry
+from ecs_umans.ecs.definitions import Definition
 from ecs_umans.errors import InputError
 from ecs_umans.user_code.locations import is_built_in
 
@@ -39,31 +42,51 @@ class LooseValues(dict[str, Any]):
         self[field] = value
 
 
-def _field(name: str) -> property:
-    return property(
-        lambda self: self._storage.read(self._entity, name),
-        lambda self, value: self._storage.write(self._entity, name, value),
-    )
+class _Field(property):
+    """As text it is "Temper.gap", so a setting can be bound to `Temper.gap` itself."""
+
+    def __init__(self, owner: str, name: str) -> None:
+        super().__init__(
+            lambda view: view._storage.read(view._entity, name),
+            lambda view, value: view._storage.write(view._entity, name, value),
+        )
+        self._text = f"{owner}.{name}"
+
+    def __repr__(self) -> str:
+        return self._text
 
 
-class _WithoutDict(type):
-    """Gives every component empty `__slots__`: views stay small, and a mistyped field raises."""
+class _ComponentType(type):
+    """Gives every component empty `__slots__`: views stay small, and a mistyped field raises.
 
-    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> "_WithoutDict":
-        return super().__new__(cls, name, bases, {"__slots__": (), **body})
+    A notebook's cell that is run again unchanged gets the same class, so agents keep their values.
+    """
+
+    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
+        earlier = _BY_NAME.latest(name)
+        kind: Any = super().__new__(cls, name, bases, {"__slots__": (), **body})
+        kind._definition = Definition.of(kind, body, sys._getframe(1))
+        if earlier and kind._definition.repeats(earlier._definition):
+            _BY_NAME.add(earlier)
+            return earlier
+        return kind
 
 
 @dataclass_transform()
-class Component(metaclass=_WithoutDict):
+class Component(metaclass=_ComponentType):
     """Subclass it like a dataclass, with float, int and bool fields.
 
     >>> class Energy(Component):
     ...     level: float = 1.0
+
+    For an `AgentSpec` or a `Source`, a float may be a distribution, as in
+    `Energy(level="uniform(0.5, 1)")`. Each agent draws its own value as it appears.
     """
 
     __slots__ = ("_entity", "_storage")
     dtype: ClassVar[np.dtype[Any]]
     defaults: ClassVar[dict[str, Any]] = {}
+    _definition: ClassVar[Definition]
 
     def __init_subclass__(cls) -> None:
         if not is_built_in(cls):
@@ -81,7 +104,7 @@ class Component(metaclass=_WithoutDict):
                     "use a plain dataclass for other values"
                 )
             cls.defaults[name] = kind(vars(cls).get(name, 0))
-            setattr(cls, name, _field(name))
+            setattr(cls, name, _Field(cls.__name__, name))
         cls.dtype = record_type(
             **{name: _COLUMN_TYPES[type(value)] for name, value in cls.defaults.items()}
         )
@@ -92,12 +115,8 @@ class Component(metaclass=_WithoutDict):
         if len(values) > len(self.defaults):
             raise TypeError(f"{type(self).__name__} has only the fields {', '.join(self.defaults)}")
         for name, value in (*zip(self.defaults, values, strict=False), *named.items()):
-            setattr(self, name, value)
-            if not isinstance(value, numbers.Real | np.bool_) or (
-                type(self.defaults[name]) is not float and value != type(self.defaults[name])(value)
-            ):
-                kind = type(self.defaults[name]).__name__
-                raise InputError(f"{type(self).__name__}.{name} must be a {kind}, not {value!r}")
+            setattr(self, name, value)  # which refuses an unknown field
+            setattr(self, name, _checked_value(type(self), name, value))
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and values_of(other) == values_of(self)
@@ -107,19 +126,51 @@ class Component(metaclass=_WithoutDict):
         return f"{type(self).__name__}({fields})"
 
 
+def _checked_value(owner: type[Component], field: str, value: Any) -> Any:
+    kind, label = type(owner.defaults[field]), f"{owner.__name__}.{field}"
+    if kind is float and isinstance(value, str | Distribution) and "(" in str(value):
+        try:
+            return Distribution.coerce(value)
+        except InputError as error:
+            raise InputError(f"{label}={value!r} {error}") from None
+    if not isinstance(value, numbers.Real | np.bool_) or (
+        kind is not float and value != kind(value)
+    ):
+        hint = "; only a float can be drawn from a distribution" * ("(" in str(value))
+        raise InputError(f"{label} must be a {kind.__name__}, not {value!r}{hint}")
+    return value
+
+
+def drawn_fields(component: Component) -> dict[str, Distribution]:
+    return {f: v for f, v in values_of(component).items() if isinstance(v, Distribution)}
+
+
 def values_of(component: Component) -> dict[str, Any]:
     return {field: getattr(component, field) for field in component.defaults}
 
 
 def field_attributes(kind: type[Component]) -> dict[str, Attribute]:
     """How each field is read from text."""
-    fields = kind.defaults.items()
-    return {name: Attribute(name=name, xml=name, kind=type(v), default=v) for name, v in fields}
+    return {
+        name: Attribute(
+            name=name,
+            xml=name,
+            kind=type(v),
+            default=v,
+            drawn_as=Distribution if type(v) is float else None,
+        )
+        for name, v in kind.defaults.items()
+    }
 
 
 def own_components() -> dict[str, type[Component]]:
     """The users' components, which a scenario can give to its agents."""
     return _BY_NAME.classes()
+
+
+def all_components() -> dict[str, type[Component]]:
+    built_in = {each.__name__: each for each in Component.__subclasses__() if is_built_in(each)}
+    return built_in | own_components()
 
 
 def as_components(components: Any) -> tuple[Component, ...]:
@@ -133,10 +184,13 @@ def as_components(components: Any) -> tuple[Component, ...]:
         )
     if len(set(map(type, listed))) < len(listed):
         raise InputError("an agent takes only one component of each class")
-    return tuple(
-        type(each)(**{f: type(each.defaults[f])(v) for f, v in values_of(each).items()})
-        for each in listed
-    )
+    return tuple(map(_plain_copy, listed))
+
+
+def _plain_copy(component: Component) -> Component:
+    values, drawn = values_of(component), drawn_fields(component)
+    plain = {f: type(component.defaults[f])(v) for f, v in values.items() if f not in drawn}
+    return type(component)(**plain, **drawn)
 
 
 C_co = TypeVar("C_co", bound=Component, covariant=True)

@@ -7,6 +7,7 @@ Kind = TypeVar("Kind", bound=type)
 
 OF_ONE_STEP: set[type] = set()
 LAST_READER: dict[type, str] = {}
+REMADE_FIELDS: dict[type, tuple[tuple[str, ...], str, str]] = {}
 
 
 def lasts_one_step(resource: Kind) -> Kind:
@@ -20,6 +21,16 @@ def used_by(system: str) -> Callable[[Kind], Kind]:
 
     def note(kind: Kind) -> Kind:
         LAST_READER[kind] = system
+        return kind
+
+    return note
+
+
+def remade(*fields: str, between: tuple[str, str]) -> Callable[[Kind], Kind]:
+    """The same field by field, for `--strict`: one system sets these, and a later one uses them."""
+
+    def note(kind: Kind) -> Kind:
+        REMADE_FIELDS[kind] = fields, *between
         return kind
 
     return note

@@ -81,7 +81,10 @@ class Schedule:
         _refuse_unless_runnable(system)
         name = name or type(system).__name__
         if name in self._entries and not self._entries[name].is_removed:
-            raise InputError(f"there is a system called {name} already; give this one a name=")
+            raise InputError(
+                f"there is a system called {name} already; give this one a name=, or put it in "
+                "the other's place with replace_system"
+            )
         own = self.entry_for(system, name)
         self.put_last(
             replace(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Buffer, Integers, Mask, Records
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.ecs.component import Component, LooseValues, values_of
+from ecs_umans.ecs.component import Component, LooseValues, drawn_fields, values_of
 from ecs_umans.errors import InputError
 
 NO_ROW = -1
@@ -28,6 +28,8 @@ class EntityTable:
         self.count = 0
         self.version = 0
         """Rises whenever rows come, go or move."""
+        self.revision = 0
+        """Rises then too, and whenever a component comes or goes."""
         self.highest_entity = 0
         self.stores: dict[type[Component], ComponentStore] = {}
         self._entities: Integers = np.empty(0, np.int64)
@@ -53,6 +55,7 @@ class EntityTable:
         if not (isinstance(kind, type) and issubclass(kind, Component)):
             raise InputError(f"{kind!r} has no columns; pass a subclass of Component")
         if kind not in self.stores:
+            self._refuse_second_definition(kind)
             self.stores[kind] = ComponentStore(kind, self, capacity=len(self._entities))
         return self.stores[kind]
 
@@ -61,12 +64,15 @@ class EntityTable:
         if not isinstance(kind, type):
             raise InputError(f"{kind!r} is no type of component; pass its class")
         if kind not in self._mask_numbers:
+            self._refuse_second_definition(kind)
             self._mask_numbers[kind] = len(self._mask_numbers)
             self._masks = np.pad(self._masks, ((0, 1), (0, 0)))
+            self.revision += 1
         return self._masks[self._mask_numbers[kind], : self.count]
 
     def mark(self, rows: int | Integers, kind: type, *, is_present: bool) -> None:
         self.presence(kind)[rows] = is_present
+        self.revision += 1
         self._answers.clear()
 
     def matching(self, query: Query) -> Integers:
@@ -117,12 +123,24 @@ class EntityTable:
         _index_rows(self.entities, self._row_of)
         self._rows_have_changed(self.count)
 
+    def _refuse_second_definition(self, kind: type) -> None:
+        """It would get columns of its own, and silently read as its defaults."""
+        for other in (*self.stores, *self._mask_numbers) if issubclass(kind, Component) else ():
+            is_rival = other is not kind and issubclass(other, Component)
+            if is_rival and kind._definition.replaces(other._definition):  # type: ignore[attr-defined]
+                raise InputError(
+                    f"{kind.__name__} has been defined again, with changes, and this simulation "
+                    "has met the other version; run the code that uses it again too, and make a "
+                    "new simulation"
+                )
+
     def _arrays(self) -> list[NDArray[Any]]:
         return [self._entities, *(store.memory for store in self.stores.values())]
 
     def _rows_have_changed(self, count: int) -> None:
         self.count = count
         self.version += 1
+        self.revision += 1
         self._answers.clear()
         for store in self.stores.values():
             store.columns = store.memory[:count]
@@ -142,6 +160,11 @@ class ComponentStore:
     def adopt(self, entity: int, component: Component) -> Component:
         """Copy a component's values into the entity's row. Returns a view of that row: the
         component itself, unless it is another entity's."""
+        for field in drawn_fields(component):
+            raise InputError(
+                f"{self.kind.__name__}.{field} is a distribution, which is drawn only as an agent "
+                "appears; attach a number, or give it to the agent's AgentSpec or Source"
+            )
         self.memory[self._row(entity)] = tuple(values_of(component).values())
         if isinstance(component._storage, LooseValues):
             component._entity, component._storage = entity, self

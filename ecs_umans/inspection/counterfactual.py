@@ -11,8 +11,9 @@ import numpy as np
 from ecs_umans.compiled.arrays import LANES, Doubles, Floats, padded
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.costs.optimisers.selection import optimiser_for
-from ecs_umans.costs.perception import ScratchMemory, StepInputs
-from ecs_umans.costs.term import CandidateMemory, PolicyBatch
+from ecs_umans.costs.perception import PolicyBatch, ScratchMemory, StepInputs
+from ecs_umans.costs.term import CandidateMemory
+from ecs_umans.ecs import World
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.neighbours.neighbour_lists import edge_slice, patch_slice
 from ecs_umans.specs.policy import PolicySpec
@@ -21,15 +22,13 @@ from ecs_umans.specs.policy import PolicySpec
 class Counterfactual:
     """The things in range are numbered: first the neighbours, then the edges."""
 
-    def __init__(
-        self, inputs: StepInputs, row: int, policy: PolicySpec, *, uncompiled: bool
-    ) -> None:
+    def __init__(self, world: World, inputs: StepInputs, row: int, policy: PolicySpec) -> None:
         self.optimiser = optimiser_for(policy, inputs.delta_time)
-        self._inputs, self._row = inputs, row
+        self._world, self._inputs, self._row = world, inputs, row
         # Every row stays where it is, since a cost function may look up a neighbour's.
         self._kinematics = cast(Any, inputs.kinematics).copy()
         self._senses = inputs.neighbourhood.senses.copy()
-        self._workers = Workers(1, uncompiled=uncompiled)
+        self._workers = Workers(1, uncompiled=world.resource(Workers).uncompiled)
         around = inputs.neighbourhood
         self._scratch = ScratchMemory().sized(1, around.most_neighbours, around.most_edges)
         self._patches = around.patches[patch_slice(around.senses[row])]
@@ -55,7 +54,7 @@ class Counterfactual:
         table.vx[0], table.vy[0] = (np.resize(each, padded(len(vx))) for each in (vx, vy))
         for term in self.optimiser.terms:
             table.cost.fill(0)
-            term.add_costs(batch, term.function.coeff, table)
+            term.add_costs(batch, term.weight, table)
             yield table.cost[0, : len(vx)].copy()
 
     def gradients(self) -> Iterator[Doubles]:
@@ -79,4 +78,7 @@ class Counterfactual:
             senses=self._senses, patches=patches, edge_lists=edges
         )
         changed = inputs._replace(kinematics=self._kinematics, neighbourhood=around)
-        return PolicyBatch(changed, np.array([row], np.uint32), self._scratch, self._workers)
+        rows = np.array([row], np.uint32)
+        return PolicyBatch(
+            changed, rows, self._scratch, self._workers, self._world, is_what_if=True
+        )

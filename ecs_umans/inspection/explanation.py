@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles
-from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.costs import SampledCosts
 from ecs_umans.costs.optimisers.gradient import GradientDescent
@@ -126,9 +125,7 @@ def _decision(sim: Simulation, row: int) -> dict[str, Any]:
         agent_id = inputs.identities[row].id
         raise InputError(f"agent {agent_id} has no Policy, so it decides nothing; try trace")
     policy = world.resource(Policies).specs[sense.policy_index]
-    counterfactual = Counterfactual(
-        inputs, row, policy, uncompiled=world.resource(Workers).uncompiled
-    )
+    counterfactual = Counterfactual(world, inputs, row, policy)
     costs = decisions.costs.get(policy.id)
     is_walking = costs is not None and row in costs.rows
     preferred = _plain(heading.preferred_vx, heading.preferred_vy)

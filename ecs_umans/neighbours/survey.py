@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from ecs_umans.compiled.arrays import Buffer, Doubles, Integers, Mask, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers, largest
@@ -44,14 +46,19 @@ class Surveyor:
         agents: "AgentColumns",
         policy_ids: Integers,
         ranges: Doubles,
+        own_ranges: Doubles | None,
         torus: Torus,
         workers: Workers,
     ) -> Survey:
+        """`ranges` has an item for each policy, and `own_ranges` one for each row."""
         count = len(agents[0])
         senses, bodies = self._senses.shaped(count), self._bodies.shaped(count)
         bad_row, largest_range, largest_radius = largest(
             workers.run(_survey, count, *agents, policy_ids, ranges, torus, senses, bodies)
         )
+        if own_ranges is not None:
+            senses["range"] = np.maximum(senses["range"], own_ranges)
+            largest_range = max(largest_range, float(own_ranges.max(initial=0)))
         reach = max(largest_range, 2 * largest_radius, SHORTEST_REACH)
         if torus.width and bad_row == NO_ROW:
             bodies = with_images(bodies, torus, reach, self._images)

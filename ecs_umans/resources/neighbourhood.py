@@ -19,7 +19,7 @@ from ecs_umans.neighbours.queries import NearestWalls, Pairs
 from ecs_umans.neighbours.search import Search, Searcher
 from ecs_umans.resources.walls import Walls
 
-_RADIUS = Attribute(name="radius", xml="", kind=float, at_least=0)
+RADIUS = Attribute(name="radius", xml="", kind=float, at_least=0)
 
 
 class Neighbourhood:
@@ -47,7 +47,7 @@ class Neighbourhood:
         there once for each way round that is short enough. With `see_through_walls=False`, a pair
         with a wall between the two is left out.
         """
-        radius = checked(_RADIUS, radius, "pairs")
+        radius = checked(RADIUS, radius, "pairs")
         return queries.pairs_of(self.search(radius, bool(see_through_walls)), self._workers)
 
     def nearest_walls(self) -> NearestWalls:

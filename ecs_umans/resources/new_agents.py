@@ -1,5 +1,6 @@
 """From agents' settings to entities with components."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,8 +11,9 @@ from ecs_umans.compiled.arrays import Records
 from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
 from ecs_umans.components.trip import Trip
 from ecs_umans.ecs import Component, World
-from ecs_umans.ecs.component import values_of
+from ecs_umans.ecs.component import drawn_fields, values_of
 from ecs_umans.resources.events import Events
+from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.specs.agent_table import AgentTable
 
@@ -36,21 +38,32 @@ def spawn(world: World, agents: AgentTable) -> None:
         world.attach(entities[index], Colour(*rows[["red", "green", "blue"]][index].item()))
     if agents.extras:
         for agent_id, entity in zip(rows["id"].tolist(), entities, strict=True):
-            _attach_extras(world, entity, **agents.extras.get(agent_id, {}))
+            _attach_extras(world, entity, agent_id, **agents.extras.get(agent_id, {}))
     world.resource(Events).newcomers.append(rows["id"].copy())
 
 
 def _attach_extras(
     world: World,
     entity: int,
+    agent_id: int,
     components: Sequence[Component] = (),
     journey: str | None = None,
     reaction_time: float = 0.0,
 ) -> None:
     for component in components:
-        world.attach(entity, type(component)(**values_of(component)))
+        world.attach(entity, _own_copy(component, world.resource(Seed).value, agent_id))
     if journey is not None:
         world.attach(entity, Trip(journey, reaction_time))
+
+
+def _own_copy(component: Component, seed: int, agent_id: int) -> Component:
+    """Each field has random numbers of its own, so drawing one more changes no other."""
+    values = values_of(component)
+    for field, distribution in drawn_fields(component).items():
+        purpose = zlib.crc32(f"{type(component).__name__}.{field}".encode())
+        share = np.random.default_rng([seed, agent_id, purpose]).random()
+        values[field] = distribution.quantile(share)
+    return type(component)(**values)
 
 
 def _components_of(rows: Records) -> dict[type[Component], dict[str, NDArray[Any]]]:

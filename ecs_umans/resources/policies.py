@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.costs.body import Build, passing_radius
+from ecs_umans.ecs.bindings import bindings_of
 from ecs_umans.errors import InputError
 from ecs_umans.specs.policy import PolicySpec, no_such_policy
 
@@ -50,6 +51,12 @@ class Policies:
         self.specs = sorted(specs, key=lambda spec: spec.id)
         self.ids = np.array([spec.id for spec in self.specs], np.int64)
         self.ranges = np.array([spec.range for spec in self.specs], np.float64)
+        self.bound_ranges = [
+            (spec.id, bindings_of(function)["range"])
+            for spec in self.specs
+            for function in spec.active_cost_functions
+            if isinstance(function.range, str)
+        ]
         self.see_through_walls = np.array([spec.see_through_walls for spec in self.specs], np.bool_)
         self.builds = {spec.id: spec.body_build for spec in self.specs}
         self.build_table = np.array([*self.builds.values()], np.float64).reshape(

@@ -11,7 +11,7 @@ from ecs_umans.compiled.random import random_key, uniform_pair
 from ecs_umans.components import Identity
 from ecs_umans.ecs import Clock, Columns, World
 
-_FIRST_PURPOSE = 2**32  # the cost functions have the small ones
+FIRST_PURPOSE = 2**32  # the cost functions have the small ones
 
 
 class Seed(NamedTuple):
@@ -25,7 +25,7 @@ def random_numbers(world: World, purpose: str, *, step: int | None = None) -> Do
     which is the current one unless given."""
     numbers = np.empty(len(world))
     step = world.resource(Clock).step if step is None else step
-    code = _FIRST_PURPOSE + zlib.crc32(purpose.encode())
+    code = FIRST_PURPOSE + zlib.crc32(purpose.encode())
     _draw(world.columns(Identity), world.resource(Seed).value, step, code, numbers)
     return numbers
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_umans.declarations.attributes import Attribute, attributes_of
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import field_attributes, values_of
 from ecs_umans.ecs.plugin import Plugin
@@ -21,7 +22,6 @@ from ecs_umans.scenario.former_paths import with_the_model_named_by
 from ecs_umans.scenario.reader import with_policies
 from ecs_umans.specs.agent import COORDINATES, POLICY_ID, AgentSpec
 from ecs_umans.specs.agent_table import GROUPS, AgentTable
-from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.scenario import Scenario, scene_of
 from ecs_umans.specs.shipped_plugins import as_fields
 
@@ -170,7 +170,9 @@ def _of_listed_agents(agents: AgentTable, agent_id: int | None) -> Iterator[tupl
         each for owner in owners for each in agents.extras.get(owner, {}).get("components", ())
     )
     for kind, component in {type(each): each for each in owned}.items():
-        yield from _of(component, [f"{prefix}{kind.__name__}."], ("agents", agent_id, kind))
+        yield from _of_component(
+            component, [f"{prefix}{kind.__name__}."], ("agents", agent_id, kind)
+        )
 
 
 def _of_plugins(plugins: Sequence[Plugin]) -> Iterator[tuple[str, Slot]]:
@@ -212,7 +214,15 @@ def _of_spec(spec: Spec, prefixes: Sequence[str], route: Route) -> Iterator[tupl
     for inner in (each for each in child_lists(type(spec)) if each.kind is Component):
         for place, component in enumerate(getattr(spec, inner.name)):
             named = [f"{each}{type(component).__name__}." for each in prefixes]
-            yield from _of(component, named, (*route, inner.name, place))
+            yield from _of_component(component, named, (*route, inner.name, place))
+
+
+def _of_component(
+    component: Component, prefixes: Sequence[str], route: Route
+) -> Iterator[tuple[str, Slot]]:
+    for prefix, slot in _of(component, prefixes, route):
+        yield prefix, slot
+        yield from _of_distribution(f"{prefix}{slot.declared.xml}.", slot)
 
 
 def _spec_lists(spec: Spec) -> list[ChildList]:

@@ -7,11 +7,11 @@ from typing import Literal, cast
 import shapely
 
 from ecs_umans.declarations.attributes import Numbers, Words, attribute
+from ecs_umans.declarations.distributions import Duration
 from ecs_umans.ecs.spec import Spec, children
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Area, Line, Point
-from ecs_umans.specs.distributions import Duration
 
 
 class Place(Spec):

@@ -8,6 +8,7 @@ from ecs_umans.costs.body import Build
 from ecs_umans.costs.cost_function import CostFunction, forms_of
 from ecs_umans.costs.optimisers.optimiser import OWN_OPTIMISERS
 from ecs_umans.declarations.attributes import Attribute, Declared, Value, attribute
+from ecs_umans.ecs.bindings import unbound
 from ecs_umans.errors import InputError
 from ecs_umans.limits import MOST_CANDIDATES
 
@@ -105,13 +106,14 @@ class PolicySpec(Declared):
     @property
     def body_build(self) -> Build:
         """That of the first cost function that has one of its own."""
-        builds = (function.body_build() for function in self.active_cost_functions)
+        builds = (unbound(function).body_build() for function in self.active_cost_functions)
         return next((each for each in builds if each != Build()), Build())
 
     @property
     def range(self) -> float:
-        """How far an agent with this policy has to look."""
-        return max((function.range for function in self.active_cost_functions), default=0.0)
+        """How far an agent with this policy has to look, unless a range that is bound is longer."""
+        ranges = (function.range for function in self.active_cost_functions)
+        return max((each for each in ranges if not isinstance(each, str)), default=0.0)
 
 
 def no_such_policy(policy_id: int, known_ids: Iterable[int]) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ecs_umans.declarations.attributes import Numbers, Words, attribute
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs.spec import Spec
 from ecs_umans.errors import InputError, suggest
-from ecs_umans.specs.distributions import Distribution
 
 TRAITS = {"radius": "rad", "preferred_speed": "pref_speed", "reaction_time": "reaction_time"}
 """What is drawn for each person, by its name in Python and in files."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ecs_umans.declarations.attributes import attribute, attributes_of
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.ecs.spec import Spec, children
@@ -14,7 +15,6 @@ from ecs_umans.geometry.shapes import Area, Point
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.limits import MOST_AGENTS
 from ecs_umans.specs.agent import AgentSpec
-from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.policy import no_such_policy
 from ecs_umans.specs.population import (
     SHIPPED,

@@ -14,11 +14,11 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.declarations.attributes import Attribute, checked
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.errors import InputError, RunError, suggest, warn_once
 from ecs_umans.measurement import open_stored
 from ecs_umans.scenario import save_policies, save_scenario
 from ecs_umans.scenario.parameters import Slot, slots_at, with_settings
-from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.studies.designs import Range, Variant, is_whole
 from ecs_umans.studies.episodes import FEWEST_EPISODES, cut_into_episodes, replay_episodes

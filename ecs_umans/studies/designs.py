@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ecs_umans.declarations.attributes import Attribute, checked
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.errors import InputError
 from ecs_umans.limits import MOST_RUNS
 from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at
-from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.scenario import Scenario
 
 Variant = dict[str, Any]

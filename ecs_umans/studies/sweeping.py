@@ -6,12 +6,12 @@ from os import PathLike
 from typing import Any, Unpack
 
 from ecs_umans.declarations.attributes import Attribute, checked
+from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.errors import InputError, warn_once
 from ecs_umans.limits import MOST_RUNS
 from ecs_umans.processors.plan import check_outputs
 from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at, with_settings
 from ecs_umans.simulation import SEED
-from ecs_umans.specs.distributions import Distribution
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.worlds import space_of

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import sysconfig
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
 
@@ -14,7 +15,7 @@ _NOT_THE_USERS: tuple[Path | str, ...] = (
 )
 
 
-def is_built_in(kind: type) -> bool:
+def is_built_in(kind: type | Callable[..., object]) -> bool:
     return str(kind.__module__).partition(".")[0] == "ecs_umans"
 
 

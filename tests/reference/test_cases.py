@@ -10,8 +10,8 @@ from ecs_umans import Simulation, load_scenario
 from ecs_umans.compiled.arrays import LANES
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Identity, Kinematics
-from ecs_umans.costs.perception import ScratchMemory
-from ecs_umans.costs.term import CandidateMemory, PolicyBatch
+from ecs_umans.costs.perception import PolicyBatch, ScratchMemory
+from ecs_umans.costs.term import CandidateMemory
 from ecs_umans.systems import Decisions
 
 from support import Probe, example
@@ -42,7 +42,7 @@ def policy_costs(world, wanted):
     table = CandidateMemory().sized(len(rows), LANES)
     table.vx[:], table.vy[:], table.cost[:] = wanted["vx"][:, None], wanted["vy"][:, None], 0
     for term in decisions.optimisers[0].terms:
-        term.add_costs(batch, term.function.coeff, table)
+        term.add_costs(batch, term.weight, table)
     return table.cost[:, 0].copy()
 
 

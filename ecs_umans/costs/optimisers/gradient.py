@@ -1,6 +1,6 @@
 """Accelerate down the slope of the costs: a = −Σ coeff·∇C(v)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +10,7 @@ from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Kinematics
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser
-from ecs_umans.costs.perception import StepInputs
-from ecs_umans.costs.term import PolicyBatch
+from ecs_umans.costs.perception import PolicyBatch, StepInputs
 from ecs_umans.ecs import Columns
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ class GradientCosts(Costs):
 class GradientDescent(Optimiser[GradientCosts]):
     def __init__(self, policy: "PolicySpec", delta_time: float) -> None:
         super().__init__(policy, delta_time)
-        self.weights = [term.function.coeff for term in self.terms]
+        self.weights = [term.weight for term in self.terms]
         self.step_size = 1.0
         self.relaxation_time = delta_time  # the terms keep the policy's
         self._gradients = Buffer(np.float64)
@@ -49,8 +48,8 @@ class ForceMinimum(GradientDescent):
     """The exact minimum of a lone force. Its cost is a bowl, whose bottom is v − ∇C·dt."""
 
     def __init__(self, policy: "PolicySpec", delta_time: float) -> None:
-        super().__init__(policy, delta_time)
-        self.weights = [1.0]
+        (force,) = policy.active_cost_functions  # whose weight cannot move its minimum
+        super().__init__(replace(policy, cost_functions=[replace(force, coeff=1)]), delta_time)
         self.relaxation_time = max(policy.relaxation_time, delta_time)
         self.step_size = delta_time / self.relaxation_time
 

@@ -13,8 +13,7 @@ from ecs_umans.costs.cost_function import HalfPlanes
 from ecs_umans.costs.loops import planes_between
 from ecs_umans.costs.optimisers.linear_program import best_velocity
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser, steer_toward
-from ecs_umans.costs.perception import StepInputs
-from ecs_umans.costs.term import PolicyBatch
+from ecs_umans.costs.perception import PolicyBatch, StepInputs
 from ecs_umans.ecs import Columns
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class HalfPlaneMinimum(Optimiser[HalfPlaneCosts]):
         )
 
     def evaluate(self, batch: PolicyBatch) -> HalfPlaneCosts:
-        inputs, rows, _, workers = batch
+        inputs, rows, workers = batch.inputs, batch.rows, batch.workers
         spans = self._spans.shaped(len(rows))
         total, most = workers.call(_lay_out, inputs.neighbourhood.senses, rows, spans)
         if total + _APART > len(self._planes.offset):

@@ -10,8 +10,8 @@ from ecs_umans.compiled.arrays import Indices
 from ecs_umans.compiled.jit import helper
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Kinematics
-from ecs_umans.costs.perception import StepInputs
-from ecs_umans.costs.term import PolicyBatch, Term
+from ecs_umans.costs.perception import PolicyBatch, StepInputs
+from ecs_umans.costs.term import Term
 from ecs_umans.declarations.registry import Registry
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector

@@ -11,8 +11,8 @@ from ecs_umans.components import Kinematics
 from ecs_umans.costs.loops import CandidateTable
 from ecs_umans.costs.optimisers.fan import fan_of, place_candidates
 from ecs_umans.costs.optimisers.optimiser import Costs, Optimiser, steer_toward
-from ecs_umans.costs.perception import StepInputs
-from ecs_umans.costs.term import CandidateMemory, PolicyBatch
+from ecs_umans.costs.perception import PolicyBatch, StepInputs
+from ecs_umans.costs.term import CandidateMemory
 from ecs_umans.ecs import Columns
 
 if TYPE_CHECKING:
@@ -47,11 +47,11 @@ class Sampling(Optimiser[SampledCosts]):
         self._memory = CandidateMemory()
 
     def evaluate(self, batch: PolicyBatch) -> SampledCosts:
-        inputs, rows, _, workers = batch
+        inputs, rows, workers = batch.inputs, batch.rows, batch.workers
         table = self._memory.sized(len(rows), len(self._fan.forward), self._fan.ring)
         workers.run(place_candidates, len(rows), inputs, rows, self._fan, table)
         for term in self.terms:
-            term.add_costs(batch, term.function.coeff, table)
+            term.add_costs(batch, term.weight, table)
         return SampledCosts(rows, table, self._fan.samples)
 
     def choose(self, costs: SampledCosts, inputs: StepInputs, workers: Workers) -> None:

@@ -1,0 +1,101 @@
+"""Make a `System` class of a plain function."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from ecs_umans.components import Identity
+from ecs_umans.declarations.attributes import attribute, checked
+from ecs_umans.ecs import System
+from ecs_umans.ecs.schedule import Names
+from ecs_umans.errors import InputError
+from ecs_umans.formulas.settings import by_position, class_body
+from ecs_umans.formulas.snapshot import Formula, Function, instructions
+from ecs_umans.formulas.views import Components, as_kinds
+from ecs_umans.resources.neighbourhood import RADIUS
+from ecs_umans.systems.agent_loop import Agent, Other
+from ecs_umans.systems.compiled_system import CompiledSystem
+
+_TAKEN = (*dir(CompiledSystem), "every", "function", "name", "only", "radius", "without", "world")
+
+
+def system(
+    function: None = None,
+    /,
+    *,
+    reads: Components = (),
+    writes: Components = (),
+    radius: float | None = None,
+    see_through_walls: bool = True,
+    only: Components = (),
+    without: Components = (),
+    phase: str | None = None,
+    before: Names = (),
+    after: Names = (),
+    every: int = 1,
+) -> Callable[[Function], type[System]]:
+    """Turn a function of one agent into a system, which is compiled and runs on all threads.
+
+    The function takes `agent`, and `nearby` too if there is a `radius`, in metres. Its further
+    parameters, with defaults, become the system's settings. Each component in `reads` and `writes`
+    is an attribute of the agent and of each of `nearby.agents`. It may change only its own agent's,
+    and only those in `writes`; it sees its neighbours' as they were when the system began.
+
+    It runs for every agent that has all of `only` and none of `without`. `see_through_walls=False`
+    hides neighbours behind a wall. `phase`, `before`, `after` and `every` place it in the step.
+
+    >>> @system(writes=[Crowding], radius=2.0)
+    ... def Count(agent, nearby):
+    ...     agent.crowding.people = len(nearby.agents)
+    """
+    if function is not None:
+        raise InputError("@system has to know what it changes; write @system(writes=[…])")
+
+    def decorate(function: Function) -> type[System]:
+        formula, name = by_position(function), function.__name__
+        written = as_kinds(writes, f"{name}'s writes")
+        read = as_kinds(reads, f"{name}'s reads")
+        if Identity in written:
+            raise InputError(f"{name} cannot write Identity, since an agent's id never changes")
+        given = ("agent", "nearby")[: 2 if _takes_nearby(function, radius) else 1]
+        search: dict[str, Any] = {}
+        if radius is not None:
+            search["radius"] = attribute(
+                checked(RADIUS, radius, name), "how far it sees", unit="m", at_least=0
+            )
+            search["see_through_walls"] = attribute(
+                bool(see_through_walls), "whether people behind a wall count as neighbours"
+            )
+        body = class_body(function, given, _TAKEN, **search) | {
+            "reads": read,
+            "writes": written,
+            "only": as_kinds(only, f"{name}'s only"),
+            "without": as_kinds(without, f"{name}'s without"),
+            "phase": phase,
+            "before": before,
+            "after": after,
+            "every": every,
+            "_formula": Formula(formula, function.__module__, is_guarded=True),
+            "_kinds": as_kinds([*read, *written], name, {*Agent._fields, *Other._fields}),
+            "_written": written,
+            "_settings": tuple(inspect.signature(function).parameters)[len(given) :],
+            "_takes_nearby": len(given) == 2,
+        }
+        return type(name, (CompiledSystem,), body)
+
+    return decorate
+
+
+def _takes_nearby(function: Function, radius: float | None) -> bool:
+    """Without a radius it may take one, as long as it does not look into it."""
+    second = [*inspect.signature(function).parameters.values()][1:2]
+    if radius is not None or not second or second[0].default is not second[0].empty:
+        return radius is not None
+    for step in instructions(function.__code__):
+        names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
+        if step.opname.startswith(("LOAD_FAST", "LOAD_DEREF")) and second[0].name in names:
+            raise InputError(
+                f"{function.__name__} uses {second[0].name}; to see neighbours, say how far with "
+                "@system(radius=…), and to have a setting, give it a default"
+            )
+    return True
