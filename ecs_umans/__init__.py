@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ecs_umans.simulation import Simulation
     from ecs_umans.specs.agent import AgentSpec
     from ecs_umans.specs.policy import PolicySpec
+    from ecs_umans.specs.policy_steps import PolicyStep, SteppedPolicy
     from ecs_umans.specs.scenario import Scenario
     from ecs_umans.specs.system import SystemSpec
     from ecs_umans.specs.worlds import InfiniteWorld, PlanarWorld, ToricWorld
@@ -51,11 +52,13 @@ __all__ = [
     "PlanarWorld",
     "Plugin",
     "PolicySpec",
+    "PolicyStep",
     "Results",
     "RunError",
     "Scenario",
     "Simulation",
     "SimulationWarning",
+    "SteppedPolicy",
     "System",
     "SystemSpec",
     "Table",
@@ -93,6 +96,7 @@ __getattr__ = lazy_exports(
         "simulation": "Simulation",
         "specs.agent": "AgentSpec",
         "specs.policy": "PolicySpec",
+        "specs.policy_steps": "PolicyStep SteppedPolicy",
         "specs.scenario": "Scenario",
         "specs.system": "SystemSpec",
         "specs.worlds": "InfiniteWorld PlanarWorld ToricWorld",

@@ -34,6 +34,7 @@ from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.resources.walls import Walls
 from ecs_umans.scenario import load_scenario
+from ecs_umans.specs.doubts import doubts_about_outputs
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Scenario, check_policy
 from ecs_umans.strict.checks import StrictChecks
@@ -81,6 +82,8 @@ class Simulation:
         self._assemble(scenario, seed, threads, uncompiled, strict)
         self._plan_checkpoints(checkpoint_every, output)
         if manager := self._add_measuring(processors, output, formats):
+            for warning in doubts_about_outputs(scenario):
+                self._warn(warning)
             manager.start()
             manager.open_files()
             weakref.finalize(self, manager.finish)
@@ -398,7 +401,7 @@ class Simulation:
         sim, recipe = cls.__new__(cls), saved.recipe
         scenario = _ending_at(end_time, recipe["scenario"])
         if end_time is not None and (scenario.steps or 0) < recipe["steps"]:
-            time = recipe["steps"] * scenario.delta_time
+            time = recipe["steps"] * scenario.time_step
             raise InputError(f"it is at {time:g} s already; choose a later end time")
         with warnings.catch_warnings(action="ignore", category=SimulationWarning):  # told before
             sim._assemble(scenario, recipe["seed"], threads, recipe["uncompiled"], strict)

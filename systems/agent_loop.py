@@ -16,7 +16,7 @@ from ecs_umans.formulas.views import Kinds, row_picker, view_of
 from ecs_umans.geometry.edges import EdgeView, seen_from
 from ecs_umans.geometry.vectors import length
 from ecs_umans.neighbours.neighbour_lists import offset_to
-from ecs_umans.neighbours.search import Search, look_around
+from ecs_umans.neighbours.search import Search, look_around, radius_of
 
 RETURNS_NOTHING = "a system returns nothing; assign to its components, as agent.kinematics.force_x"
 
@@ -112,7 +112,7 @@ def agent_loop(
         bodies, edges = look_around(around.search, row, thread, True)
         agents = mapped(other_at, bodies, (around, row))
         walls = mapped(_wall_at, edges, (around.search, row))
-        return agent, Nearby(agents, walls, around.search.radius)
+        return agent, Nearby(agents, walls, radius_of(around.search, row))
 
     arguments: Function = with_nearby if takes_nearby else _alone
 

@@ -12,14 +12,14 @@ from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Heading, Identity, Kinematics, Position
 from ecs_umans.declarations.attributes import attributes_of, checked
 from ecs_umans.ecs import Clock, Component, System, World
-from ecs_umans.ecs.bindings import bindings_of
+from ecs_umans.ecs.bindings import Binding, bindings_of
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError
 from ecs_umans.formulas.errors import COMPILER_ERRORS, Suspect, formula_error
 from ecs_umans.formulas.randomness import refuse_generators
 from ecs_umans.formulas.snapshot import Formula, Function, Recompilations
 from ecs_umans.formulas.views import Kinds
-from ecs_umans.resources.neighbourhood import RADIUS, Neighbourhood
+from ecs_umans.resources.neighbourhood import Neighbourhood
 from ecs_umans.resources.random_numbers import FIRST_PURPOSE, Seed
 from ecs_umans.systems.agent_loop import (
     RETURNS_NOTHING,
@@ -55,11 +55,8 @@ class CompiledSystem(System):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not {"radius", "see_through_walls"}.isdisjoint(bindings_of(self)):
-            raise InputError(
-                f"{type(self).__name__}'s search is the same for all agents; give it the largest "
-                "radius, and compare other.distance with the agent's own"
-            )
+        if "see_through_walls" in bindings_of(self):
+            raise InputError("see_through_walls is the same for all agents; give True or False")
 
     def process(self) -> None:
         if self._runner is None or self._runner.world is not self.world:
@@ -87,11 +84,19 @@ class Runner:
             self._plan()
         job, system = self._job, self.system
         if rows is not None:
-            job = job._replace(rows=_read_only(np.intersect1d(rows, job.rows, assume_unique=True)))
+            is_selective = len(job.rows) < len(self.world)
+            job = job._replace(
+                rows=_read_only(rows[np.isin(rows, job.rows)] if is_selective else rows)
+            )
         if not len(job.rows):
             return
-        settings = self._settings_for(job) if system._settings else ()
-        around = self._surroundings() if system._takes_nearby else None
+        settings: tuple[Any, ...] = ()
+        around = None
+        if system._settings or system._takes_nearby:
+            named = self._settings_for(job)
+            settings = tuple(named[name] for name in system._settings)
+            self._bound = tuple(isinstance(each, np.ndarray) for each in settings)
+            around = self._surroundings(job, named) if system._takes_nearby else None
         arguments = job, self._clock.step, settings, around
         if self._is_uncompiled:
             self._run_uncompiled(*arguments)
@@ -113,26 +118,25 @@ class Runner:
         self._optional_writes = [k for k in system._written if len(world.query(without=k))]
         self._revision = world.table.revision
 
-    def _settings_for(self, job: Job) -> tuple[Any, ...]:
+    def _settings_for(self, job: Job) -> dict[str, Any]:
         """Checked each time, since they may be assigned to, and the kernel relies on the types."""
-        system, declared = self.system, attributes_of(type(self.system))
-        values = {
-            name: checked(declared[name], getattr(system, name), type(system).__name__)
-            for name in system._settings
-        }
-        for name, binding in bindings_of(system).items():
-            if self._loop is None:
-                binding.warn_if_nobody_has_it(self.world)
-            values[name] = binding.values(self.world, job.rows, job.crowd.identities["id"])
-        self._bound = tuple(isinstance(each, np.ndarray) for each in values.values())
-        return tuple(declared[name].kind(v) if np.isscalar(v) else v for name, v in values.items())
+        system, values = self.system, {}
+        for name, declared in attributes_of(self._kind).items():
+            value = checked(declared, getattr(system, name), self._kind.__name__)
+            if isinstance(value, str):
+                binding = Binding(system, declared)
+                if self._loop is None:
+                    binding.warn_if_nobody_has_it(self.world)
+                value = binding.values(self.world, job.rows, job.crowd.identities["id"])
+            values[name] = value
+        return values
 
-    def _surroundings(self) -> Surroundings:
-        system: Any = self.system
-        radius = checked(RADIUS, getattr(system, "radius", 0.0), type(system).__name__)
-        search = self.world.resource(Neighbourhood).search(
-            float(radius), bool(getattr(system, "see_through_walls", True))
-        )
+    def _surroundings(self, job: Job, settings: dict[str, Any]) -> Surroundings:
+        system, given = self.system, settings.get("radius", 0.0)
+        own_radii = given if isinstance(given, np.ndarray) else None
+        radius = float(given if own_radii is None else own_radii[job.rows].max())
+        neighbourhood = self.world.resource(Neighbourhood)
+        search = neighbourhood.search(radius, settings.get("see_through_walls", True), own_radii)
         copies = {kind: self.world.table.store(kind).columns.copy() for kind in system._written}
         return Surroundings(search, self._crowd(copies))
 

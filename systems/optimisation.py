@@ -4,6 +4,7 @@ from ecs_umans.compiled.arrays import Mask
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.components import Heading, Kinematics, Policy
+from ecs_umans.components.held_acceleration import HeldAcceleration
 from ecs_umans.costs.optimisers.optimiser import steer_toward
 from ecs_umans.ecs import Columns, Phase, System
 from ecs_umans.resources.decisions import Decisions
@@ -16,7 +17,7 @@ class Optimisation(System):
     phase = Phase.DECIDE
     after = "CostEvaluation"
     reads = (Decisions, Heading, Policy)
-    writes = (Kinematics,)
+    writes = (Kinematics, HeldAcceleration)
 
     def process(self) -> None:
         decisions, workers = self.world.resource(Decisions), self.world.resource(Workers)

@@ -44,12 +44,12 @@ def new_world(
 ) -> World:
     """With its resources, and no agents yet."""
     world = kind(
-        clock := Clock(scenario.delta_time),
-        SpawnQueue(scenario.delta_time),
+        clock := Clock(scenario.time_step),
+        SpawnQueue(scenario.time_step),
         Seed(seed),
         workers,
         Events(clock),
-        Policies(scenario.policies),
+        Policies(scenario.policies, scenario.steps_per_decision),
         Walls(scenario.obstacles, scenario.world.torus),
         warn=warn,
     )
@@ -97,12 +97,12 @@ def observed(
     from ecs_umans.processors.manager import MeasuredRun
 
     space = space_of(scenario.world, world.resource(Walls).polygons)
-    tracker = Tracker(scenario.name, scenario.delta_time, space)
+    tracker = Tracker(scenario.name, scenario.time_step, space)
     tracker.live = world.resource(AgentsById)
     schedule.add(entries := EntryObservation())
     schedule.add(observation := Observation(world, tracker, entries))
     describe = partial(describe_run, world, scenario, warnings)
-    return MeasuredRun(scenario.delta_time, space, observation.state_now, describe)
+    return MeasuredRun(scenario.time_step, space, observation.state_now, describe)
 
 
 def release(world: World) -> None:

@@ -32,7 +32,12 @@ from ecs_umans.processors import OutputProcessor
 from ecs_umans.user_code.loading import load_installed_plugins
 from ecs_umans.user_code.locations import is_built_in, is_users_file
 
-_LOADED_ON_DEMAND = (*SHIPPED_PLUGINS.values(), "ecs_umans.inspection")
+_LOADED_ON_DEMAND = (
+    *SHIPPED_PLUGINS.values(),
+    "ecs_umans.inspection",
+    "ecs_umans.sph",
+    "ecs_umans.specs.policy_steps",
+)
 
 
 class ObjectState(NamedTuple):

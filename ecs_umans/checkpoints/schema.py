@@ -58,6 +58,7 @@ SCHEMA = {
     "Circling": Stored("Circling"),
     "DoorState": Stored("DoorState"),
     "Headway": Stored("Headway"),
+    "HeldAcceleration": Stored("HeldAcceleration"),
     "Inflow": Stored("Inflow"),
     "Itinerary": Stored("Itinerary"),
     "LastArrival": Stored("LastArrival"),
@@ -113,7 +114,14 @@ SCHEMA = {
     "ScheduledSystem": Stored("ScheduledSystem"),
 }
 
-OF_ONE_STEP = ("NeighbourLists", "Decisions", "SampledCosts", "GradientCosts", "HalfPlaneCosts")
+OF_ONE_STEP = (
+    "NeighbourLists",
+    "Decisions",
+    "SampledCosts",
+    "GradientCosts",
+    "HalfPlaneCosts",
+    "StepCosts",
+)
 """The next step overwrites their memory. One that a user's object still holds is saved as None."""
 
 _STORED_NAMES = {entry.class_name: name for name, entry in SCHEMA.items()}

@@ -40,7 +40,7 @@ def execute(options: argparse.Namespace) -> Status:
     with simulation_at_the_moment(options) as sim, spinner("Explaining", quiet=options.uncompiled):
         explanation = explain(sim, options.agent)
     _show_velocities(explanation)
-    if explanation.preferred == (0, 0):
+    if explanation.preferred == (0, 0) and not explanation.shares:
         say("It wants to stand, so it brakes without weighing any cost.")
     else:
         _show_reasons(explanation)

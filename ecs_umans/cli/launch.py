@@ -65,7 +65,7 @@ def simulation_at_the_moment(options: argparse.Namespace) -> "Simulation":
     agents = scenario.agent_table.rows
     start_times = agents["start_time"][agents["id"] == options.agent]
     time = start_times.max(initial=0) if options.time is None else options.time
-    steps = steps_to_reach(float(time), scenario.delta_time)
+    steps = steps_to_reach(float(time), scenario.time_step)
     if scenario.steps is not None and steps >= scenario.steps:
         raise InputError(f"the run ends at {scenario.end_time:g} s; choose an earlier --time")
     sim = launch(scenario, options)

@@ -37,9 +37,7 @@ class _LiveMap(Display):
     def update(self, sim: Simulation, steps: int) -> None:
         """Returns when the next step is due. After the last, it waits for the user to leave."""
         self._is_compiling, is_over = False, sim.steps >= steps
-        self._due = max(
-            self._due + sim.scenario.delta_time / self._speed, time.monotonic() - _FRAME
-        )
+        self._due = max(self._due + sim.scenario.time_step / self._speed, time.monotonic() - _FRAME)
         while not self._stop.is_set():
             now, is_held = time.monotonic(), self._is_paused or is_over
             if now >= self._next_frame:

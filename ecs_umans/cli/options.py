@@ -1,6 +1,7 @@
 """The options that say which scenario is meant, shared by the commands that load one."""
 
 import argparse
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -165,11 +166,13 @@ def _system(text: str) -> "SystemSpec":
 
 def outline(scenario: "Scenario") -> str:
     steps = "no end_time, steps" if scenario.steps is None else counted(scenario.steps, "step")
-    makers = Counter(spec.xml_tag.lower() for spec in scenario.agent_makers)
+    makers = Counter(
+        re.sub(r"(?<=[a-z])(?=[A-Z])", " ", spec.xml_tag).lower() for spec in scenario.agent_makers
+    )
     people = [counted(len(scenario.agents), "agent")] * bool(scenario.agents or not makers)
     people += [counted(count, noun) for noun, count in makers.items()]
     return (
         f"{scenario.name}: {', '.join(people)}, "
         f"{counted(len(scenario.policies), 'policy', 'policies')}, "
-        f"{counted(len(scenario.obstacles), 'obstacle')}, {steps} of {scenario.delta_time:g} s"
+        f"{counted(len(scenario.obstacles), 'obstacle')}, {steps} of {scenario.time_step:g} s"
     )

@@ -169,7 +169,7 @@ def _bar(fraction: float) -> ProgressBar:
 
 
 def reading_of(sim: Simulation, steps: int, steps_per_second: float | None) -> Reading:
-    delta_time = sim.scenario.delta_time
+    delta_time = sim.scenario.time_step
     pace = f"{sim.time:,.1f} of {steps * delta_time:,.1f} s ({100 * sim.steps // steps}%)"
     if steps_per_second:
         speed = steps_per_second * delta_time

@@ -4,6 +4,8 @@ A policy is a sum of cost functions, from `models/`, and an optimiser, from `opt
 turns that sum into an acceleration.
 """
 
+from typing import TYPE_CHECKING
+
 from ecs_umans.costs.body import Build
 from ecs_umans.costs.cost_function import CostFunction, cost_functions
 from ecs_umans.costs.models.foe_avoidance import FOEAvoidance
@@ -26,14 +28,21 @@ from ecs_umans.costs.optimisers.gradient import GradientCosts
 from ecs_umans.costs.optimisers.half_planes import HalfPlaneCosts
 from ecs_umans.costs.optimisers.picking import SamplingOptimiser
 from ecs_umans.costs.optimisers.sampling import SampledCosts
+from ecs_umans.costs.optimisers.step_sum import StepCosts
 from ecs_umans.costs.perception import intentions_of
 from ecs_umans.costs.plain_functions import cost, force, gradient
 from ecs_umans.declarations.attributes import attribute
+from ecs_umans.declarations.lazy_exports import lazy_exports
+
+if TYPE_CHECKING:
+    from ecs_umans.sph import SPH, ContactForces_Helbing
 
 __all__ = [
     "ORCA",
     "RVO",
+    "SPH",
     "Build",
+    "ContactForces_Helbing",
     "CostFunction",
     "FOEAvoidance",
     "Generic",
@@ -49,6 +58,7 @@ __all__ = [
     "SampledCosts",
     "SamplingOptimiser",
     "SocialForcesAvoidance",
+    "StepCosts",
     "TimeGap",
     "TtcaDca",
     "VanToll",
@@ -60,3 +70,6 @@ __all__ = [
     "gradient",
     "intentions_of",
 ]
+
+# These are built on this package, as a user's would be.
+__getattr__ = lazy_exports(__name__, {"sph": "SPH ContactForces_Helbing"})

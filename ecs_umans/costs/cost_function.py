@@ -14,7 +14,7 @@ from ecs_umans.declarations.registry import Registry
 from ecs_umans.ecs.bindings import bindings_of
 from ecs_umans.formulas.views import as_kinds
 
-_BY_NAME: Registry["CostFunction"] = Registry("cost function")
+_BY_NAME: Registry["CostFunction"] = Registry("cost function", shipped_in="ecs_umans.sph")
 FORMS = ("cost", "force", "gradient", "half_planes")
 
 

@@ -6,6 +6,7 @@ SHIPPED_PLUGINS = {
     "Navigation": "ecs_umans.navigation.plugin",
     "Populations": "ecs_umans.navigation.populations_plugin",
     "Sources": "ecs_umans.navigation.sources_plugin",
+    "SpawnRectangles": "ecs_umans.navigation.spawn_rectangles",
 }
 """The module of each, which is imported only when a scenario has that block."""
 

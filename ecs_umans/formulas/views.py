@@ -60,7 +60,7 @@ def view_of(name: str, base: tuple[str, ...], kinds: Kinds, writable: Kinds = ()
     for k, kind in enumerate(kinds):
         parts[f"has_{attribute_name(kind)}"] = f"presence[{k}][row]"
         if fields := [field for field in kind.defaults if not field.startswith("_")]:
-            names[f"Values{k}"] = _named_tuple(kind.__name__, fields)
+            names[f"Values{k}"] = _values_type(kind.__name__, *fields)
             values = ", ".join(f"columns[{k}][row][{field!r}]" for field in fields)
             parts[attribute_name(kind)] = (
                 f"in_place(columns[{k}][row])" if kind in writable else f"Values{k}({values})"
@@ -76,6 +76,12 @@ def row_picker(kind: Any, has_rows: tuple[bool, ...]) -> Function:
         return _as_it_is
     items = (f"given[{k}]" + "[row]" * is_array for k, is_array in enumerate(has_rows))
     return _written("pick(given, row)", "" if kind is tuple else "Kind", items, {"Kind": kind})
+
+
+@functools.cache
+def _values_type(name: str, *fields: str) -> Any:
+    """One for the agent and its neighbours, so that a variable can hold either's."""
+    return _named_tuple(name, fields)
 
 
 def _written(head: str, maker: str, items: Iterable[str], names: dict[str, Any]) -> Function:

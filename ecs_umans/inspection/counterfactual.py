@@ -16,6 +16,7 @@ from ecs_umans.costs.term import CandidateMemory
 from ecs_umans.ecs import World
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.neighbours.neighbour_lists import edge_slice, patch_slice
+from ecs_umans.resources.policies import Policies
 from ecs_umans.specs.policy import PolicySpec
 
 
@@ -23,7 +24,9 @@ class Counterfactual:
     """The things in range are numbered: first the neighbours, then the edges."""
 
     def __init__(self, world: World, inputs: StepInputs, row: int, policy: PolicySpec) -> None:
-        self.optimiser = optimiser_for(policy, inputs.delta_time)
+        self.optimiser = optimiser_for(
+            policy, inputs.delta_time, world.resource(Policies).steps_per_decision
+        )
         self._world, self._inputs, self._row = world, inputs, row
         # Every row stays where it is, since a cost function may look up a neighbour's.
         self._kinematics = cast(Any, inputs.kinematics).copy()

@@ -10,7 +10,6 @@ import numpy as np
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.components import Kinematics
 from ecs_umans.costs import SampledCosts
-from ecs_umans.costs.optimisers.gradient import GradientDescent
 from ecs_umans.costs.optimisers.optimiser import Costs
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError
@@ -100,7 +99,7 @@ def explain(sim: Simulation, agent_id: int) -> Explanation:
             f"there is no decision to explain: {min(missing)} does not run in this step"
         )
     facts: dict[str, Any] = {"agent_id": agent_id, "step": sim.steps + 1, "time": sim.time}
-    delta_time, bodies = sim.scenario.delta_time, []
+    delta_time, bodies = sim.scenario.time_step, []
     for system in sim.step_by_system():
         if (row := row_of(sim, agent_id)) != NO_ROW:
             bodies.append(sim.world.columns(Kinematics)[np.array([row])][0])
@@ -175,9 +174,9 @@ def _shares(
             others = costs.cost.item(member, best) - sum(pair.item(1) for pair in both)
 
     pulls: list[Vector | None] = [None] * len(both)
-    if isinstance(optimiser, GradientDescent):
-        slopes = zip(optimiser.weights, counterfactual.gradients(), strict=True)
-        pulls = [_plain(*(-optimiser.step_size * weight * slope)) for weight, slope in slopes]
+    if (factors := optimiser.pulls) is not None:
+        slopes = zip(factors, counterfactual.gradients(), strict=True)
+        pulls = [_plain(*(factor * slope)) for factor, slope in slopes]
     shares = [
         Share(type(term.function).__name__, pair.item(0), pair.item(1), pull)
         for term, pair, pull in zip(optimiser.terms, both, pulls, strict=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import esper
 
 from ecs_umans.components import Policy
-from ecs_umans.costs import GradientCosts, HalfPlaneCosts, SampledCosts
+from ecs_umans.costs import GradientCosts, HalfPlaneCosts, SampledCosts, StepCosts
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import values_of
 from ecs_umans.ecs.schedule import SYNC_POINT
@@ -112,5 +112,7 @@ def _costs_of(decisions: Decisions, row: int) -> str:
                 return "the gradient ({:.6g}, {:.6g})".format(*costs.gradients[member])
             if isinstance(costs, HalfPlaneCosts):
                 return counted(len(costs.planes_of(member).offset), "half-plane")
+            if isinstance(costs, StepCosts):
+                return f"those of {counted(len(costs.steps), 'policy step')}"
             return type(costs).__name__
     return "none, since it wants to stand"

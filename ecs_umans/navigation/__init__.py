@@ -11,6 +11,7 @@ from ecs_umans.declarations.lazy_exports import lazy_exports
 if TYPE_CHECKING:
     from ecs_umans.navigation.plugin import Navigation
     from ecs_umans.navigation.populations_plugin import Populations
+    from ecs_umans.navigation.spawn_rectangles import SpawnRectangle, SpawnRectangles
     from ecs_umans.scenario.floor_plans import load_floor_plan
     from ecs_umans.specs.navigation import Door, Go, Journey, Place
     from ecs_umans.specs.population import Population
@@ -35,6 +36,8 @@ __all__ = [
     "Routing",
     "Source",
     "Sources",
+    "SpawnRectangle",
+    "SpawnRectangles",
     "load_floor_plan",
 ]
 
@@ -44,6 +47,7 @@ __getattr__ = lazy_exports(
     {
         "navigation.plugin": "Navigation",
         "navigation.populations_plugin": "Populations",
+        "navigation.spawn_rectangles": "SpawnRectangle SpawnRectangles",
         "specs.population": "Population",
         "scenario.floor_plans": "load_floor_plan",
         "specs.navigation": "Door Go Journey Place",

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Buffer, Indices, Records
+from ecs_umans.compiled.arrays import Buffer, Doubles, Indices, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
 from ecs_umans.ecs.table import NO_ROW
@@ -28,6 +28,8 @@ class Search(NamedTuple):
     grid: CellGrid
     tree: EdgeTree
     radius: float
+    own_radii: Doubles
+    """Empty, unless each row has a radius of its own, of at most `radius`."""
     sees_through_walls: bool
     found_bodies: Indices
     found_edges: Indices
@@ -48,6 +50,7 @@ class Searcher:
         tree: EdgeTree,
         radius: float,
         sees_through_walls: bool,
+        own_radii: Doubles | None,
     ) -> Search:
         workers, torus, reach = self._workers, self._torus, max(radius, SHORTEST_REACH)
         centres = self._centres.shaped(len(agents[0]))
@@ -63,10 +66,16 @@ class Searcher:
             grid,
             tree,
             radius,
+            np.empty(0) if own_radii is None else own_radii,
             sees_through_walls,
             self._bodies.shaped(workers.threads, len(grid.bodies.row)),
             self._edges.shaped(workers.threads, len(tree.edges)),
         )
+
+
+@helper
+def radius_of(search: Search, row: int) -> float:
+    return float(search.own_radii[row]) if len(search.own_radii) else search.radius
 
 
 @helper
@@ -75,11 +84,11 @@ def look_around(search: Search, row: int, thread: int, for_walls: bool) -> tuple
 
     Their order is fixed by places and ids, so a sum over them does not depend on the rows.
     """
-    x, y = search.centres[row].x, search.centres[row].y
+    x, y, radius = search.centres[row].x, search.centres[row].y, radius_of(search, row)
     bodies, edges = search.found_bodies[thread], search.found_edges[thread]
-    count, edge_count = bodies_within(search.grid, x, y, search.radius, row, bodies), 0
+    count, edge_count = bodies_within(search.grid, x, y, radius, row, bodies), 0
     if for_walls or not search.sees_through_walls:
-        edge_count = edges_near(search.tree, x, y, search.radius, NO_CLEARING, edges)[0]
+        edge_count = edges_near(search.tree, x, y, radius, NO_CLEARING, edges)[0]
     if not search.sees_through_walls:
         for index in edges[:edge_count]:
             edge, kept = seen_from(search.tree.edges[index], x, y), 0

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_umans.compiled.arrays import Integers
+from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.components import Identity, Kinematics, Position
 from ecs_umans.declarations.attributes import Attribute, checked
@@ -91,11 +91,13 @@ class Neighbourhood:
             rows = table.rows_of(self._listed_entities[rows])
         return rows.compress(rows != NO_ROW)
 
-    def search(self, radius: float, sees_through_walls: bool) -> Search:
+    def search(
+        self, radius: float, sees_through_walls: bool, own_radii: Doubles | None = None
+    ) -> Search:
         """For a kernel. It holds until the next is made."""
         columns, tree = self._world.columns, self._walls.tree_for(radius)
         agents = columns(Identity), columns(Position), columns(Kinematics)
-        return self._searcher.search(agents, tree, radius, sees_through_walls)
+        return self._searcher.search(agents, tree, radius, sees_through_walls, own_radii)
 
     def note_rows(self) -> None:
         """NeighbourSearch has just listed these. They may have moved before anyone asks."""

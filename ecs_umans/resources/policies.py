@@ -16,7 +16,9 @@ from ecs_umans.specs.policy import PolicySpec, no_such_policy
 class Policies:
     """The policies sorted by id, with the settings that kernels need as arrays in that order."""
 
-    def __init__(self, specs: Iterable[PolicySpec]) -> None:
+    def __init__(self, specs: Iterable[PolicySpec], steps_per_decision: int = 1) -> None:
+        self.steps_per_decision = steps_per_decision
+        """More than 1 in a scenario with a fine time step."""
         self._index(specs)
 
     def add(self, spec: PolicySpec) -> None:
@@ -58,6 +60,8 @@ class Policies:
             if isinstance(function.range, str)
         ]
         self.see_through_walls = np.array([spec.see_through_walls for spec in self.specs], np.bool_)
+        self.act_at_goal = np.array([spec.acts_at_goal for spec in self.specs], np.bool_)
+        self.have_first_passes = any(f.first_pass for s in self.specs for f in s.cost_functions)
         self.builds = {spec.id: spec.body_build for spec in self.specs}
         self.build_table = np.array([*self.builds.values()], np.float64).reshape(
             -1, len(Build._fields)

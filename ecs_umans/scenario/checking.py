@@ -16,10 +16,6 @@ from ecs_umans.limits import MOST_ERRORS
 from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.specs.agent import COORDINATES
 
-# What gives away the format of UMANS's later versions.
-_LATER_DIALECT = frozenset(
-    {"delta_time_fine", "spawnrectangle", "step", "sph", "contactforces_helbing"}
-)
 _HOMES = {
     "<Simulation>": ["Agents", "Policies", "Systems", "Outputs"],
     "<Systems>": ["System"],
@@ -27,8 +23,8 @@ _HOMES = {
     "<World>": ["Obstacles", "FloorPlan"],
     "<Obstacles>": ["Obstacle"],
     "<Policies>, or inside an <Agent>": ["Policy"],
-    "<Policy>": ["costfunction"],
-    "<Agents>": ["Agent"],
+    "<Policy>": ["costfunction", "Step"],
+    "<Agents>": ["Agent", "SpawnRectangle"],
     "<Outputs>": ["Processor", "OutputFile", "MeasurementArea", "MeasurementLine"],
 }
 # Mistakes where the nearest spelling would be the wrong advice.
@@ -190,14 +186,6 @@ class Checker(ErrorLog):
                 seen.add(tag)
                 yield tag, child
 
-    def refuse_later_dialect(self, element: Element, word: str) -> None:
-        if word.strip().lower() in _LATER_DIALECT:
-            message = (
-                f"{word} belongs to UMANS's later SPH dialect (van Toll et al., SPH crowds, 2021), "
-                "which ecs_umans does not run; use the 2021 format, with plain agents and policies"
-            )
-            raise FileError([Problem(element.file, element.line, message)])
-
     def grouped_warnings(self) -> list[str]:
         """A mistake that a script repeated on every line is told once."""
         groups: defaultdict[object, list[Problem]] = defaultdict(list)
@@ -209,7 +197,6 @@ class Checker(ErrorLog):
         ]
 
     def _unknown_attribute(self, element: Element, name: str, form: Form) -> None:
-        self.refuse_later_dialect(element, name)
         if not name.startswith("{"):  # another vocabulary's, such as a schema's location
             python_names = {declared.name: declared.xml for declared in form.by_xml_name.values()}
             hint = _ATTRIBUTE_HINTS.get((element.tag.lower(), name.lower()))
@@ -217,8 +204,9 @@ class Checker(ErrorLog):
             self._ignore(element, element.tag, f"the unknown attribute {name}; {hint}")
 
     def _unknown_element(self, element: Element, parent: Element, known: Iterable[str]) -> None:
-        self.refuse_later_dialect(element, element.tag)
-        if home := self._homes.get(element.tag.lower()):
+        if element.tag.lower() == "sph":  # one fork of UMANS has that
+            hint = 'give the policy a <costfunction name="SPH"/> instead'
+        elif home := self._homes.get(element.tag.lower()):
             hint = f"it belongs directly inside {home}"
         else:
             hint = suggest(element.tag, known)
@@ -241,7 +229,7 @@ class Checker(ErrorLog):
     @functools.cached_property
     def _never_ignored(self) -> tuple[str, ...]:
         """UMANS has none of these, and without one a run would only seem to go well."""
-        return "FloorPlan", *(tag for tag in plugin_tags() if tag not in MISSED_AT_ONCE)
+        return "FloorPlan", "SPH", *(tag for tag in plugin_tags() if tag not in MISSED_AT_ONCE)
 
     def _ignore(self, element: Element, owner: str, what: str, is_vital: bool = False) -> None:
         if self._is_strict or is_vital:

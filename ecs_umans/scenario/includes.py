@@ -68,12 +68,12 @@ class Files:
                     yield from self.block(included, tag, (*chain, target))
 
     def items(
-        self, element: Element, tag: str, item_tag: str, shortcut: Shortcut | None = None
+        self, element: Element, tag: str, *item_tags: str, shortcut: Shortcut | None = None
     ) -> Iterator[Element]:
         """The children of a block that is just a list of them."""
         for block in self.block(element, tag):
             self._checker.values(block, ONLY_FILE)
-            for _, item in self._checker.children(block, many=[item_tag], shortcut=shortcut):
+            for _, item in self._checker.children(block, many=item_tags, shortcut=shortcut):
                 yield item
 
     def floor_plan(self, path: str) -> Path:

@@ -122,17 +122,14 @@ def _slots(scenario: Scenario, agent_ids: Iterable[int]) -> Iterator[tuple[str, 
     yield from _of(scenario, [""], ())
     yield from _of(scenario.world, ["world."], ("world",))
     for index, policy in enumerate(scenario.policies):
-        prefixes, route = ["policy.", f"policy.{policy.id}."], ("policies", index)
-        yield from _of(policy, prefixes, route)
-        for place, function in enumerate(policy.cost_functions):
-            inner = [f"{each}{type(function).__name__}." for each in prefixes]
-            yield from _of(function, inner, (*route, "cost_functions", place))
+        yield from _of_policy(policy, ["policy.", f"policy.{policy.id}."], ("policies", index))
     for agent_id in (None, *agent_ids):
         yield from _of_listed_agents(scenario.agent_table, agent_id)
     yield from _of_plugins(scenario.all_plugins)
     for index, (name, spec) in enumerate(scenario.named_systems.items()):
         yield from _of(spec.build(), [f"system.{name}."], ("systems", index, "settings"))
         yield f"system.{name}.", Slot(("systems", index, "every"), EVERY, spec.every)
+    yield from _of(scenario.outputs, ["outputs."], ("outputs",))
     for index, processor in enumerate(scenario.outputs.processors):
         names = filter(None, [type(processor).__name__, processor.id])
         prefixes = [f"processor.{name}." for name in names]
@@ -146,6 +143,17 @@ def _of(holder: Any, prefixes: Sequence[str], route: Route) -> Iterator[tuple[st
         if name != "id":
             slot = Slot((*route, name), declared, getattr(holder, name))
             yield from ((prefix, slot) for prefix in prefixes)
+
+
+def _of_policy(policy: Any, prefixes: list[str], route: Route) -> Iterator[tuple[str, Slot]]:
+    """A step's settings go by the policy's paths, and by `policy.step.1.…` for its place."""
+    yield from _of(policy, prefixes, route)
+    for place, step in enumerate(steps := getattr(policy, "steps", ())):
+        own = [*prefixes, *(f"{each}step.{place}." for each in prefixes)]
+        yield from _of_policy(step, own, (*route, "steps", place))
+    for place, function in enumerate(() if steps else policy.cost_functions):
+        inner = [f"{each}{type(function).__name__}." for each in prefixes]
+        yield from _of(function, inner, (*route, "cost_functions", place))
 
 
 def _of_listed_agents(agents: AgentTable, agent_id: int | None) -> Iterator[tuple[str, Slot]]:
@@ -208,6 +216,8 @@ def _of_spec(spec: Spec, prefixes: Sequence[str], route: Route) -> Iterator[tupl
     """Its own attributes, and its components' fields."""
     prefixes = [*prefixes, *["agent."] * spec.makes_agents]
     for prefix, slot in _of(spec, prefixes, route):
+        if prefix == "agent." and (usual := attributes_of(AgentSpec).get(slot.declared.name)):
+            slot = slot._replace(declared=replace(slot.declared, xml=usual.xml))
         if prefix != "agent." or slot.declared.name in _BODY:
             yield prefix, slot
             yield from _of_distribution(f"{prefix}{slot.declared.xml}.", slot)

@@ -14,15 +14,17 @@ from ecs_umans.ecs.plugin import Plugin, plugin_tags
 from ecs_umans.ecs.schedule import EVERY
 from ecs_umans.errors import FileError, InputError, ItemError, SimulationWarning
 from ecs_umans.processors import Outputs
+from ecs_umans.scenario import later_dialect
 from ecs_umans.scenario.agents_reader import AgentsReader
 from ecs_umans.scenario.catalogue import locate, shipped_policies, shipped_scenarios
-from ecs_umans.scenario.checking import NAME, Checker, form_of, text_of
+from ecs_umans.scenario.checking import NAME, Checker, form_of
 from ecs_umans.scenario.elements import Element, Shortcut
 from ecs_umans.scenario.includes import Files
 from ecs_umans.scenario.outputs_reader import OutputsReader
 from ecs_umans.scenario.plugin_reader import read_plugin
 from ecs_umans.scenario.world_reader import WorldReader
 from ecs_umans.specs.policy import PolicySpec
+from ecs_umans.specs.policy_steps import PolicyStep, SteppedPolicy
 from ecs_umans.specs.scenario import Origin, Scenario, claim_policy_id
 from ecs_umans.specs.system import SystemSpec
 from ecs_umans.specs.worlds import space_of
@@ -91,6 +93,8 @@ class _Reader:
         self._root: Element | None = None
         self._settings: dict[str, Any] = {}
         self._plugins: list[Plugin] = []
+        self._rectangles: list[Any] = []
+        self._outputs_in_all = Outputs()
         self._can_check_plugins = False
         """Whether all that they may refer to has been read without an error."""
         self._policies: list[PolicySpec] = []
@@ -140,7 +144,9 @@ class _Reader:
 
     def _read_simulation(self, element: Element) -> None:
         checker, self._root = self.checker, element
-        self._settings = checker.values(element, form_of(Scenario))
+        later = later_dialect.SIMULATION_ATTRIBUTES
+        self._settings = settings = checker.values(element, form_of(Scenario, *later))
+        output_times = {each.name: settings.pop(each.name, None) for each in later}
         self._can_check_plugins = not checker.errors
         readers = {
             "World": self._world.read,
@@ -158,6 +164,11 @@ class _Reader:
             if len(checker.errors) > errors_before and tag not in ("Agents", "Systems", "Outputs"):
                 self._can_check_plugins = False
         self._outputs.check(space_of(self._world.world, self._world.obstacles))
+        if time_step := settings.get("delta_time_fine") or settings.get("delta_time"):
+            with checker.about(element):
+                self._outputs_in_all = later_dialect.with_output_times(
+                    self._outputs.outputs, output_times, time_step
+                )
         if self._policy_ids_are_known:
             self._agents.check_policies()
 
@@ -169,9 +180,9 @@ class _Reader:
             obstacles=obstacles,
             policies=self._policies,
             agents=agents,
-            plugins=self._plugins,
+            plugins=[*later_dialect.as_plugins(self._rectangles), *self._plugins],
             systems=self._systems,
-            outputs=self._outputs.outputs,
+            outputs=self._outputs_in_all,
             name=name,
             origin=Origin(
                 self.files.digests,
@@ -199,33 +210,56 @@ class _Reader:
             self._policy_ids_are_known = False
 
     def _read_policy(self, element: Element) -> None:
-        errors_before = len(self.checker.errors)
-        settings = self.checker.values(element, form_of(PolicySpec))
-        functions = [
-            self._read_cost_function(child)
-            for _, child in self.checker.children(element, many=["costfunction"])
-        ]
-        if not functions:
-            self.checker.error(element, '<Policy> has no cost; add <costfunction name="…"/>')
+        checker, errors_before = self.checker, len(self.checker.errors)
+        readers = {"costfunction": self._read_cost_function, "Step": self._read_step}
+        found: dict[str, list[Any]] = {tag: [] for tag in readers}
+        for tag, child in checker.children(element, many=readers):
+            found[tag].append(readers[tag](child))
+        functions, steps = found.values()
+        with checker.strictly() if steps else contextlib.nullcontext():
+            settings = checker.values(element, form_of(SteppedPolicy if steps else PolicySpec))
+        if steps and functions:
+            checker.error(element, "<Policy> has steps, so put each cost function into a <Step>")
+        if not (steps or functions):
+            checker.error(element, '<Policy> has no cost; add <costfunction name="…"/>')
         if "id" in settings:
-            with self.checker.about(element):
+            with checker.about(element):
                 claim_policy_id(settings["id"], self._policy_ids)
-        if len(self.checker.errors) == errors_before:
-            with self.checker.about(element):
-                self._policies.append(PolicySpec(**settings, cost_functions=functions))
+        if len(checker.errors) == errors_before:
+            with checker.about(element):
+                self._policies.append(
+                    SteppedPolicy(**settings, steps=steps)
+                    if steps
+                    else PolicySpec(**settings, cost_functions=functions)
+                )
+
+    def _read_step(self, element: Element) -> PolicyStep | None:
+        checker, errors_before = self.checker, len(self.checker.errors)
+        settings = checker.values(element, form_of(PolicyStep))
+        children = checker.children(element, many=["costfunction"])
+        if not (functions := [self._read_cost_function(child) for _, child in children]):
+            checker.error(element, '<Step> has no cost; add <costfunction name="…"/>')
+        if len(checker.errors) == errors_before:
+            with checker.about(element):
+                return PolicyStep(**settings, cost_functions=functions)
+        return None
 
     def _read_cost_function(self, element: Element) -> Any:
-        self.checker.refuse_later_dialect(element, text_of(element, "name") or "")
         kind = self.checker.named_class(element, cost_functions())
         function = kind and self.checker.build(element, kind, NAME)
         self.checker.expect_no_children(element)
         return function
 
     def _read_agents(self, element: Element) -> None:
-        for agent in self.files.items(
-            element, "Agents", "Agent", Shortcut("Agent", self._agents.take_run)
-        ):
-            self._agents.read(agent)
+        tags, shortcut = (
+            ("Agent", later_dialect.RECTANGLE),
+            Shortcut("Agent", self._agents.take_run),
+        )
+        for child in self.files.items(element, "Agents", *tags, shortcut=shortcut):
+            if child.tag.lower() == "agent":
+                self._agents.read(child)
+            elif rectangle := later_dialect.read_rectangle(self.checker, child):
+                self._rectangles.append(rectangle)
 
     def _read_systems(self, element: Element) -> None:
         with self.checker.strictly():

@@ -16,6 +16,7 @@ from ecs_umans.scenario.agents_reader import AGENT_CHILDREN, JOURNEY
 from ecs_umans.scenario.includes import FORMAT_VERSION
 from ecs_umans.specs.agent import COORDINATES, AgentSpec
 from ecs_umans.specs.policy import PolicySpec
+from ecs_umans.specs.policy_steps import SteppedPolicy
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.system import SystemSpec
 from ecs_umans.specs.worlds import WORLD_TYPES
@@ -80,8 +81,11 @@ def _with_points(tag: str, polygon: Polygon, **attributes: str) -> etree._Elemen
     return element
 
 
-def _policy(policy: PolicySpec) -> etree._Element:
-    element = _element("Policy", policy)
+def _policy(policy: PolicySpec, tag: str = "Policy") -> etree._Element:
+    element = _element(tag, policy)
+    if isinstance(policy, SteppedPolicy):
+        element.extend(_policy(step, "Step") for step in policy.steps)
+        return element
     for function in policy.cost_functions:
         element.append(_element("costfunction", function, name=type(function).__name__))
     return element

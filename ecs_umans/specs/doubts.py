@@ -25,9 +25,25 @@ def doubts_about(scenario: "Scenario") -> Iterator[str]:
         yield from doubts(scenario)
 
 
+def doubts_about_outputs(scenario: "Scenario") -> Iterator[str]:
+    """For a run that is measured."""
+    start, steps = scenario.outputs.start_time, scenario.steps
+    if start is not None and steps is not None and start > steps * scenario.time_step + 1e-9:
+        yield (
+            f"no step will be written: the output starts at {start:g} s, and the run ends at "
+            f"{scenario.end_time:g} s; to change that, use --set outputs.start_time=0"
+        )
+
+
 def _about_policies(scenario: "Scenario") -> Iterator[str]:
     agents, step = scenario.agent_table.rows, scenario.delta_time
     for policy in scenario.policies:
+        is_fine = (each.delta_time == "fine" for each in getattr(policy, "steps", ()))
+        if any(is_fine) and scenario.delta_time_fine is None:
+            yield (
+                f'policy {policy.id} has a step with DeltaTime="fine", which runs only every '
+                f'{step:g} s; give <Simulation> a delta_time_fine="0.02"'
+            )
         if policy.samples_a_force_coarsely:
             yield (
                 f"policy {policy.id} samples a force over all speeds, too coarsely for agents to "
@@ -68,7 +84,7 @@ def _about_latecomers(scenario: "Scenario") -> Iterator[str]:
     if (steps := scenario.steps) is None:
         return
     start_times, counts = np.unique(scenario.agent_table.rows["start_time"], return_counts=True)
-    too_late = [steps_to_reach(time, scenario.delta_time) >= steps for time in start_times.tolist()]
+    too_late = [steps_to_reach(time, scenario.time_step) >= steps for time in start_times.tolist()]
     if any(too_late):
         yield (
             f"{counted(counts[too_late].sum(), 'agent')} will never appear: the run ends at "

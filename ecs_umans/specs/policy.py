@@ -95,6 +95,11 @@ class PolicySpec(Declared):
         return [function for function in self.cost_functions if function.coeff != 0]
 
     @property
+    def acts_at_goal(self) -> bool:
+        """Whether an agent that wants to stand weighs any costs, or only brakes."""
+        return False
+
+    @property
     def samples_a_force_coarsely(self) -> bool:
         """A force changes the velocity by less in a step than a fan of all speeds can resolve."""
         functions = self.active_cost_functions

@@ -1,5 +1,6 @@
 """Everything that a simulation starts from."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from ecs_umans.specs.agent_table import AgentTable
 from ecs_umans.specs.doubts import doubts_about
 from ecs_umans.specs.outputs import Outputs
 from ecs_umans.specs.policy import PolicySpec, no_such_policy
+from ecs_umans.specs.policy_steps import PolicyStep
 from ecs_umans.specs.shipped_plugins import as_fields, from_shorthands, require_journey
 from ecs_umans.specs.system import SystemSpec
 from ecs_umans.specs.worlds import InfiniteWorld, WorldSpec, as_obstacle
@@ -57,6 +59,12 @@ class Scenario(Declared):
 
     delta_time: float = attribute(meaning="the length of a step", unit="s", at_least=1e-6)
     end_time: float | None = attribute(None, "when a run ends", unit="s", above=0)
+    delta_time_fine: float | None = attribute(
+        None,
+        "a shorter step for moving; agents then decide every `delta_time`",
+        unit="s",
+        at_least=1e-6,
+    )
     world: WorldSpec = field(default_factory=InfiniteWorld)
     obstacles: Sequence[Polygon] = field(default=(), repr=False)
     policies: Sequence[PolicySpec] = field(default=(), repr=False)
@@ -75,6 +83,11 @@ class Scenario(Declared):
         super().__post_init__()
         if not isinstance(self.world, WorldSpec):
             raise InputError("world must be an InfiniteWorld(), a PlanarWorld or a ToricWorld")
+        if not math.isclose(self.steps_per_decision * self.time_step, self.delta_time):
+            raise InputError(
+                f"delta_time={self.delta_time:g} must be a whole multiple of "
+                f"delta_time_fine={self.time_step:g}; change one of them"
+            )
         if isinstance(self.plugins, Plugin | type):
             raise InputError("plugins must be a list; put brackets around it")
         self._settle("sources", tuple(self.sources))
@@ -139,9 +152,18 @@ class Scenario(Declared):
         return cast(AgentTable, self.agents)
 
     @property
+    def time_step(self) -> float:
+        """The length of a step: `delta_time_fine` if there is one, or else `delta_time`."""
+        return self.delta_time_fine or self.delta_time
+
+    @property
+    def steps_per_decision(self) -> int:
+        return round(self.delta_time / self.time_step)
+
+    @property
     def steps(self) -> int | None:
         """How many steps a run has, if it has an end."""
-        return None if self.end_time is None else steps_to_reach(self.end_time, self.delta_time)
+        return None if self.end_time is None else steps_to_reach(self.end_time, self.time_step)
 
     @property
     def named_systems(self) -> dict[str, SystemSpec]:
@@ -174,6 +196,8 @@ def claim_policy_id(policy_id: int, taken: set[int]) -> None:
 
 
 def check_policy(policy: PolicySpec, world: WorldSpec) -> None:
+    if isinstance(policy, PolicyStep):
+        raise InputError("a PolicyStep is no policy; put it into SteppedPolicy(id=…, steps=[…])")
     if not isinstance(policy, PolicySpec):
         raise InputError(f"{policy!r} is no PolicySpec; load_policy(name) gives a shipped one")
     world.check_span(policy.range, policy.range, f"the range of policy {policy.id}")

@@ -104,7 +104,7 @@ class Source(Spec):
         if any(part.preferred_speed.quantile(0.5) > _RUNNING for part in parts):
             yield f"a source's pref_speed is over {_RUNNING:g} m/s, a run; is it in km/h?"
         steps = scenario.steps
-        if steps is not None and steps_to_reach(self.start_time, scenario.delta_time) >= steps:
+        if steps is not None and steps_to_reach(self.start_time, scenario.time_step) >= steps:
             yield f"a source will never start: the run ends at {scenario.end_time:g} s"
 
 

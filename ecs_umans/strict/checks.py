@@ -103,8 +103,8 @@ class StrictChecks:
                 self._arrays[entry.name, name] = value
                 if is_old and name not in getattr(entry.system, "transient", ()):
                     yield (
-                        f"keeps self.{name}, with an item for each row, but rows move; keep that in "
-                        "a component, or list it in transient if it is only working memory"
+                        f"keeps self.{name}, with an item for each row, but rows move; keep that "
+                        "in a component, or list it in transient if it is only working memory"
                     )
 
     def _report(self, entry: Entry, findings: Iterator[str]) -> None:

@@ -180,7 +180,7 @@ def _lost_spreads(scenario: Scenario, fit: Mapping[str, Range]) -> list[str]:
         f"{path} is {slot.value} now, but will be one number for all"
         for path, slots in slots_at(scenario, fit).items()
         for slot in slots
-        if isinstance(slot.value, Distribution) and slot.value.name
+        if isinstance(slot.value, str) or (isinstance(slot.value, Distribution) and slot.value.name)
     ]
 
 

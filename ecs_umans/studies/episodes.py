@@ -47,7 +47,7 @@ def cut_into_episodes(
     tracks = tracks_of(stored, scenario, warn)
     matched, length = (
         match_agents(scenario, tracks, seed),
-        steps_to_reach(seconds, scenario.delta_time),
+        steps_to_reach(seconds, scenario.time_step),
     )
     walking = np.unique(np.concatenate([track.walking_steps() for track in tracks.values()]))
     starts: list[int] = []
@@ -60,7 +60,7 @@ def cut_into_episodes(
             "make them shorter"
         )
     chosen = np.unique(np.linspace(0, len(starts) - 1, most).round().astype(int))
-    episodes = [_episode(starts[k], length, tracks, matched, scenario.delta_time) for k in chosen]
+    episodes = [_episode(starts[k], length, tracks, matched, scenario.time_step) for k in chosen]
     empty = replace(scenario, agents=(), sources=(), outputs=Outputs(), end_time=None)
     return empty, episodes
 

@@ -68,7 +68,7 @@ def tracks_of(stored: Stored, scenario: Scenario, warn: Callable[[str], None]) -
     (free,), tracks = is_free.nonzero(), {}
     order = free[ids[free].argsort(kind="stable")]
     for rows in np.split(order, np.flatnonzero(np.diff(ids[order])) + 1):
-        seen = np.round(frames[rows] * stored.delta_time / scenario.delta_time, 6)
+        seen = np.round(frames[rows] * stored.delta_time / scenario.time_step, 6)
         steps = np.arange(max(math.ceil(seen[0]), 0), math.floor(seen[-1]) + 1)
         laps = space.whole_periods(np.diff(points[rows], axis=0, prepend=points[rows[:1]]))
         flat = points[rows] - laps.cumsum(axis=0)

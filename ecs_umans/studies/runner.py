@@ -70,7 +70,11 @@ class Runner:
     def payload(self, scenario: Scenario, *more: Any) -> Payload:
         """With `more`, it holds a tuple. Which files the scenario came from is no input."""
         bare = replace(scenario, origin=Origin())
-        optimisers = {policy.optimisation_method for policy in scenario.policies}
+        optimisers = {
+            step.optimisation_method
+            for policy in scenario.policies
+            for step in getattr(policy, "steps", [policy])
+        }
         named = [kind for name, kind in OWN_OPTIMISERS.classes().items() if name in optimisers]
         named += [type(spec.build()) for spec in scenario.systems]
         payload, classes = Payload.of((bare, *more) if more else bare, named)

@@ -152,7 +152,7 @@ class Trial:
         points = np.full((len(frames), 1 + max(ids.max(initial=0) for ids, _ in frames), 2), np.nan)
         for row, (ids, positions) in zip(points, frames, strict=True):
             row[ids] = positions
-        return Paths(scenario, points, scenario.delta_time, sim.arrived == expected)
+        return Paths(scenario, points, scenario.time_step, sim.arrived == expected)
 
     def runs(self, scene: str | Scenario) -> list[Paths]:
         return [self.run(scene, seed) for seed in self.seeds]

@@ -33,6 +33,10 @@ class GradientDescent(Optimiser[GradientCosts]):
         self.relaxation_time = delta_time  # the terms keep the policy's
         self._gradients = Buffer(np.float64)
 
+    @property
+    def pulls(self) -> list[float]:
+        return [-self.step_size * weight for weight in self.weights]
+
     def evaluate(self, batch: PolicyBatch) -> GradientCosts:
         total = self._gradients.shaped(len(batch.rows), 2)
         total.fill(0)

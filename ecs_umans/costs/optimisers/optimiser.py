@@ -62,6 +62,11 @@ class Optimiser(ABC, Generic[Form]):
             for index, function in enumerate(policy.active_cost_functions)
         ]
 
+    @property
+    def pulls(self) -> list[float] | None:
+        """If the acceleration is a sum of the terms' gradients: the factor of each."""
+        return None
+
     def target(self, body: Kinematics) -> Vector:
         """The velocity that the acceleration from `choose` steers toward."""
         return body.vx + body.ax * self.relaxation_time, body.vy + body.ay * self.relaxation_time

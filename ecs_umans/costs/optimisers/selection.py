@@ -8,12 +8,26 @@ from ecs_umans.costs.optimisers.gradient import ForceMinimum, GradientDescent
 from ecs_umans.costs.optimisers.half_planes import HalfPlaneMinimum
 from ecs_umans.costs.optimisers.optimiser import OWN_OPTIMISERS, Optimiser
 from ecs_umans.costs.optimisers.sampling import Sampling
+from ecs_umans.costs.optimisers.step_sum import Part, StepSum
 
 if TYPE_CHECKING:
     from ecs_umans.specs.policy import PolicySpec
 
 
-def optimiser_for(policy: "PolicySpec", delta_time: float) -> Optimiser[Any]:
+def optimiser_for(
+    policy: "PolicySpec", delta_time: float, steps_per_decision: int = 1
+) -> Optimiser[Any]:
+    """`delta_time` is that of the simulation's steps, which may be finer than a decision's."""
+    if steps_per_decision == 1 and not hasattr(policy, "steps"):
+        return _by_method(policy, delta_time)
+    parts = []
+    for step in getattr(policy, "steps", [policy]):
+        every = 1 if getattr(step, "delta_time", "") == "fine" else steps_per_decision
+        parts.append(Part(_by_method(step, every * delta_time), every > 1, not step.acts_at_goal))
+    return StepSum(parts, delta_time, steps_per_decision)
+
+
+def _by_method(policy: "PolicySpec", delta_time: float) -> Optimiser[Any]:
     if policy.optimisation_method == "gradient":
         return GradientDescent(policy, delta_time)
     if policy.optimisation_method == "sampling":
