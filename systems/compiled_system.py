@@ -74,6 +74,12 @@ class Runner:
         self._is_users = not is_built_in(system._formula.function)
         self._is_uncompiled = self._is_users and self._workers.uncompiled
         self._recompilations = Recompilations(type(system).__name__, world.warn)
+        self._constants = (
+            self._clock.delta_time,
+            world.resource(Seed).value,
+            FIRST_PURPOSE + zlib.crc32(self._kind.__name__.encode()),
+            np.full((self._workers.threads, _APART), NO_ROW),
+        )
         self._revision = -1
         self._bound: tuple[bool, ...] = ()
         self._loop: Function | None = None
@@ -110,12 +116,10 @@ class Runner:
         self._job = Job(
             world.query(*system.only, without=system.without),
             self._crowd({}),
-            self._clock.delta_time,
-            world.resource(Seed).value,
-            FIRST_PURPOSE + zlib.crc32(type(system).__name__.encode()),
-            np.full((self._workers.threads, _APART), NO_ROW),
+            *self._constants,
         )
-        self._optional_writes = [k for k in system._written if len(world.query(without=k))]
+        required = world.context.entities.required
+        self._optional_writes = [kind for kind in system._written if kind not in required]
         self._revision = world.table.revision
 
     def _settings_for(self, job: Job) -> dict[str, Any]:
@@ -142,11 +146,14 @@ class Runner:
 
     def _crowd(self, copies: dict[type[Component], Any]) -> Crowd:
         world, kinds = self.world, self.system._kinds
-        usual, own = (
-            tuple(copies.get(kind, world.columns(kind)) for kind in group)
-            for group in (ALWAYS_SEEN, kinds)
+        columns = [copies.get(kind, world.columns(kind)) for kind in ALWAYS_SEEN + kinds]
+        return Crowd._make(
+            [
+                *columns[: len(ALWAYS_SEEN)],
+                tuple(columns[len(ALWAYS_SEEN) :]),
+                tuple(map(world.table.presence, kinds)),
+            ]
         )
-        return Crowd._make([*usual, own, tuple(map(world.table.presence, kinds))])
 
     def _run_compiled(self, job: Job, step: int, settings: Any, around: Any) -> None:
         if self._loop is None or self._is_users or settings:
@@ -172,7 +179,8 @@ class Runner:
             raise failure(type(self.system).__name__, when, error) from error
 
     def _attach_where_written(self, kind: type[Component]) -> None:
-        rows = self.world.query(without=kind)
+        if not len(rows := self.world.query(without=kind)):
+            return
         values, is_written = self.world.columns(kind)[rows], np.zeros(len(rows), np.bool_)
         for field, default in kind.defaults.items():
             is_written |= (

@@ -79,8 +79,8 @@ class EntityTable:
         """The answer is kept until rows or components come or go."""
         if query not in self._answers:
             masks = [*map(self.presence, query[0]), *(~self.presence(kind) for kind in query[1])]
-            matches = reduce(np.logical_and, masks) if masks else np.ones(self.count, np.bool_)
-            self._answers[query] = matches.nonzero()[0]
+            rows = reduce(np.logical_and, masks).nonzero()[0] if masks else np.arange(self.count)
+            self._answers[query] = rows
             self._answers[query].flags.writeable = False
         return self._answers[query]
 

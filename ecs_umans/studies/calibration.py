@@ -274,6 +274,8 @@ class _Search:
 
 
 def _common_value(slots: Sequence[Slot]) -> float | None:
+    if any(isinstance(slot.value, str) for slot in slots):  # bound to a field
+        return None
     values = {
         s.value.quantile(0.5) if isinstance(s.value, Distribution) else s.value for s in slots
     }
