@@ -16,6 +16,7 @@ from ecs_umans import (
     Component,
     PlanarWorld,
     PolicySpec,
+    PolicyStep,
     Scenario,
     ToricWorld,
     components,
@@ -24,7 +25,7 @@ from ecs_umans import (
 )
 from ecs_umans.costs import CostFunction, cost_functions
 from ecs_umans.declarations.attributes import attributes_of
-from ecs_umans.navigation import Door, Go, Place, Population, Source
+from ecs_umans.navigation import Door, Go, Place, Population, Source, SpawnRectangle
 from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios
 from ecs_umans.scenario.catalogue import description_of
@@ -174,6 +175,8 @@ PARTS = {
     "door": lambda: attributes(Door),
     "population": lambda: attributes(Population),
     "source": lambda: attributes(Source),
+    "step": lambda: attributes(PolicyStep, inherited_from=PolicySpec),
+    "rectangle": lambda: attributes(SpawnRectangle),
     "outputfile": lambda: attributes(OutputFile),
     "scenarios": lambda: table(
         ["Name", "Scene"],

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs_umans import Clock, Component, Simulation, System, attribute
-from ecs_umans.components import Neighbourhood, Position
+from ecs_umans.components import Neighbourhood
 from ecs_umans.processors import Key, OutputProcessor
 from ecs_umans.systems import random_numbers
 
@@ -18,7 +18,7 @@ class Contagion(System):
     """Everyone near a sick person may fall sick."""
 
     after = "NeighbourSearch"
-    reads = (Position, Neighbourhood)
+    reads = (Neighbourhood,)
     writes = (Infection,)
 
     distance: float = attribute(1.0, "how near is near", unit="m", above=0)
@@ -26,12 +26,10 @@ class Contagion(System):
 
     def process(self):
         world = self.world
-        x, y = world.columns(Position)["x"], world.columns(Position)["y"]
-        infection, exposure = world.columns(Infection), np.zeros(len(world))
-        for row in np.flatnonzero(infection["is_sick"]):
-            others = world.resource(Neighbourhood).neighbour_rows(row)
-            near = np.hypot(x[others] - x[row], y[others] - y[row]) < self.distance
-            exposure[others[near]] += world.resource(Clock).delta_time
+        infection = world.columns(Infection)
+        pairs = world.resource(Neighbourhood).pairs(self.distance)
+        sick_nearby = np.bincount(pairs.i, infection["is_sick"][pairs.j], len(world))
+        exposure = sick_nearby * world.resource(Clock).delta_time
         infection["exposure"] += exposure
         infection["is_sick"] |= random_numbers(world, "Contagion") > np.exp(-self.rate * exposure)
 
