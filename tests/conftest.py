@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from ecs_umans import systems  # noqa: F401 (which defines the built-in ones)
+from ecs_umans import sph, systems  # noqa: F401 (which define the built-in ones)
 from ecs_umans.cli import main
 from ecs_umans.costs import cost_function
 from ecs_umans.costs.optimisers import optimiser
