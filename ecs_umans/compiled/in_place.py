@@ -1,11 +1,13 @@
-"""A reference to one row of a column, which a helper can return inside a tuple.
+"""Teach numba what may be assigned to: a row of a column may, and a named tuple may not.
 
-numba would copy a record that is returned so, and assignments to the copy would be lost.
+`in_place(record)` is a reference to a row that a helper can return inside a tuple. numba would copy
+a plain record there, and assignments to the copy would be lost.
 """
 
 from typing import Any
 
 from numba import types
+from numba.core import errors, imputils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 
@@ -42,6 +44,12 @@ class _Reference(types.Record):  # type: ignore[misc]
 class _ReferenceModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _Reference) -> None:
         super().__init__(manager, kind, manager.lookup(kind.record).get_value_type())
+
+
+@imputils.lower_setattr_generic(types.BaseNamedTuple)  # type: ignore[untyped-decorator]
+def _refuse(target: Any, builder: Any, signature: Any, arguments: Any, field: str) -> None:
+    """numba's own refusal says neither where nor why."""
+    raise errors.TypingError(f"Cannot resolve setattr: ({signature.args[0]}).{field} = …")
 
 
 type_callable(in_place)(lambda _: lambda record: _Reference(record))

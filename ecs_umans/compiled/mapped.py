@@ -133,7 +133,7 @@ lower_builtin("getiter", _MappedType)(_start)
 lower_builtin("iternext", _IteratorType)(
     imputils.iternext_impl(imputils.RefType.UNTRACKED)(_advance)
 )
-overload(len, jit_options=CHECKED_INLINE)(_length)
-overload(bool, jit_options=CHECKED_INLINE)(_truth)
-overload(operator.getitem, jit_options=CHECKED_INLINE)(_item)
+overload(len, jit_options=CHECKED_INLINE, strict=False)(_length)
+overload(bool, jit_options=CHECKED_INLINE, strict=False)(_truth)
+overload(operator.getitem, jit_options=CHECKED_INLINE, strict=False)(_item)
 vars(mapped)["instructions"] = _make, _start, _advance, _length, _truth, _item  # for fingerprints

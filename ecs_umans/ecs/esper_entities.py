@@ -12,7 +12,7 @@ import esper
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.compiled.collector import collector_paused
-from ecs_umans.ecs.component import Component
+from ecs_umans.ecs.component import Component, drawn_fields
 from ecs_umans.ecs.table import NO_ROW, EntityTable
 from ecs_umans.errors import InputError
 
@@ -93,12 +93,26 @@ class ComponentsOfEntity(dict[type, Any]):
         table = self.home.table
         if (row := table.row_of(self.entity)) != NO_ROW:
             if isinstance(component, Component):
+                self._refuse_unless_storable(kind, component)
                 if type(component) is kind:
                     component = table.store(kind).adopt(self.entity, component)
                 else:  # given under an alias, but only its own type has its columns
                     esper.add_component(self.entity, component)
             table.mark(row, kind, is_present=True)
         super().__setitem__(kind, component)
+
+    def _refuse_unless_storable(self, kind: type, component: Component) -> None:
+        try:
+            self.home.table.store(type(component))
+            for field in drawn_fields(component):
+                raise InputError(
+                    f"{kind.__name__}.{field} is a distribution, which is drawn only as an agent "
+                    "appears; attach a number, or give it to the agent's AgentSpec or Source"
+                )
+        except InputError:
+            if kind not in self:  # esper has listed the entity as an owner already
+                esper._components[kind].discard(self.entity)
+            raise
 
     def pop(self, kind: type, /, *default: Any) -> Any:
         """For `esper.remove_component`."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Buffer, Integers, Mask, Records
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.ecs.component import Component, LooseValues, drawn_fields, values_of
+from ecs_umans.ecs.component import Component, LooseValues, values_of
 from ecs_umans.errors import InputError
 
 NO_ROW = -1
@@ -160,11 +160,6 @@ class ComponentStore:
     def adopt(self, entity: int, component: Component) -> Component:
         """Copy a component's values into the entity's row. Returns a view of that row: the
         component itself, unless it is another entity's."""
-        for field in drawn_fields(component):
-            raise InputError(
-                f"{self.kind.__name__}.{field} is a distribution, which is drawn only as an agent "
-                "appears; attach a number, or give it to the agent's AgentSpec or Source"
-            )
         self.memory[self._row(entity)] = tuple(values_of(component).values())
         if isinstance(component._storage, LooseValues):
             component._entity, component._storage = entity, self

@@ -14,7 +14,7 @@ from ecs_umans.formulas.views import Kinds, attribute_name
 from ecs_umans.user_code.locations import is_users_file
 
 _STYLE = re.compile(r"\x1b\[[\d;]*m")
-_PLACE = re.compile(r'File "(.+?)", line (\d+)')
+_PLACE = re.compile(r'(?:File "|During: lowering .*" at )(.+?)(?:", line | \()(\d+)')
 _UNKNOWN_FIELD = re.compile(r"Unknown attribute '(\w+)' of type (\w+)")
 _ASSIGNMENT = re.compile(r"Cannot resolve setattr: \((\w+).*\)\.(\w+) = ")
 _NO_OBJECTS = "it cannot make a list, an array or text; use loops, and x and y as two numbers"
@@ -27,7 +27,7 @@ _CAUSES = {
     r"NRT|list\(|Dict|unicode_type|returning of array": _NO_OBJECTS,
     r"Untyped global name '(\w+)'": "it cannot use {0}, which is no number or plain function",
     r"name '(\w+)' is not defined": "{0} is not defined; check its spelling, or import it",
-    r"[Rr]ecursi|call to function being inferred": "it cannot call itself; use a loop",
+    r"[Rr]ecursi|compiler re-entrant": "it cannot call itself; use a loop",
     r"of function Function\(<[\w -]*?'?(\w+)'?(?: at \w+)?>\)": "{0} cannot take these arguments",
 }
 DEBUGGING = "--uncompiled runs it as plain Python"
@@ -67,7 +67,7 @@ def formula_error(suspect: Suspect, step: int, error: Exception) -> FileError | 
         name, cause = _cause(suspect, complaint[: own[0][2]] if own else complaint)
         if own:
             (file, line, _), name = own[0], ""
-        elif "not defined" not in cause and cause not in (_NO_OBJECTS, _NO_GENERATORS):
+        elif not suspect.may_write and "not defined" not in cause and cause not in _CAUSES.values():
             name, cause = "", suspect.wrong_result
     else:
         is_result = "got None" in str(error)

@@ -35,11 +35,11 @@ def attribute_name(kind: type) -> str:
 
 def as_kinds(given: Any, what: str, taken: Collection[str] = ()) -> Kinds:
     """One class of component or several. `taken` are the attributes that a view has anyway."""
-    kinds = tuple(dict.fromkeys(given if isinstance(given, list | tuple | set) else [given]))
-    names = list(taken)
-    for kind in kinds:
+    listed, names = given if isinstance(given, list | tuple) else [given], list(taken)
+    for kind in listed:
         if not (isinstance(kind, type) and issubclass(kind, Component)):
             raise InputError(f"{what} must list subclasses of Component, and {kind!r} is none")
+    for kind in (kinds := tuple(dict.fromkeys(listed))):
         name = attribute_name(kind)
         if taken and (name in names or keyword.iskeyword(name) or name.startswith("_")):
             raise InputError(f"{what} would make agent.{name}, which is taken; rename the class")
