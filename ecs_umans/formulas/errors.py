@@ -22,6 +22,7 @@ _NO_GENERATORS = "it cannot use a generator, as in sum(… for …); add up in a
 _CAUSES = {
     r"getiter with parameters \(Nearby": "loop over nearby.agents, or over nearby.walls",
     r"Type of variable '\$": "numba stumbles; if it has a := in an if, assign before the if",
+    r"Cannot cast \w*Tuple": "a field holds one number; set x and y separately",
     r"yield": _NO_GENERATORS,
     r"setitem": "it can change no item of an array or a tuple; keep state in a component",
     r"NRT|list\(|Dict|unicode_type|returning of array": _NO_OBJECTS,
@@ -114,8 +115,6 @@ def _unknown_field(suspect: Suspect, name: str, owner: str) -> str:
 def _read_only(suspect: Suspect, owner: str, field: str) -> str:
     if not suspect.may_write:
         return f"a cost function cannot change {field}, or anything else; write a @system"
-    if owner == "Record":
-        return f"{field} holds one number; set x and y separately"
     hint = "list the component in writes=[…], and assign to it, as in agent.kinematics.vx = 0"
     return f"{field} can only be read here; a system changes only its own agent, so {hint}"
 

@@ -1,14 +1,13 @@
 """UMANS's own example scenarios, against what UMANS did with them."""
 
 import csv
-import re
 from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from ecs_umans import FileError, Simulation, load_policies, load_policy, load_scenario
+from ecs_umans import Simulation, load_policies, load_policy, load_scenario
 
 from support import (
     EXAMPLES,
@@ -23,6 +22,7 @@ from support import (
 
 pytestmark = needs_shared
 
+# The one in the later dialect has no reference results, and a test of its own.
 RUNNABLE = sorted(file.stem for file in EXAMPLES.glob("*.xml") if "SPH" not in file.name)
 
 
@@ -93,8 +93,3 @@ def test_nobody_crosses_the_examples_walls(walls, policy, tmp_path):
     crowd = [replace(agent, remove_at_goal=False) for agent in random_crowd(1, 40, side=16)]
     scenario = replace(load_scenario(file, policy=policy), agents=crowd)
     assert wall_crossings(tracks(scenario, 200), scenario.obstacles) == 0
-
-
-def test_the_later_dialect_is_refused_by_name():
-    with pytest.raises(FileError, match=re.escape("later SPH dialect")):
-        example("CrossingAndBottleneck-SPH")

@@ -170,7 +170,7 @@ def test_includes_start_at_the_main_file_and_may_share_their_file(load):
         ("<Policies>", '<Policies file="main.xml">', "7: .*both a file and content"),
         ('end_time="60"', 'format_version="2"', "2: .*upgrade ecs_umans"),
         ("</Agents>", "</Agents><Agents/>", "12: .*second <Agents>"),
-        ("</Agents>", "<SpawnRectangle/></Agents>", "12: .*later SPH dialect"),
+        ("</Agents>", "<SpawnRectangle/></Agents>", "12: <SpawnRectangle> has no xmin"),
         ("</Agents>", "", "13: this is not well-formed XML .*Agents line 9"),
         ("</Simulation>", "", "2: <Simulation> is never closed"),
         ("<Agents>", "<!-- <Agents>", "9: this comment never ends"),
