@@ -1,10 +1,11 @@
 """How an agent moves, and the limits of its body."""
 
 from ecs_umans.ecs import Component
-from ecs_umans.ecs.lifetimes import remade
+from ecs_umans.ecs.lifetimes import remade, summed
 
 
 @remade("ax", "ay", between=("Optimisation", "Movement"))
+@summed("force_x", "force_y", until="Movement")
 class Kinematics(Component):
     """How the agent moves, and the limits of its body."""
 

@@ -15,6 +15,7 @@ from ecs_umans.errors import FileError, InputError, RunError, SimulationWarning
 from ecs_umans.version import __version__
 
 if TYPE_CHECKING:
+    from ecs_umans.compiled_systems.decorator import system
     from ecs_umans.ecs import Clock, Component, Phase, System, World
     from ecs_umans.ecs.plugin import Plugin
     from ecs_umans.measurement import measure
@@ -38,7 +39,6 @@ if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
     from ecs_umans.specs.system import SystemSpec
     from ecs_umans.specs.worlds import InfiniteWorld, PlanarWorld, ToricWorld
-    from ecs_umans.systems.decorator import system
 
 __all__ = [
     "AgentSpec",
@@ -100,7 +100,7 @@ __getattr__ = lazy_exports(
         "specs.scenario": "Scenario",
         "specs.system": "SystemSpec",
         "specs.worlds": "InfiniteWorld PlanarWorld ToricWorld",
-        "systems.decorator": "system",
+        "compiled_systems.decorator": "system",
     },
 )
 

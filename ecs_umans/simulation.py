@@ -349,7 +349,7 @@ class Simulation:
             StrictChecks(world, self._schedule) if isinstance(world, WatchedWorld) else None
         )
         self._manager: ProcessorManager | None = None
-        self._broke_off = False
+        self._broken_step: int | None = None
         spawn(self.world, first_agents)
 
     def _add_measuring(
@@ -374,7 +374,7 @@ class Simulation:
 
     def _to_save(self) -> tuple["SimulationParts", dict[str, Any]]:
         self._refuse_unless_able_to_step()
-        if self._broke_off:
+        if self._broken_step is not None:
             raise RunError("a step broke off halfway, so this state cannot be saved")
         self.world.apply_removals()
         settings = {
@@ -425,6 +425,11 @@ class Simulation:
     def _begin_step(self) -> None:
         self.world.apply_removals()
         self._schedule.prepare()
+        if self._broken_step == self.steps:
+            self._warn(
+                f"step {self.steps} broke off halfway, and counts although not all of it was made; "
+                "for exact results, make a new simulation"
+            )
         if self.checkpoint_every and self.steps >= self._next_checkpoint:
             self.save(self._folder)
             interval = steps_to_reach(self.checkpoint_every, self._clock.delta_time)
@@ -439,7 +444,7 @@ class Simulation:
         self._clock.is_stepping = True
 
     def _break_off(self, error: BaseException) -> None:
-        self._clock.is_stepping, self._broke_off = False, True
+        self._clock.is_stepping, self._broken_step = False, self.steps
         if self._manager:
             self._manager.fail(error)
 

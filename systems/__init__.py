@@ -1,5 +1,6 @@
 """What happens each step. `standard_systems` is the table of contents."""
 
+from ecs_umans.compiled_systems.decorator import system
 from ecs_umans.ecs import System
 from ecs_umans.ecs.system import optional_systems
 from ecs_umans.resources.decisions import Decisions
@@ -7,7 +8,6 @@ from ecs_umans.resources.random_numbers import random_numbers
 from ecs_umans.systems.acceleration_clamping import AccelerationClamping
 from ecs_umans.systems.contact_forces import ContactForces
 from ecs_umans.systems.cost_evaluation import CostEvaluation
-from ecs_umans.systems.decorator import system
 from ecs_umans.systems.goal_removal import GoalRemoval
 from ecs_umans.systems.jitter import Jitter
 from ecs_umans.systems.movement import Movement

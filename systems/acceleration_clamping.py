@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ecs_umans.compiled_systems.decorator import system
 from ecs_umans.components import Kinematics
 from ecs_umans.geometry.vectors import limited
-from ecs_umans.systems.decorator import system
 
 
 @system(writes=[Kinematics], phase="act", after="ContactForces")

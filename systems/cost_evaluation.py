@@ -7,6 +7,7 @@ import numpy as np
 from ecs_umans.compiled.arrays import Buffer, Indices, Integers, Mask, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Workers
+from ecs_umans.compiled_systems.first_passes import FirstPasses
 from ecs_umans.components import Heading, Identity, Kinematics
 from ecs_umans.costs.optimisers.optimiser import Optimiser
 from ecs_umans.costs.optimisers.selection import optimiser_for
@@ -16,7 +17,6 @@ from ecs_umans.neighbours.neighbour_lists import NO_POLICY, NeighbourLists
 from ecs_umans.resources.decisions import Decisions
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
-from ecs_umans.systems.first_passes import FirstPasses
 
 
 class CostEvaluation(System):

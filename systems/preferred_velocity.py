@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
+from ecs_umans.compiled_systems.decorator import system
 from ecs_umans.components import Goal, Heading
 from ecs_umans.components.circling import Circling
 from ecs_umans.geometry.arrival import is_at_goal
 from ecs_umans.geometry.vectors import angle_between, dot, length, unit
-from ecs_umans.systems.decorator import system
 
 _OFF_COURSE = math.pi / 4
 

@@ -6,6 +6,7 @@ from ecs_umans.components import Goal, Heading, Identity, Kinematics, Policy, Po
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.resources.events import Events
 from ecs_umans.resources.new_agents import spawn
+from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.specs.agent_table import AgentTable
 
@@ -16,7 +17,7 @@ class Spawning(System):
     """An agent appears at the start of the first step that is not before its start_time."""
 
     phase = Phase.SPAWN
-    reads = (Clock,)
+    reads = (Clock, Seed)
     writes = (SpawnQueue, Events, *_COMPONENTS)
 
     def process(self) -> None:

@@ -45,7 +45,7 @@ def parameters(function):
 
 def members(kind):
     ours = [each for each in kind.__mro__ if each.__module__.startswith("ecs_umans")]
-    source = "".join(map(inspect.getsource, ours))
+    source = "".join(inspect.getsource(vars(each).get("function") or each) for each in ours)
     assigned = re.findall(r"self\.(\w+)(?::[^=]+)? =", source)
     assigned += re.findall(r"^ {8}def (\w+)\(self", source, re.MULTILINE)  # under TYPE_CHECKING
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()

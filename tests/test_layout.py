@@ -23,12 +23,17 @@ from ecs_umans import (
     load_scenario,
 )
 from ecs_umans.compiled.workers import Workers
+from ecs_umans.compiled_systems.agent_loop import ALWAYS_SEEN
+from ecs_umans.compiled_systems.decorator import CompiledSystem
 from ecs_umans.components import Goal, Policy, Position
 from ecs_umans.declarations.blocks import SHIPPED_PLUGINS
+from ecs_umans.declarations.registry import Registry
 from ecs_umans.ecs.lifetimes import OF_ONE_STEP
 from ecs_umans.ecs.schedule import SYNC_POINT
 from ecs_umans.inspection import Diagnosis
+from ecs_umans.plugins import Seed
 from ecs_umans.processors import OutputProcessor, PedestrianVelocity
+from ecs_umans.systems.particle_density import ParticleDensity
 from ecs_umans.systems.scores import Scores
 
 import pinned
@@ -69,7 +74,7 @@ def built_in_systems():
         each
         for each in systems
         if each.process is not esper.Processor.process and not issubclass(each, OutputProcessor)
-    }
+    } - {CompiledSystem}
 
 
 def test_every_system_is_in_the_systems_folder():
@@ -174,12 +179,17 @@ def test_reads_and_writes_cover_what_each_system_touches(monkeypatch):
         sim.add_policy(load_policy("SocialForces", id=9))
         sim.agents.add(walker((2, 2), (3, 2), start_time=0.5, colour=(9, 9, 9), policy=9))
         sim.agents.add(walker((2, 3), (2.2, 3), preferred_speed=1.7, max_speed=9, radius=0.05))
+        monkeypatch.setattr(
+            Registry, "replacements", 0
+        )  # or the first system is blamed for a check
         watch(sim, 60, touched, monkeypatch)
         sim.world.detach_from([0], Goal)
         sim.world.detach_from([1], Policy)
         watch(sim, 20, touched, monkeypatch)
 
-    assert built_in_systems() - set(touched) == set()
+    assert built_in_systems() - set(touched) == {ParticleDensity}  # CostEvaluation runs that
+    for system in (each for each in touched if issubclass(each, CompiledSystem)):
+        touched[system].read -= {*ALWAYS_SEEN, Clock, Seed}  # every such function is given these
     undeclared = {
         f"{system.__name__} {verb} {kind.__name__}"
         for system, own in touched.items()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_umans.compiled_systems.decorator import CompiledSystem
 from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
 from ecs_umans.costs import GradientCosts
 from ecs_umans.ecs import Clock, Component, World
@@ -16,7 +17,6 @@ from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import FileError, RunError
 from ecs_umans.systems import Decisions
-from ecs_umans.systems.compiled_system import CompiledSystem
 from ecs_umans.user_code.error_context import failure
 from ecs_umans.user_code.locations import is_built_in, users_frame
 

@@ -11,7 +11,7 @@ from ecs_umans.ecs.component import own_components
 from ecs_umans.ecs.system import optional_systems
 from ecs_umans.resources.policies import Policies
 
-_OPTIONS = ("phase", "before", "after", "every", "reads", "writes", "only", "without")
+_OPTIONS = ("phase", "before", "after", "every", "reads", "writes")
 
 
 def outdated_classes(world: World, schedule: Schedule) -> Iterator[str]:

@@ -40,6 +40,11 @@ def execute(options: argparse.Namespace) -> Status:
     with simulation_at_the_moment(options) as sim, spinner("Explaining", quiet=options.uncompiled):
         explanation = explain(sim, options.agent)
     _show_velocities(explanation)
+    if (explanation.step - 1) % sim.scenario.steps_per_decision:
+        say(
+            "This is between two decisions, so it holds what it last chose, unless a step is fine. "
+            f"Below is what it would weigh now; it decides every {sim.scenario.delta_time:g} s."
+        )
     if explanation.preferred == (0, 0) and not explanation.shares:
         say("It wants to stand, so it brakes without weighing any cost.")
     else:

@@ -43,6 +43,11 @@ def columns_of(records: Records) -> dict[str, NDArray[Any]]:
     return {name: records[name] for name in records.dtype.names or ()}
 
 
+def differs(values: Any, others: Any) -> Any:
+    """Item by item, where NaN does not differ from NaN."""
+    return (values != others) & ((values == values) | (others == others))
+
+
 class Buffer:
     """Memory that only ever grows, so that a steady step allocates nothing."""
 

@@ -37,7 +37,7 @@ class FormulaCaller:
         self._is_users, self._bindings = not is_built_in(self._model), bindings_of(function)
         self._settings = TermSettings(
             function.compiled_self(),
-            function.range,
+            0.0 if "range" in self._bindings else float(function.range),
             function.obstacles,
             relaxation_time,
             random_purpose,

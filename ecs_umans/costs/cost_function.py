@@ -71,9 +71,10 @@ class CostFunction(Declared):
 
     def compiled_self(self) -> tuple[Any, ...]:
         """What a compiled formula gets as `self`. A tuple lives in registers, unlike a record."""
-        values = (getattr(self, name) for name in attributes_of(type(self)))
+        values = ((getattr(self, n), a.kind) for n, a in attributes_of(type(self)).items())
         parameters: tuple[Any, ...] = self._Parameters._make(
-            f32(value) if isinstance(value, float) else value for value in values
+            f32(value) if kind is float and isinstance(value, float | int) else value
+            for value, kind in values
         )
         return parameters
 

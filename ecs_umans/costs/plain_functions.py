@@ -104,7 +104,7 @@ def _body(function: Formula, given: tuple[str, ...], range: float, form: str) ->
 def _model(
     function: Formula, body: dict[str, Any], reads: Components, first_pass: type[System] | None
 ) -> Any:
-    if first_pass is not None and not hasattr(first_pass, "_formula"):
+    if first_pass is not None and not hasattr(first_pass, "declaration"):
         raise InputError(f"first_pass={first_pass!r} must be a function that has @system on it")
     options = {"reads": reads, "first_pass": first_pass, "nan_is_an_error": True}
     return type(function.__name__, (CostFunction,), body | options)

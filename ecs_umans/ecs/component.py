@@ -104,6 +104,7 @@ class Component(metaclass=_ComponentType):
                     "use a plain dataclass for other values"
                 )
             cls.defaults[name] = kind(vars(cls).get(name, 0))
+        for name in cls.defaults:  # the inherited ones too, which have this class's name now
             setattr(cls, name, _Field(cls.__name__, name))
         cls.dtype = record_type(
             **{name: _COLUMN_TYPES[type(value)] for name, value in cls.defaults.items()}

@@ -7,6 +7,7 @@ Kind = TypeVar("Kind", bound=type)
 
 OF_ONE_STEP: set[type] = set()
 LAST_READER: dict[type, str] = {}
+SUMMED_FIELDS: dict[type, tuple[tuple[str, ...], str]] = {}
 REMADE_FIELDS: dict[type, tuple[tuple[str, ...], str, str]] = {}
 
 
@@ -31,6 +32,16 @@ def remade(*fields: str, between: tuple[str, str]) -> Callable[[Kind], Kind]:
 
     def note(kind: Kind) -> Kind:
         REMADE_FIELDS[kind] = fields, *between
+        return kind
+
+    return note
+
+
+def summed(*fields: str, until: str) -> Callable[[Kind], Kind]:
+    """For fields that systems add to, in any order, until one uses them up."""
+
+    def note(kind: Kind) -> Kind:
+        SUMMED_FIELDS[kind] = fields, until
         return kind
 
     return note

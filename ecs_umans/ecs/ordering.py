@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 import esper
 
 from ecs_umans.ecs.dependencies import dependency_order
-from ecs_umans.ecs.lifetimes import LAST_READER, OF_ONE_STEP
+from ecs_umans.ecs.lifetimes import LAST_READER, OF_ONE_STEP, SUMMED_FIELDS
 from ecs_umans.ecs.system import Phase
 from ecs_umans.errors import InputError, suggest
+from ecs_umans.user_code.locations import is_built_in
 
 _PHASES = list(Phase)
 
@@ -61,13 +62,23 @@ def in_order(entries: Sequence[Entry]) -> list[Entry]:
     return [replace(by_name[name], phase=phases[name]) for name in ordered]
 
 
-def ambiguities(ordered: Sequence[Entry]) -> Iterator[str]:
-    """A warning for each pair of systems that write the same data in no declared order."""
+def declared_predecessors(ordered: Sequence[Entry]) -> dict[str, set[str]]:
+    """For each system, all that a chain of `before` and `after` puts before it."""
     earlier = _predecessors(ordered)
     for entry in ordered:
         earlier[entry.name].update(*(earlier[name] for name in list(earlier[entry.name])))
+    return earlier
+
+
+def ambiguities(ordered: Sequence[Entry]) -> Iterator[str]:
+    """A warning for each pair of systems that write the same data in no declared order."""
+    earlier = declared_predecessors(ordered)
     for first, second in itertools.combinations(ordered, 2):
-        contested = [kind.__name__ for kind in first.writes if kind in second.writes]
+        contested = [
+            kind.__name__
+            for kind in first.writes
+            if kind in second.writes and not _commute(first, second, kind)
+        ]
         both_run = first.is_running and second.is_running
         if (
             contested
@@ -129,6 +140,14 @@ def reason_for(entry: Entry, declared: Entry, ordered: Sequence[Entry]) -> str:
     if (place := peers.index(entry)) and peers[place - 1].name not in after:
         reasons.append(f"added later than {peers[place - 1].name}")
     return "; ".join(reasons)
+
+
+def _commute(first: Entry, second: Entry, kind: type) -> bool:
+    """One that only adds to a sum may stand anywhere among other such, and among the built-ins."""
+    others = [e for e in (first, second) if kind not in getattr(e.system, "only_adds_to", ())]
+    return len(others) < 2 and all(
+        is_built_in(type(each.system)) and each.name != SUMMED_FIELDS[kind][1] for each in others
+    )
 
 
 def _predecessors(entries: Sequence[Entry]) -> dict[str, set[str]]:

@@ -99,8 +99,15 @@ def _unknown_field(suspect: Suspect, name: str, owner: str) -> str:
     for kind in all_components().values() if owner in ("Agent", "Other") else ():
         if name in (own := attribute_name(kind), f"has_{own}"):
             if kind not in suspect.kinds:
-                return f"there is no {name} here; add {kind.__name__} to reads=[…]"
+                or_writes = ", or to writes=[…] to change it" * suspect.may_write
+                return f"there is no {name} here; add {kind.__name__} to reads=[…]{or_writes}"
             return f"{kind.__name__} has no fields; ask has_{own}"
+    if owner == "Agent" and name in ("x", "y"):
+        return f"there is no {name} here; add Position to reads=[…], and use agent.position.{name}"
+    if owner.startswith(("float", "int", "bool")):
+        return (
+            f"a number has no {name}; in place of numpy's functions of arrays, use min, max or math"
+        )
     own_fields = {kind.__name__: list(kind.defaults) for kind in suspect.kinds}
     fields = [*(own_fields | dict(suspect.fields)).get(owner, ())]
     if owner in ("Agent", "Other"):

@@ -10,10 +10,12 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import LANES, Doubles, Floats, padded
 from ecs_umans.compiled.workers import Workers
+from ecs_umans.costs import CostFunction
 from ecs_umans.costs.optimisers.selection import optimiser_for
 from ecs_umans.costs.perception import PolicyBatch, ScratchMemory, StepInputs
 from ecs_umans.costs.term import CandidateMemory
 from ecs_umans.ecs import World
+from ecs_umans.ecs.bindings import bindings_of
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.neighbours.neighbour_lists import edge_slice, patch_slice
 from ecs_umans.resources.policies import Policies
@@ -64,6 +66,14 @@ class Counterfactual:
         """Each cost function's gradient, without its weight."""
         for term in self.optimiser.terms:
             yield term.gradients(self._batch(range(len(self))))[0].copy()
+
+    def name_of(self, function: CostFunction) -> str:
+        """With the agent's own value of each setting that is bound."""
+        own = [
+            f"{each.declared.xml}={self._world.columns(each.kind)[each.field][self._row]:.4g}"
+            for each in bindings_of(function).values()
+        ]
+        return type(function).__name__ + f" ({', '.join(own)})" * bool(own)
 
     def _batch(self, seeing: Collection[int]) -> PolicyBatch:
         inputs, row = self._inputs, self._row

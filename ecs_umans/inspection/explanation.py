@@ -178,7 +178,7 @@ def _shares(
         slopes = zip(factors, counterfactual.gradients(), strict=True)
         pulls = [_plain(*(factor * slope)) for factor, slope in slopes]
     shares = [
-        Share(type(term.function).__name__, pair.item(0), pair.item(1), pull)
+        Share(counterfactual.name_of(term.function), pair.item(0), pair.item(1), pull)
         for term, pair, pull in zip(optimiser.terms, both, pulls, strict=True)
     ]
     return (

@@ -16,7 +16,7 @@ from ecs_umans.geometry.shapes import Area, Point
 from ecs_umans.limits import MOST_AGENTS
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.random_numbers import Seed
-from ecs_umans.specs.agent import AgentSpec
+from ecs_umans.specs.agent import AgentSpec, as_for_an_agent
 from ecs_umans.specs.policy import no_such_policy
 from ecs_umans.specs.scenario import Scenario
 
@@ -48,6 +48,10 @@ class SpawnRectangle(Spec):
     radius_noise: float = attribute(
         0.0, "the most that the radius strays", unit="m", xml="AgentRadiusNoise", at_least=0
     )
+    preferred_speed: float = as_for_an_agent("preferred_speed")
+    max_speed: float = as_for_an_agent("max_speed")
+    max_acceleration: float = as_for_an_agent("max_acceleration")
+    mass: float = as_for_an_agent("mass")
     remove_at_goal: bool = attribute(False, "leave the world on arrival", xml="RemoveAtGoal")
     policy: int = attribute(
         meaning='its agents\' policy, or a child `<Policy id="…"/>`', at_least=0
@@ -76,6 +80,8 @@ class SpawnRectangle(Spec):
             raise InputError(f"a spawn rectangle: {no_such_policy(self.policy, known)}")
         diameter = 2 * (self.radius + self.radius_noise)
         scenario.world.check_span(diameter, diameter, "an agent")
+        if self.preferred_speed > self.max_speed:
+            yield "a spawn rectangle's pref_speed is above its max_speed; raise max_speed too"
         if self.interval is None and self.end_time is not None:
             yield "a spawn rectangle has an EndTime but no Interval, so it makes only one wave"
         if scenario.end_time is not None and self.start_time >= scenario.end_time:
@@ -117,6 +123,10 @@ def _agents_of(spec: SpawnRectangle, generator: np.random.Generator) -> Iterator
             goal=(spec.goal.x, spec.goal.y) if spec.goal else None,
             policy=spec.policy,
             radius=spec.radius + noise_radius * spec.radius_noise,
+            preferred_speed=spec.preferred_speed,
+            max_speed=spec.max_speed,
+            max_acceleration=spec.max_acceleration,
+            mass=spec.mass,
             remove_at_goal=spec.remove_at_goal,
             start_time=spec.start_time + wave * (spec.interval or 0),
         )

@@ -30,6 +30,10 @@ class Pairs(NamedTuple):
     """From i to j, in metres."""
     distance: Doubles
 
+    def __len__(self) -> int:
+        """A tuple would say 5, which looks like a number of pairs."""
+        raise TypeError("pairs are five arrays; to count them, write len(pairs.i)")
+
 
 class NearestWalls(NamedTuple):
     """The way from each row's agent to the nearest point of any wall, in metres."""

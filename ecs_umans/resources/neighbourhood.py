@@ -1,5 +1,6 @@
 """Who and what is near each agent, for any system to ask."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -66,12 +67,8 @@ class Neighbourhood:
         Each argument is one (x, y) or an array of them, and the answer is one bool or an array. To
         look across a seam of a toric world, let the end lie beyond it.
         """
-        points = [np.asarray(each, np.float64) for each in (starts, ends)]
-        if any(
-            each.shape[-1:] != (2,) or not (abs(each) <= LARGEST_NUMBER).all() for each in points
-        ):
-            raise InputError("is_free takes points: each a finite (x, y), or an array of them")
-        first, offsets = np.broadcast_arrays(points[0], points[1] - points[0])
+        first, last = _as_points(starts, ends)
+        offsets = last - first
         shape, walls = first.shape[:-1], self._walls
         first, offsets = (each.reshape(-1, 2).copy() for each in (first, offsets))
         tree = walls.tree_for(abs(offsets).max(initial=0))
@@ -113,3 +110,14 @@ class Neighbourhood:
                 "NeighbourSearch has not seen this agent yet; ask after it, or use pairs(radius)"
             )
         return self._listed_rows[entity]
+
+
+def _as_points(starts: ArrayLike, ends: ArrayLike) -> tuple[Doubles, ...]:
+    with contextlib.suppress(TypeError, ValueError):
+        points = [np.asarray(each, np.float64) for each in (starts, ends)]
+        if all(each.shape[-1:] == (2,) and (abs(each) <= LARGEST_NUMBER).all() for each in points):
+            return np.broadcast_arrays(*points)
+    raise InputError(
+        "is_free takes points: each argument is one finite (x, y), or an array of the shape (n, 2) "
+        "with the same n, such as np.column_stack([x, y])"
+    )

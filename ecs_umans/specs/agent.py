@@ -8,7 +8,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components.kinematics import Kinematics
-from ecs_umans.declarations.attributes import Attribute, Declared, attribute, checked
+from ecs_umans.declarations.attributes import Attribute, Declared, attribute, attributes_of, checked
 from ecs_umans.ecs.component import Component, as_components
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.vectors import Vector
@@ -118,6 +118,13 @@ class AgentNumbering:
             raise InputError(f"{agent!r} is no AgentSpec")
         agent_id = self.claim(agent.id)
         return agent if agent.id is not None else replace(agent, id=agent_id)
+
+
+def as_for_an_agent(name: str, meaning: str = "", default: Any = None) -> Any:
+    """An attribute with the name in files, the default, the unit and the limit of an agent's."""
+    own = attributes_of(AgentSpec)[name]
+    usual = default or own.default
+    return attribute(usual, meaning or own.meaning, unit=own.unit, xml=own.xml, above=own.above)
 
 
 def as_point(values: Any, what: str) -> Vector:

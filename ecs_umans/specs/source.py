@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecs_umans.declarations.attributes import attribute, attributes_of
+from ecs_umans.declarations.attributes import attribute
 from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.clock import steps_to_reach
@@ -14,7 +14,7 @@ from ecs_umans.errors import InputError
 from ecs_umans.geometry.shapes import Area, Point
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.limits import MOST_AGENTS
-from ecs_umans.specs.agent import AgentSpec
+from ecs_umans.specs.agent import AgentSpec, as_for_an_agent
 from ecs_umans.specs.policy import no_such_policy
 from ecs_umans.specs.population import (
     SHIPPED,
@@ -33,11 +33,9 @@ if TYPE_CHECKING:
 _RUNNING = 3.0  # m/s
 
 
-def _as_for_an_agent(name: str, meaning: str = "") -> Any:
-    """An attribute with the name in files, the default, the unit and the limit of an agent's."""
-    own = attributes_of(AgentSpec)[name]
-    default = Distribution("", (own.default,), is_default=True) if name in TRAITS else own.default
-    return attribute(default, meaning or own.meaning, unit=own.unit, xml=own.xml, above=own.above)
+def _drawn(name: str) -> Any:
+    usual = Distribution("", (getattr(AgentSpec, name),), is_default=True)
+    return as_for_an_agent(name, "may be a distribution", usual)
 
 
 class Source(Spec):
@@ -67,16 +65,16 @@ class Source(Spec):
     goal: Point | None = attribute(None, "`x,y`, in place of a journey", unit="m")
     policy: int = attribute(0, "its agents' policy", at_least=0)
     population: str | None = attribute(None, "it gives those of the next three that are left out")
-    radius: Distribution = _as_for_an_agent("radius", "may be a distribution")
-    preferred_speed: Distribution = _as_for_an_agent("preferred_speed", "may be a distribution")
+    radius: Distribution = _drawn("radius")
+    preferred_speed: Distribution = _drawn("preferred_speed")
     reaction_time: Distribution = attribute(
         Distribution("", (0.0,), is_default=True),
         "how long each stands before its journey; may be a distribution",
         unit="s",
     )
-    max_speed: float = _as_for_an_agent("max_speed", "raised to the agent's pref_speed if need be")
-    max_acceleration: float = _as_for_an_agent("max_acceleration")
-    mass: float = _as_for_an_agent("mass")
+    max_speed: float = as_for_an_agent("max_speed", "raised to the agent's pref_speed if need be")
+    max_acceleration: float = as_for_an_agent("max_acceleration")
+    mass: float = as_for_an_agent("mass")
     velocity: Point = attribute(Point(0.0, 0.0), "`vx,vy` at the start", unit="m/s", xml="vel")
     remove_at_goal: bool = attribute(True, "leave the world on arrival")
 

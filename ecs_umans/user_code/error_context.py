@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
+from types import CodeType
 from typing import Any
 
 from ecs_umans.errors import InputError, RunError
@@ -16,11 +17,13 @@ _HINTS = {
 }
 
 
-def failure(who: str, when: str, error: Exception) -> RunError:
+def failure(who: str, when: str, error: Exception, code: CodeType | None = None) -> RunError:
+    """`code` is where to point if the error did not pass through a user's file."""
     cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     hint = next((f"; {hint}" for sign, hint in _HINTS.items() if sign in cause), "")
     own = users_frame(error)
     place = f" ({own[0].f_code.co_filename}:{own[1]})" if own else ""
+    place = place or (f" ({code.co_filename}:{code.co_firstlineno})" if code else "")
     return RunError(f"{f'{who} failed {when}'.strip()}{place}: {cause.strip()}{hint}")
 
 

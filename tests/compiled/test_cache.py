@@ -67,3 +67,19 @@ def test_runs_where_no_cache_can_be_written(run, tmp_path):
 
 def test_runs_without_a_source_file(run):
     assert run(arguments=("-c", KERNEL)) == "2.0 compiled"
+
+
+def test_a_cache_that_names_a_class_that_has_gone_is_made_anew(tmp_path):
+    def run(module):
+        (tmp_path / f"{module}.py").write_text(
+            "from typing import NamedTuple\nclass Pair(NamedTuple):\n    x: float\n"
+        )
+        script = f"from top import first; from {module} import Pair; print(first(Pair(2.0)))"
+        said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+        (tmp_path / f"{module}.py").unlink()
+        return said.strip()
+
+    (tmp_path / "top.py").write_text(
+        "from ecs_umans.compiled.jit import kernel\n@kernel\ndef first(pair): return pair.x\n"
+    )
+    assert run("before") == run("after") == "2.0"

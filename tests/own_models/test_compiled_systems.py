@@ -9,6 +9,7 @@ from ecs_umans import (
     Component,
     InputError,
     Simulation,
+    SimulationWarning,
     System,
     SystemSpec,
     attribute,
@@ -200,6 +201,11 @@ def test_a_mistake_gets_the_users_line_and_a_cure(run_mine, body, line, message)
     assert len(errors) < 600
 
 
+def test_a_nan_in_a_users_component_stops_the_run(run_mine):
+    status, _, errors = run_mine("agent.mood.level = agent.vx / agent.vy")
+    assert (status, "Mood.level of agent 0 is no number" in errors) == (1, True)
+
+
 def test_uncompiled_runs_any_python_under_the_same_rules(run_mine):
     status, out, _ = run_mine("print([o.mood for o in nearby.agents[:1]])", "--uncompiled")
     assert (status, "[Mood(level=" in out) == (0, True)
@@ -225,3 +231,22 @@ def test_mistakes_in_the_declaration():
             system(**options)(function)
     with pytest.raises(InputError, match=r"write @system\(writes="):
         system(lambda agent: None)
+
+
+def test_only_a_system_that_does_more_than_push_needs_an_order_among_the_built_ins():
+    @system(writes=[Kinematics], before="Movement")
+    def Push(agent):
+        agent.kinematics.force_x += 1.0
+
+    @system(writes=[Kinematics], before="Movement")
+    def Override(agent):
+        agent.kinematics.force_x = 1.0
+
+    with Simulation(scene(walker((0, 0)))) as sim:
+        sim.add_system(Push())
+        sim.add_system(Push(), name="Again")
+        sim.step()
+        assert sim.agents.velocities[0, 0] == pytest.approx(0.2)
+        sim.add_system(Override())
+        with pytest.warns(SimulationWarning, match="Override both write Kinematics"):
+            sim.step()

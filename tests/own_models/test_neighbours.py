@@ -168,6 +168,8 @@ def test_without_walls_or_agents():
     with Simulation(scene(walker((0, 0)))) as sim:
         around = sim.world.resource(Neighbourhood)
         assert np.ravel(around.nearest_walls()).tolist() == [0, 0, math.inf]
+        with pytest.raises(TypeError, match=r"write len\(pairs.i\)"):
+            len(around.pairs(3))
         sim.agents.remove(0)
         assert (len(around.pairs(3).i), len(around.nearest_walls().dx)) == (0, 0)
 

@@ -93,6 +93,13 @@ def test_a_component_with_changes_never_reads_as_its_defaults(cell, use):
     assert cell(GROW, START, BOTH).both == (1, 1)
 
 
+def test_a_mended_helper_runs_and_the_broken_step_is_told(cell):
+    with pytest.raises(InputError, match="misspelt is not defined"):
+        cell("def size(): return misspelt", BOTH)
+    with pytest.warns(SimulationWarning, match="step 1 broke off halfway"):
+        assert cell("misspelt = 2.0", BOTH).both == (2, 2)
+
+
 def test_a_function_may_make_several_components_of_one_name():
     def make():
         class Flag(Component):

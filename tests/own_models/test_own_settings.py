@@ -21,7 +21,7 @@ from ecs_umans import (
     save_scenario,
     with_settings,
 )
-from ecs_umans.costs import CostFunction, GoalReachingForce, TimeGap, cost, force
+from ecs_umans.costs import CostFunction, GoalReachingForce, TimeGap, attribute, cost, force
 from ecs_umans.inspection import explain
 from ecs_umans.navigation import Source
 
@@ -130,6 +130,12 @@ def test_a_bound_setting_equals_a_policy_for_each_value(name, path, values):
     assert abs(tracks(one, 3) - tracks(two, 3)).max() > 1e-3
 
 
+def test_explain_shows_the_agents_own_value():
+    alone = walker((0, 0), (9, 0), components=[Temper(value=0.75)])
+    with Simulation(scene(alone, policy=policy(TimeGap(time_gap=Temper.value)))) as sim:
+        assert explain(sim, 0).shares[0].name == "TimeGap (timeGap=0.75)"
+
+
 def test_a_value_past_its_limit_names_the_agent():
     crowd = walker((0, 0), (9, 0)), walker((0, 2), (9, 2), id=7, components=[Temper(value=-1)])
     with pytest.raises(RunError, match=r"timeGap='Temper.value' is -1 for agent 7.*more than 0"):
@@ -202,3 +208,22 @@ def test_a_distribution_is_refused_where_nothing_draws_it():
         assert not sim.world.has(Temper).any()
         with sim.entities():
             assert esper.get_component(Temper) == []
+
+
+def test_a_whole_default_does_not_round_another_policys_setting():
+    @force(range=2)
+    def Count(agent, nearby, each: float = attribute(1)):
+        return each * len(nearby.agents), 0.0
+
+    policies = [policy(Count()), replace(policy(Count(range=2.9, each=0.5)), id=1)]
+    crowd = walker((0, 0), (0, 9)), walker((2.5, 0), (0, 9), policy=1)
+    with Simulation(replace(scene(), agents=crowd, policies=policies)) as sim:
+        sim.step()
+        assert sim.agents.velocities[:, 0] == pytest.approx([0, 0.05])
+
+
+def test_an_inherited_field_is_bound_to_the_subclass():
+    class Mild(Temper):
+        """The same fields, in columns of its own."""
+
+    assert TimeGap(time_gap=Mild.value).time_gap == "Mild.value"

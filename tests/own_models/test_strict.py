@@ -63,6 +63,15 @@ def keep_by_row(self):
     self.tired += self.world.columns(Kinematics)["vx"]
 
 
+def remember(self):
+    now = self.world.columns(Kinematics)["vx"].copy()
+    self.change, self.last = abs(now - self.last).sum(), now
+
+
+def keep_pairs(self):
+    self.last = self.last if self.last is not None else self.world.resource(Neighbourhood).pairs(2)
+
+
 def detach(self):
     self.world.detach_from([0], Goal)
 
@@ -82,6 +91,8 @@ def detach(self):
         (look_through_esper, {}, "uses Position"),
         (keep_columns, {"reads": [Kinematics]}, "keeps the columns of Kinematics in self.kept"),
         (keep_by_row, {"reads": [Kinematics]}, "keeps self.tired, with an item for each row"),
+        (remember, {"reads": [Kinematics], "last": 0}, "keeps self.last, with an item for each"),
+        (keep_pairs, {"last": None}, "keeps self.last, which goes by rows"),
         (detach, {}, "changes Goal"),
     ],
 )
@@ -151,6 +162,20 @@ def test_it_changes_no_result_of_the_built_in_systems(name):
             return sim.agents.positions.tobytes(), sim.arrived, str(diagnosis.findings())
 
     assert outcome(True) == outcome(False)
+
+
+def test_two_passes_in_no_declared_order_are_named():
+    @system(writes=[Tired])
+    def First(agent):
+        agent.tired.level += 1.0
+
+    second = Probe(lambda world: None)
+    second.reads = (Tired,)
+    with Simulation.from_file("circle", strict=True) as sim:
+        sim.add_system(second)
+        sim.add_system(First())
+        with pytest.warns(SimulationWarning, match="reads Tired before First writes it"):
+            sim.step()
 
 
 def test_the_command_fails_on_a_finding(cli, tmp_path):

@@ -38,7 +38,9 @@ def policy_costs(world, wanted):
     """The policy's total cost for each wanted row's agent and velocity."""
     decisions, ids = world.resource(Decisions), world.columns(Identity)["id"].tolist()
     rows = np.array([ids.index(agent_id) for agent_id in wanted["id"]], np.uint32)
-    batch = PolicyBatch(decisions.inputs, rows, ScratchMemory().sized(1, 999, 999), Workers(1))
+    batch = PolicyBatch(
+        decisions.inputs, rows, ScratchMemory().sized(1, 999, 999), Workers(1), world
+    )
     table = CandidateMemory().sized(len(rows), LANES)
     table.vx[:], table.vy[:], table.cost[:] = wanted["vx"][:, None], wanted["vy"][:, None], 0
     for term in decisions.optimisers[0].terms:

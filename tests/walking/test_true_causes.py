@@ -46,7 +46,7 @@ def test_a_start_inside_a_wall_gets_a_warning_before_the_run(cli, tmp_path):
     _, out, errors = cli("check", saved(scenario, tmp_path))
     assert ("agent 0 starts inside an obstacle" in errors, "1 warning" in out) == (True, True)
     with Simulation(replace(scenario, agents=[walker((0, 0))])) as sim:
-        sim.agents.add(walker((3.9, 5)))
+        sim.agents.add(walker((4, 5)))
         with pytest.warns(
             SimulationWarning, match=r"agent 2 starts inside an obstacle, at \(5, 4.5"
         ):

@@ -1,22 +1,57 @@
 """Make a `System` class of a plain function."""
 
 import inspect
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
 
+from ecs_umans.compiled_systems.agent_loop import Agent, Declaration, Other
+from ecs_umans.compiled_systems.runner import Runner
 from ecs_umans.components import Identity
 from ecs_umans.declarations.attributes import attribute, checked
 from ecs_umans.ecs import System
+from ecs_umans.ecs.bindings import bindings_of
+from ecs_umans.ecs.lifetimes import SUMMED_FIELDS
 from ecs_umans.ecs.schedule import Names
 from ecs_umans.errors import InputError
 from ecs_umans.formulas.settings import by_position, class_body
 from ecs_umans.formulas.snapshot import Formula, Function, instructions
 from ecs_umans.formulas.views import Components, as_kinds
 from ecs_umans.resources.neighbourhood import RADIUS
-from ecs_umans.systems.agent_loop import Agent, Other
-from ecs_umans.systems.compiled_system import CompiledSystem
 
-_TAKEN = (*dir(CompiledSystem), "every", "function", "name", "only", "radius", "without", "world")
+
+class CompiledSystem(System):
+    """The base of the classes that `@system` makes."""
+
+    declaration: ClassVar[Declaration]
+    transient = ("_runner",)
+    _takes_bindings = True
+    _runner: Runner | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if "see_through_walls" in bindings_of(self):
+            raise InputError("see_through_walls is the same for all agents; give True or False")
+
+    def process(self) -> None:
+        if self._runner is None or self._runner.world is not self.world:
+            self._runner = Runner(self, self.declaration, self.world)
+        self._runner.run()
+
+    @property
+    def only_adds_to(self) -> list[type]:
+        """The components in which it changes nothing but sums, and those only with += or -=."""
+        changes = [change for part in self.declaration.formula.parts for change in _changes(part)]
+        return [
+            kind
+            for kind in self.declaration.writes
+            if kind in SUMMED_FIELDS
+            and all(
+                adds and f in SUMMED_FIELDS[kind][0] for f, adds in changes if f in kind.defaults
+            )
+        ]
+
+
+_TAKEN = (*dir(CompiledSystem), "declaration", "every", "function", "name", "radius", "world")
 
 
 def system(
@@ -66,21 +101,19 @@ def system(
             search["see_through_walls"] = attribute(
                 bool(see_through_walls), "whether people behind a wall count as neighbours"
             )
-        body = class_body(function, given, _TAKEN, **search) | {
-            "reads": read,
-            "writes": written,
-            "only": as_kinds(only, f"{name}'s only"),
-            "without": as_kinds(without, f"{name}'s without"),
-            "phase": phase,
-            "before": before,
-            "after": after,
-            "every": every,
-            "_formula": Formula(formula, function.__module__, is_guarded=True),
-            "_kinds": as_kinds([*read, *written], name, {*Agent._fields, *Other._fields}),
-            "_written": written,
-            "_settings": tuple(inspect.signature(function).parameters)[len(given) :],
-            "_takes_nearby": len(given) == 2,
-        }
+        body = class_body(function, given, _TAKEN, **search)
+        body |= {"phase": phase, "before": before, "after": after, "every": every}
+        body |= {"reads": read, "writes": written}
+        body["declaration"] = Declaration(
+            name,
+            Formula(formula, function.__module__, is_guarded=True),
+            kinds=as_kinds([*read, *written], name, {*Agent._fields, *Other._fields}),
+            writes=written,
+            only=as_kinds(only, f"{name}'s only"),
+            without=as_kinds(without, f"{name}'s without"),
+            settings=tuple(inspect.signature(function).parameters)[len(given) :],
+            takes_nearby=len(given) == 2,
+        )
         return type(name, (CompiledSystem,), body)
 
     return decorate
@@ -99,3 +132,11 @@ def _takes_nearby(function: Function, radius: float | None) -> bool:
                 "@system(radius=…), and to have a setting, give it a default"
             )
     return True
+
+
+def _changes(function: Function) -> Iterator[tuple[str, bool]]:
+    """Each field that it assigns to, and whether that is with += or -=."""
+    steps = list(instructions(function.__code__))
+    for place, step in enumerate(steps):
+        if step.opname == "STORE_ATTR":
+            yield step.argval, steps[place - 2].argrepr in ("+=", "-=")

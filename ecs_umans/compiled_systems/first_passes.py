@@ -3,12 +3,12 @@
 import numpy as np
 
 from ecs_umans.compiled.arrays import Records
+from ecs_umans.compiled_systems.runner import Runner
 from ecs_umans.costs.cost_function import CostFunction
 from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.ecs import World
 from ecs_umans.resources.policies import Policies
 from ecs_umans.specs.policy import PolicySpec
-from ecs_umans.systems.compiled_system import Runner
 
 
 class FirstPasses:
@@ -30,4 +30,5 @@ def _runner(world: World, policy: PolicySpec, function: CostFunction) -> Runner:
     offered = {name: getattr(function, name) for name in attributes_of(type(function))}
     offered |= {"radius": function.range, "see_through_walls": policy.see_through_walls}
     wanted = attributes_of(function.first_pass)
-    return Runner(function.first_pass(**{n: v for n, v in offered.items() if n in wanted}), world)
+    system = function.first_pass(**{name: v for name, v in offered.items() if name in wanted})
+    return Runner(system, system.declaration, world)

@@ -1,5 +1,6 @@
 """What a `@system`'s function sees, and the loop over agents that it is compiled into."""
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from ecs_umans.compiled.random import random_key
 from ecs_umans.compiled.workers import Block
 from ecs_umans.components import Heading, Identity, Kinematics, Position
 from ecs_umans.ecs import Columns
-from ecs_umans.formulas.snapshot import Function
+from ecs_umans.formulas.randomness import refuse_generators
+from ecs_umans.formulas.snapshot import Formula, Function
 from ecs_umans.formulas.views import Kinds, row_picker, view_of
 from ecs_umans.geometry.edges import EdgeView, seen_from
 from ecs_umans.geometry.vectors import length
@@ -19,6 +21,21 @@ from ecs_umans.neighbours.neighbour_lists import offset_to
 from ecs_umans.neighbours.search import Search, look_around, radius_of
 
 RETURNS_NOTHING = "a system returns nothing; assign to its components, as agent.kinematics.force_x"
+ALWAYS_SEEN = (Identity, Position, Kinematics, Heading)
+
+
+class Declaration(NamedTuple):
+    """What `@system` was told about a function."""
+
+    name: str
+    formula: Formula
+    kinds: Kinds
+    """Those that it reads or writes."""
+    writes: Kinds
+    only: Kinds
+    without: Kinds
+    settings: tuple[str, ...]
+    takes_nearby: bool
 
 
 class Agent(NamedTuple):
@@ -91,15 +108,13 @@ class Surroundings(NamedTuple):
     """As it was when the system began, so that no agent sees what another has just written."""
 
 
-def agent_loop(
-    formula: Function, kinds: Kinds, writes: Kinds, bound: tuple[bool, ...], takes_nearby: bool
-) -> Function:
+@functools.cache
+def agent_loop(declared: Declaration, formula: Function, bound: tuple[bool, ...]) -> Function:
     """A kernel that calls `formula` for each agent. `bound` says which settings have rows."""
-    agent_view, settings_at = (
-        view_of("Agent", Agent._fields, kinds, writes),
-        row_picker(tuple, bound),
-    )
-    other_view = view_of("Other", Other._fields, kinds)
+    refuse_generators(declared.name, declared.formula.parts)
+    agent_view = view_of("Agent", Agent._fields, declared.kinds, declared.writes)
+    other_view = view_of("Other", Other._fields, declared.kinds)
+    settings_at = row_picker(tuple, bound)
 
     @helper
     def other_at(index: int, context: tuple[Surroundings, int]) -> Any:
@@ -114,7 +129,7 @@ def agent_loop(
         walls = mapped(_wall_at, edges, (around.search, row))
         return agent, Nearby(agents, walls, radius_of(around.search, row))
 
-    arguments: Function = with_nearby if takes_nearby else _alone
+    arguments: Function = with_nearby if declared.takes_nearby else _alone
 
     def run_agents(block: Block, job: Job, step: int, settings: Any, around: Any) -> None:
         for row in job.rows[block.start : block.stop]:
