@@ -144,7 +144,7 @@ def refuse_unusable_ids(items: Sequence[Any]) -> None:
 
 def _coerce_defaults(kind: type) -> None:
     """So that `attribute("normal(2, 0.3)")` is a Distribution even where no file sets it."""
-    for name, field in vars(kind).items():
+    for name, field in list(vars(kind).items()):  # from 3.14 on, reading annotations adds to it
         is_attribute = isinstance(field, dataclasses.Field) and Attribute in field.metadata
         if is_attribute and name in inspect.get_annotations(kind):
             declared = described(kind, name, field)
