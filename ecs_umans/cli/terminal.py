@@ -55,7 +55,9 @@ def say(text: str, style: str = "") -> None:
 
 
 def complain(label: str, message: str) -> None:
-    _err.print(Text.assemble((f"{label}: ", _LABEL_STYLES[label]), literal(message)))
+    # On one screen, go through the console that draws the progress, which then makes room.
+    console = out if out.file.isatty() and _err.file.isatty() else _err
+    console.print(Text.assemble((f"{label}: ", _LABEL_STYLES[label]), literal(message)))
 
 
 @contextlib.contextmanager
