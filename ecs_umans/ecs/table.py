@@ -36,6 +36,7 @@ class EntityTable:
         self._row_of: NDArray[np.int32] = np.empty(0, np.int32)
         self._masks: Mask = np.empty((0, 0), np.bool_)
         self._mask_numbers: dict[type, int] = {}
+        self._presence: dict[type, Mask] = {}
         self._answers: dict[Query, Integers] = {}
         self._spare = Buffer(np.uint8)
 
@@ -61,12 +62,19 @@ class EntityTable:
 
     def presence(self, kind: type) -> Mask:
         """Which rows have a component of this type. Change it through `mark`."""
+        try:
+            return self._presence[kind]
+        except (KeyError, TypeError):
+            return self._presence.setdefault(kind, self._mask_of(kind))
+
+    def _mask_of(self, kind: type) -> Mask:
         if not isinstance(kind, type):
             raise InputError(f"{kind!r} is no type of component; pass its class")
         if kind not in self._mask_numbers:
             self._refuse_second_definition(kind)
             self._mask_numbers[kind] = len(self._mask_numbers)
             self._masks = np.pad(self._masks, ((0, 1), (0, 0)))
+            self._presence.clear()
             self.revision += 1
         return self._masks[self._mask_numbers[kind], : self.count]
 
@@ -140,6 +148,7 @@ class EntityTable:
     def _rows_have_changed(self, count: int) -> None:
         self.count = count
         self.version += 1
+        self._presence.clear()
         self.revision += 1
         self._answers.clear()
         for store in self.stores.values():
