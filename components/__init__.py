@@ -8,6 +8,7 @@ from ecs_umans.components.goal import Goal
 from ecs_umans.components.heading import Heading
 from ecs_umans.components.identity import Identity
 from ecs_umans.components.kinematics import Kinematics
+from ecs_umans.components.layer import Layer
 from ecs_umans.components.particle import Particle
 from ecs_umans.components.policy import Policy
 from ecs_umans.components.position import Position
@@ -23,6 +24,7 @@ __all__ = [
     "Heading",
     "Identity",
     "Kinematics",
+    "Layer",
     "Neighbourhood",
     "Particle",
     "Policy",

@@ -1,7 +1,7 @@
 """How far a source has got."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Inflow:
     due: int = 0
     placed: int = 0
     longest_backlog: int = 0
-    next_traits: tuple[float, float, float] | None = None
+    next_traits: tuple[Any, ...] | None = None
     """The one who is next keeps its traits while it waits, or the small would come first."""
     moved: int = 0
     """How many would have started where there is no way out, and were put elsewhere."""

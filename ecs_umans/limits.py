@@ -19,6 +19,8 @@ MOST_AGENTS = 2_000_000
 """Agents in a scenario, with those that sources make at once"""
 MOST_EDGES = 1_000_000
 """Edges of obstacles"""
+MOST_FLOORS = 200
+"""Floors of a building"""
 MOST_CORNERS = 8000
 """Corners that stick out, for routing"""
 MOST_CANDIDATES = 100_000

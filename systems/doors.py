@@ -1,7 +1,6 @@
 """Doors, which are thin walls while they are closed."""
 
 import esper
-import shapely
 
 from ecs_umans.components.door_state import DoorState
 from ecs_umans.components.meter import Meter
@@ -10,10 +9,8 @@ from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, suggest
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
-from ecs_umans.systems.metering import Metering
+from ecs_umans.systems.metering import Metering, meter_across
 from ecs_umans.user_code.error_context import failure
-
-_THIN = 1e-3  # metres
 
 
 class Doors(System):
@@ -57,22 +54,22 @@ class Doors(System):
             )
             self._fit_meter(entity, door)
         walls = self.world.resource(Walls)
-        shapes = tuple([door.wall for door, _ in doors])
-        closed = tuple([door.wall for door, state in doors if not state.is_open])
+        shapes = tuple([walls.layers.on_sheet(door.wall, door.floor) for door, _ in doors])
+        closed = tuple([wall for wall, (_, s) in zip(shapes, doors, strict=True) if not s.is_open])
         if (shapes, closed) != (walls.doors, walls.closed_doors):
             walls.doors = shapes
             walls.put_up(closed)
         return doors
 
     def _fit_meter(self, entity: int, door: Door) -> None:
-        meter = esper.try_component(entity, Meter)
+        meter, layers = esper.try_component(entity, Meter), self.world.resource(Walls).layers
+        points = layers.on_sheet(door.line.points, door.floor)
         if not door.flow:
             if meter:
                 esper.remove_component(entity, Meter)
-        elif not meter or (meter.flow, tuple(meter.line.coords)) != (door.flow, door.line.points):
-            line = shapely.LineString(door.line.points)
+        elif not meter or (meter.flow, tuple(meter.line.coords)) != (door.flow, points):
             esper.add_component(
-                entity, Meter(line, line.buffer(_THIN, cap_style="flat"), door.flow)
+                entity, meter_across(points, door.flow, layers.across_seams(points))
             )
             if not esper.get_processor(Metering):
                 self.world.warn(

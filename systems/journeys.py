@@ -7,7 +7,7 @@ import esper
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers, Mask
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Layer, Policy, Position
 from ecs_umans.components.door_state import DoorState
 from ecs_umans.components.itinerary import Itinerary
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
@@ -24,6 +24,7 @@ from ecs_umans.navigation.sight import CLOSED_DOOR
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.random_numbers import Seed
+from ecs_umans.resources.sheet import sheet_points
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Go, Place
 from ecs_umans.systems import random_numbers
@@ -40,6 +41,7 @@ class Journeys(System):
     reads = (
         Identity,
         Position,
+        Layer,
         Kinematics,
         Heading,
         Policy,
@@ -215,15 +217,19 @@ class Journeys(System):
         legs = self.world.columns(Itinerary)["leg"][rows]
         for leg in np.unique(legs).tolist():
             members, options, method = rows[legs == leg], self._options[leg], self._legs[leg].choose
-            if len(options) > 1 and method != "shares":
-                self._head_for(
-                    members,
-                    options[self._costs(members, options, method == "queue").argmin(axis=0)],
-                )
+            if len(options) > 1 and method == "nearest":
+                self._head_for(members, self._nearest(members, options))
+            elif len(options) > 1 and method == "queue":
+                self._head_for(members, options[self._costs(members, options, True).argmin(axis=0)])
             elif len(options) > 1:
                 self._share_out(members, leg, is_new=is_new)
             elif is_new:
                 self._head_for(members, options.repeat(len(members)))
+
+    def _nearest(self, rows: Integers, options: Integers) -> Integers:
+        world, regions = self.world, [self._places.regions[place] for place in options]
+        points, radii = sheet_points(world, rows), passing_radii(world, rows)
+        return options[world.resource(RoadMaps).nearest(points, radii, regions)[0]]
 
     def _share_out(self, rows: Integers, leg: int, *, is_new: bool) -> None:
         """Each takes the place that is furthest behind its share, so the split is always exact.
@@ -259,7 +265,7 @@ class Journeys(System):
     def _costs(self, rows: Integers, options: Integers, weighs_queues: bool) -> Doubles:
         """A row for each option, and a column for each agent."""
         world, road_maps = self.world, self.world.resource(RoadMaps)
-        points = np.column_stack([world.columns(Position)[axis][rows] for axis in "xy"])
+        points = sheet_points(world, rows)
         bodies, places = world.columns(Kinematics)[rows], world.columns(Route)["place"]
         costs = np.array(
             [
@@ -281,4 +287,5 @@ class Journeys(System):
         routes["place"][rows], routes["destination"][rows] = places, UNPLANNED
         for place in np.unique(places).tolist():
             inside = self._places.regions[place].polygon.point_on_surface()
-            goals["x"][rows[places == place]], goals["y"][rows[places == place]] = inside.coords[0]
+            x, y = self.world.resource(Walls).layers.in_plan(inside.coords[0])
+            goals["x"][rows[places == place]], goals["y"][rows[places == place]] = x, y

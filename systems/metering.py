@@ -1,17 +1,22 @@
 """The system that holds doorways to their flow."""
 
+from collections.abc import Iterable
+
 import esper
 import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Identity, Kinematics, Position
+from ecs_umans.components import Identity, Kinematics, Layer, Position
 from ecs_umans.components.meter import Meter
 from ecs_umans.components.route import Route
-from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.ecs import Clock, Phase, Schedule, System, World
+from ecs_umans.geometry.edges import Polygon
 from ecs_umans.neighbours.neighbour_lists import NeighbourLists
+from ecs_umans.resources.sheet import sheet_points, sheet_shifts
 
 _SAVED_UP = 0.4  # seconds of permits, so that none is lost while the next in line steps up
+_THIN = 1e-3  # metres
 
 
 class Metering(System):
@@ -22,7 +27,7 @@ class Metering(System):
 
     phase = Phase.ACT
     after = "Movement"
-    reads = (Identity, NeighbourLists, Clock)
+    reads = (Identity, Layer, NeighbourLists, Clock)
     writes = (Position, Kinematics, Route, Meter)
     transient = ("_doorways",)
 
@@ -57,12 +62,11 @@ class Metering(System):
         doorways = [meter.doorway for meter in meters]
         if list(map(id, doorways)) != list(map(id, self._doorways.geometries)):
             self._doorways = shapely.STRtree(doorways)
-        positions, routes = self.world.columns(Position), self.world.columns(Route)
+        routes = self.world.columns(Route)
         # One that is about to enter its place counts as there, so it needs its permit now.
-        ends = [
-            np.where(routes["is_there"], routes[f"aim_{axis}"], positions[axis]) for axis in "xy"
-        ]
-        moves = shapely.linestrings(np.stack([starts, np.column_stack(ends)], axis=1))
+        aims = np.column_stack([routes["aim_x"], routes["aim_y"]])
+        ends = np.where(routes["is_there"][:, None], aims, sheet_points(self.world))
+        moves = shapely.linestrings(np.stack([starts, ends], axis=1))
         rows, numbers = self._doorways.query(moves, "intersects")
         was_outside = ~shapely.intersects_xy(self._doorways.geometries[numbers], starts[rows])
         return rows[was_outside], numbers[was_outside]
@@ -70,4 +74,18 @@ class Metering(System):
     def _put_back(self, row: int, start: Doubles) -> None:
         position, body = self.world.columns(Position)[row], self.world.columns(Kinematics)[row]
         (position.x, position.y), body.vx, body.vy = start, 0.0, 0.0
+        position.x -= sheet_shifts(self.world)[row]
         self.world.columns(Route)[row].is_there = False
+
+
+def meter_across(line: Polygon, flow: float, copies: Iterable[Polygon] = ()) -> Meter:
+    """The line is on the sheet. `copies` are the same line as other layers have it."""
+    lines = shapely.MultiLineString([line, *copies])
+    return Meter(lines.geoms[0], lines.buffer(_THIN, cap_style="flat"), flow)
+
+
+def use_meters(world: World, schedule: Schedule) -> None:
+    """For the `build` of any plug-in that creates a `Meter`."""
+    if all(entry.name != "Metering" for entry in schedule.entries):
+        schedule.add(system := Metering())
+        world.set_resource(system)

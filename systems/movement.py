@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Buffer, Indices, Mask
+from ecs_umans.compiled.arrays import Buffer, Doubles, Indices, Mask
 from ecs_umans.compiled.float32 import clamp
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Layer, Position
 from ecs_umans.ecs import Clock, Columns, Phase, System
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import RunError
@@ -17,9 +17,11 @@ from ecs_umans.geometry.edge_tree import NO_CLEARING, Clearing, EdgeTree, edges_
 from ecs_umans.geometry.sliding import SLIDING_ROOM, slide
 from ecs_umans.geometry.torus import Torus, wrap
 from ecs_umans.geometry.vectors import Vector, dot, length, limited, unit
+from ecs_umans.resources.sheet import sheet_shifts
 from ecs_umans.resources.walls import Walls
 
 _LEAST_GLANCE = 0.1  # m/s; any slower, and the agent keeps looking the way it did
+_FLAT = np.empty(0)
 
 
 class Movement(System):
@@ -27,7 +29,7 @@ class Movement(System):
 
     phase = Phase.ACT
     after = "AccelerationClamping"
-    reads = (Identity, Goal, Walls, Clock)
+    reads = (Identity, Goal, Layer, Walls, Clock)
     writes = (Position, Kinematics, Heading)
     transient = ("_near_edges",)
 
@@ -49,6 +51,7 @@ class Movement(System):
             world.columns(Heading),
             clock.delta_time,
             walls.torus,
+            sheet_shifts(world) if walls.layers.surfaces else _FLAT,
             tree,
             near_edges,
         )
@@ -69,6 +72,7 @@ def _move(
     headings: Columns[Heading],
     dt: float,
     torus: Torus,
+    shifts: Doubles,
     tree: EdgeTree,
     near_edges: Indices,
 ) -> int:
@@ -82,12 +86,14 @@ def _move(
         body.force_x = body.force_y = 0.0
 
         move, push = (body.vx * dt, body.vy * dt), (push_x * dt, push_y * dt)
-        if has_goal[row]:
+        # In a building, a stop on the way may well be on another floor.
+        if has_goal[row] and not (len(shifts) and goals[row].is_on_the_way):
             move = _stop_at_goal(position, goals[row], body.radius, move, push)
         x, y = wrap(position.x, torus.width), wrap(position.y, torus.height)
         if len(tree.edges):
+            sheet_x = x + shifts[row] if len(shifts) else x
             free_move, clearing = _stop_at_walls(
-                tree, near_edges[block.thread], clearing, torus, x, y, move
+                tree, near_edges[block.thread], clearing, torus, sheet_x, y, move
             )
             if free_move != move:
                 move = free_move

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Identity, Kinematics, Policy, Position
+from ecs_umans.components import Identity, Kinematics, Layer, Policy, Position
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError, RunError
@@ -15,6 +15,7 @@ from ecs_umans.neighbours.neighbour_lists import NeighbourLists
 from ecs_umans.neighbours.survey import Surveyor
 from ecs_umans.resources.neighbourhood import Neighbourhood
 from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.sheet import sheet_positions
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.policy import no_such_policy
 
@@ -23,7 +24,7 @@ class NeighbourSearch(System):
     """Sort everyone into a cell grid, and list what each agent has in range."""
 
     phase = Phase.SENSE
-    reads = (Identity, Position, Kinematics, Policy, Policies, Walls, Clock)
+    reads = (Identity, Position, Layer, Kinematics, Policy, Policies, Walls, Clock)
     writes = (NeighbourLists, Neighbourhood)
     transient = ("_surveyor", "_sorter", "_lister")
 
@@ -35,11 +36,12 @@ class NeighbourSearch(System):
         walls, policies = world.resource(Walls), world.resource(Policies)
         workers = world.resource(Workers)
         kinematics, has_policy = columns(Kinematics), world.table.presence(Policy)
-        agents = columns(Identity), columns(Position), kinematics, columns(Policy), has_policy
+        agents = columns(Identity), sheet_positions(world), kinematics, columns(Policy), has_policy
 
         try:
             ranges = policies.ranges, self._own_ranges() if policies.bound_ranges else None
-            survey = self._surveyor.survey(agents, policies.ids, *ranges, walls.torus, workers)
+            space = walls.torus, walls.layers
+            survey = self._surveyor.survey(agents, policies.ids, *ranges, *space, workers)
         except InputError as error:  # a body or an own range is past its limit
             raise RunError(f"step {world.resource(Clock).step} cannot be made: {error}") from None
         if survey.bad_row != NO_ROW:

@@ -4,9 +4,12 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Buffer, Integers
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
-from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Layer, Position
+from ecs_umans.components.next_seam import NextSeam
+from ecs_umans.components.route import UNPLANNED, Route
+from ecs_umans.components.via import Via
 from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.navigation.destinations import look_beyond_passages, next_destinations
 from ecs_umans.navigation.path_following import find_unplanned, steer
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
@@ -26,6 +29,9 @@ class Routing(System):
     reads = (
         Identity,
         Position,
+        Layer,
+        NextSeam,
+        Via,
         Goal,
         Kinematics,
         Place,
@@ -66,6 +72,7 @@ class Routing(System):
         agents = world.columns(Identity), kinematics, senses, routes, world.columns(Heading)
         for road_map in road_maps.maps.values():
             workers.run(steer, len(world), road_map.graph, *agents, clock.step, clock.delta_time)
+        look_beyond_passages(world)
         if (
             count
             and sum(len(each.numbers) for each in road_maps.maps.values())
@@ -75,11 +82,10 @@ class Routing(System):
 
     def _plan(self, rows: Integers) -> None:
         road_maps, routes = self.world.resource(RoadMaps), self.world.columns(Route)
-        (places := self.world.resource(Places)).catch_up()
-        wishes = routes[rows][["place", "goal_x", "goal_y", "clearance"]].tolist()
+        self.world.resource(Places).catch_up()
+        wishes = zip(
+            routes["clearance"][rows].tolist(), next_destinations(self.world, rows), strict=True
+        )
         routes["destination"][rows] = [
-            road_maps.map_for(clearance).number_of(
-                (x, y) if place == NO_PLACE else places.regions[place]
-            )
-            for place, x, y, clearance in wishes
+            road_maps.map_for(clearance).number_of(destination) for clearance, destination in wishes
         ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import esper
 import numpy as np
 
-from ecs_umans.components import Kinematics, Policy, Position
+from ecs_umans.components import Kinematics, Layer, Policy, Position
 from ecs_umans.components.inflow import Inflow
 from ecs_umans.costs.body import Build, standing_radius
 from ecs_umans.ecs import Clock, Phase, System
@@ -17,6 +17,7 @@ from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.spawner import Spawner, first_inflow
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.sheet import sheet_points
 from ecs_umans.resources.spawn_queue import SpawnQueue
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Place
@@ -40,6 +41,7 @@ class Sources(System):
         Places,
         Journeys,
         Position,
+        Layer,
         Kinematics,
         Policy,
         Walls,
@@ -100,10 +102,10 @@ class Sources(System):
         """By those who are there, and those who appear in this step."""
         world, queue = self.world, self.world.resource(SpawnQueue)
         due = queue.due_by(world.resource(Clock).step - 1)
-        coming = [(*each.position, each.radius, each.policy) for each in due]
+        on_sheet = world.resource(Walls).layers.on_sheet
+        coming = [(*on_sheet([a.position], a.floor)[0], a.radius, a.policy) for a in due]
         present = (
-            world.columns(Position)["x"],
-            world.columns(Position)["y"],
+            sheet_points(world),
             world.columns(Kinematics)["radius"],
             world.columns(Policy)["id"],
         )
@@ -116,7 +118,7 @@ class Sources(System):
         occupied, space = Occupied(reach), Space(torus=world.resource(Walls).torus)
         for spawner in spawners:
             near, images = space.points_within(
-                discs[:, :2], widened(spawner.source.area.bounds, reach, reach)
+                discs[:, :2], widened(spawner.area.bounds, reach, reach)
             )
             for x, y, radius, policy in np.column_stack([images, discs[near, 2:]]).tolist():
                 occupied.add(x, y, standing_radius(*builds.get(policy, Build()), radius))

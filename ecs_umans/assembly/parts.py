@@ -96,7 +96,8 @@ def observed(
     """Add the systems that show the world to output processors."""
     from ecs_umans.processors.manager import MeasuredRun
 
-    space = space_of(scenario.world, world.resource(Walls).polygons)
+    walls = world.resource(Walls)
+    space = space_of(scenario.world, walls.polygons, walls.layers)
     tracker = Tracker(scenario.name, scenario.time_step, space)
     tracker.live = world.resource(AgentsById)
     schedule.add(entries := EntryObservation())

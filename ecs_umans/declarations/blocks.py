@@ -3,6 +3,7 @@
 CORE_BLOCKS = ("World", "Policies", "Agents", "Systems", "Outputs")
 
 SHIPPED_PLUGINS = {
+    "Building": "ecs_umans.building.plugin",
     "Navigation": "ecs_umans.navigation.plugin",
     "Populations": "ecs_umans.navigation.populations_plugin",
     "Sources": "ecs_umans.navigation.sources_plugin",

@@ -80,7 +80,8 @@ class Plugin(Spec):
     def routes(self, world: World) -> Iterable[Sequence[tuple[float, float]]]:
         """Ways that people will take, each as its points, for `check --draw`.
 
-        A route of just one point marks a start from which there is no way.
+        A route of just one point marks a start from which there is no way. In a building, a route
+        stays on one floor; `world.resource(Walls).layers.on_sheet(points, floor)` puts it there.
         """
         return ()
 

@@ -13,7 +13,7 @@ class Mark:
 
     `shape` is an Area, a Line or a Point, in metres. `kind` is its entry in the picture's key, and
     `name` is written beside it. `colour` is any that matplotlib knows, and `opacity` goes from 0
-    to 1.
+    to 1. In a building, `floor` is the name of its floor.
 
     >>> Mark(bench.area, "bench", name=bench.id, colour="brown")
     """
@@ -24,6 +24,7 @@ class Mark:
     name: str | None = None
     colour: str = "#cc79a7"
     opacity: float = 1.0
+    floor: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.shape, Area | Line | Point):

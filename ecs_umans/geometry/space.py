@@ -13,11 +13,13 @@ from ecs_umans.compiled.jit import kernel
 from ecs_umans.declarations.attributes import checked
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.layers import FLAT, Layers, shifted
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.torus import Torus
 from ecs_umans.geometry.wkt import COORDINATE, read_wkt
 
 _THIN_WALL = 1e-6  # metres to each side of a wall with no area, so that it can divide a floor
+_SLIT = 1e-4  # metres
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Space:
     floor: Any = None
     """A shapely area that bounds the scene, if it has one: a viewing box or a room's plan."""
     floor_is_walled: bool = False
+    layers: Layers = FLAT
+    """Those of a building, whose obstacles lie on its sheet."""
+
+    def of_layer(self, number: int) -> "Space":
+        """One surface of a building as a flat world, with its obstacles in the plan."""
+        if not self.layers:
+            return self
+        own = (each for each in self.obstacles if self.layers.number_at(each[0][0]) == number)
+        return Space(tuple(shifted(each, -number) for each in own), floor=self.floor)
 
     def solid_within(self, bounds: Bounds) -> Any:
         """What is wall or obstacle in a rectangle, as a shapely shape."""
@@ -85,13 +96,15 @@ class Space:
             "torus": self.torus,
             "floor": self.floor and shapely.to_wkt(self.floor, rounding_precision=-1),
             "floor_is_walled": self.floor_is_walled,
-        }
+        } | ({"layers": self.layers.to_json()} if self.layers else {})
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         obstacles = tuple(tuple(map(_pair, polygon)) for polygon in stored["obstacles"])
         floor = None if stored["floor"] is None else read_wkt(stored["floor"])
-        return cls(obstacles, Torus(*_pair(stored["torus"])), floor, stored["floor_is_walled"])
+        layers = Layers.from_json(stored["layers"]) if "layers" in stored else FLAT
+        torus = Torus(*_pair(stored["torus"]))
+        return cls(obstacles, torus, floor, stored["floor_is_walled"], layers)
 
 
 @kernel
@@ -143,3 +156,18 @@ def solid_of(polygon: Polygon | Doubles) -> Any:
             for part in shapely.get_parts(shape)
         ]
     )
+
+
+def without_holes(shape: Any) -> list[Polygon]:
+    """An obstacle has no holes, so each is opened to the west by a slit that nobody fits."""
+    solid, west = list(shapely.get_parts(shape)), shape.bounds[0] - 1
+    finished: list[Polygon] = []
+    while solid:
+        if not (part := solid.pop()).interiors:
+            finished.append(tuple(part.exterior.coords[:-1]))
+            continue
+        room = min(map(shapely.Polygon, part.interiors), key=lambda hole: hole.bounds)
+        x, y = min(room.exterior.coords)
+        slit = shapely.box(west, y - _SLIT, x + _SLIT, y + _SLIT)
+        solid += list(shapely.get_parts(part.difference(slit)))
+    return finished

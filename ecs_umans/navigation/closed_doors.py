@@ -5,12 +5,14 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Kinematics, Policy, Position
+from ecs_umans.components import Kinematics, Policy
 from ecs_umans.components.door_state import DoorState
 from ecs_umans.ecs import World
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.sheet import sheet_points
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
 
 
@@ -24,13 +26,14 @@ def closed_doors_before(world: World, row: int, to: Destination) -> list[tuple[D
     doors = sorted(esper.get_components(Door, DoorState))
     if not (closed := [(door, state) for _, (door, state) in doors if not state.is_open]):
         return []
-    position, (radius,) = world.columns(Position)[row], passing_radii(world, np.array([row]))
-    path = world.resource(RoadMaps).map_for(radius).path((position.x, position.y), to)
+    rows, layers = np.array([row]), world.resource(Walls).layers
+    ((x, y),), (radius,) = sheet_points(world, rows).tolist(), passing_radii(world, rows)
+    path = world.resource(RoadMaps).path((x, y), radius, to)
     if len(path) < 2:
         return []
     way, lines = (
-        shapely.LineString(path),
-        shapely.linestrings([door.line.points for door, _ in closed]),
+        shapely.MultiLineString(layers.cut_at_seams(path)),
+        shapely.linestrings([layers.on_sheet(door.line.points, door.floor) for door, _ in closed]),
     )
     (met,) = shapely.dwithin(way, lines, radius / 2).nonzero()
     in_order = met[shapely.line_locate_point(way, shapely.centroid(lines[met])).argsort()]

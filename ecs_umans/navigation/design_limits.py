@@ -9,9 +9,12 @@ import numpy as np
 import shapely
 
 from ecs_umans.components.meter import Meter
+from ecs_umans.geometry.layers import Layers, shifted
 from ecs_umans.navigation.openings import are_alike, openings_of
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Place
 from ecs_umans.specs.scenario import Scenario
+from ecs_umans.systems.metering import meter_across
 
 _BODY, _BEYOND, _THIN = 0.24, 0.02, 1e-3  # metres
 
@@ -22,25 +25,41 @@ class Code(NamedTuple):
     """People a second, for each metre of width."""
     unused_width: float
     """Metres, for both sides together."""
+    stair_flows: tuple[float, float]
+    """The specific flows up a stair and down one."""
 
     def flow_at(self, width: float) -> float:
         return self.specific_flow * (width - self.unused_width)
 
 
 CODES = {
-    "imo": Code("IMO's", 1.3, 0.0),  # MSC.1/Circ.1238, the simplified method
-    "sfpe": Code("SFPE's", 1.3, 0.3),  # the handbook's door, at second hand
+    "imo": Code("IMO's", 1.3, 0.0, (0.88, 1.1)),  # MSC.1/Circ.1238, the simplified method
+    "sfpe": Code("SFPE's", 1.3, 0.3, (1.01, 1.01)),  # the handbook's, at second hand
 }
 
 
-def create_meters(code: Code, scenario: Scenario, doors: Sequence[Door]) -> None:
-    """One for each opening, unless a door there has a flow of its own."""
-    own = np.array([shapely.LineString(door.line.points) for door in doors if door.flow], object)
-    for line, doorway in openings_of(scenario.obstacles):
-        if not are_alike(own, line).any():
+def create_meters(code: Code, walls: Walls, doors: Sequence[Door]) -> None:
+    """One for each way onto a stair, and for each opening that has no door with its own flow."""
+    layers = walls.layers
+    lines = (layers.on_sheet(door.line.points, door.floor) for door in doors if door.flow)
+    own = np.array([*map(shapely.LineString, lines)], object)
+    shafts = shapely.union_all([*map(shapely.Polygon, layers.shafts)]).buffer(_BEYOND)
+    for line, doorway in openings_of(walls.fixed):
+        is_on_a_floor = not layers or layers.number_at(line.coords[0][0]) in layers.floors
+        if is_on_a_floor and not are_alike(own, line).any() and not shafts.covers(line):
             esper.create_entity(
                 Meter(line, doorway.buffer(_THIN, quad_segs=1), code.flow_at(line.length))
             )
+    for meter in _stair_meters(code, layers):
+        esper.create_entity(meter)
+
+
+def _stair_meters(code: Code, layers: Layers) -> Iterator[Meter]:
+    for seam in (each for each in layers.seams if each.to == each.flight):
+        if (flight := layers.surfaces[seam.flight]).kind == "stair":
+            specific_flow = code.stair_flows[seam.origin == flight.upper]
+            flow = specific_flow * (flight.width - code.unused_width)
+            yield meter_across(shifted(seam.line, seam.origin), flow)
 
 
 def doors_above(code: Code, doors: Sequence[Door]) -> Iterator[str]:
@@ -56,7 +75,7 @@ def doors_above(code: Code, doors: Sequence[Door]) -> Iterator[str]:
 def ways_around_meters(scenario: Scenario, places: Sequence[Place]) -> Iterator[str]:
     """Whoever has arrived before a doorway is not held by it."""
     meters = [meter for _, meter in sorted(esper.get_component(Meter))]
-    doorways = shapely.STRtree([meter.doorway for meter in meters])
+    doorways, layers = shapely.STRtree([meter.doorway for meter in meters]), scenario.layers
     legs = (
         (journey.legs[-1] for journey in scenario.navigation.journeys)
         if scenario.navigation
@@ -66,16 +85,19 @@ def ways_around_meters(scenario: Scenario, places: Sequence[Place]) -> Iterator[
     ends |= {source.journey or "" for source in scenario.sources}
     ends |= {each.get("journey", "") for each in scenario.agent_table.extras.values()}
     targets: dict[str, Any] = {
-        f"the place {place.id}": place.region.polygon for place in places if place.id in ends
+        f"the place {place.id}": shapely.Polygon(layers.on_sheet(place.region.points, place.floor))
+        for place in places
+        if place.id in ends
     }
     rows = scenario.agent_table.rows[scenario.agent_table.rows["remove_at_goal"]]
     goals = {*rows[["goal_x", "goal_y"]][np.isfinite(rows["goal_x"])].tolist()}
     goals |= {(source.goal.x, source.goal.y) for source in scenario.sources if source.goal}
+    goals = goals if len(layers.floors) < 2 else set()  # they may be on any floor
     targets |= {f"the goal ({x:g}, {y:g})": shapely.Point(x, y).buffer(_BODY) for x, y in goals}
     for name, target in targets.items():
         near = (meters[number] for number in doorways.query(target, "intersects"))
         for meter in itertools.islice((each for each in near if _covers(target, each)), 1):
-            x, y = np.round(meter.line.centroid.coords[0], 2) + 0.0
+            x, y = np.round(layers.in_plan(meter.line.centroid.coords[0]), 2) + 0.0
             yield (
                 f"{name} covers the opening at ({x:g}, {y:g}), so people arrive before its limit "
                 "can hold them; move it behind the opening"

@@ -1,16 +1,15 @@
 """The places of one simulation."""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import zip_longest
 
 import esper
 import shapely
 
 from ecs_umans.errors import RunError
-from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Place
 
 
@@ -18,10 +17,11 @@ class Places:
     """A resource. A place is any entity with a `Place`. Agents' columns can hold only numbers, so
     this numbers the places, oldest first."""
 
-    def __init__(self, obstacles: Sequence[Polygon]) -> None:
-        self._space = Space(obstacles)
+    def __init__(self, walls: Walls) -> None:
+        self._space, self._layers = Space(walls.fixed), walls.layers
         self.listed: list[Place] = []
         self.regions: list[Area] = []
+        """On the sheet."""
 
     def catch_up(self) -> None:
         """Places may be added at any time. Journeys refer to them, so none may go."""
@@ -42,9 +42,10 @@ class Places:
 
     def _region_of(self, place: Place) -> Area:
         """Being near a point is not enough where a wall lies between."""
-        region = place.region
+        region = Area(self._layers.on_sheet(place.region.points, place.floor))
         if place.point is None or not self._space.obstacles:
             return region
         parts = shapely.get_parts(region.polygon - self._space.solid_within(region.bounds))
-        own = parts[shapely.intersects_xy(parts, place.point.x, place.point.y)]
+        centre = self._layers.on_sheet([(place.point.x, place.point.y)], place.floor)
+        own = parts[shapely.intersects_xy(parts, centre)]
         return Area(own[0].exterior.coords[:-1]) if len(parts) > 1 and len(own) else region

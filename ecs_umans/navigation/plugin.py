@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import esper
-import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components.meter import Meter
-from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.components.next_seam import NextSeam
+from ecs_umans.components.route import UNPLANNED, Route
 from ecs_umans.costs.body import passing_radius
 from ecs_umans.declarations.attributes import Words, attribute
 from ecs_umans.ecs import Schedule, System, World
@@ -22,6 +22,7 @@ from ecs_umans.geometry.space import solid_of
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.closed_doors import closed_doors_before
 from ecs_umans.navigation.design_limits import CODES, create_meters, doors_above, ways_around_meters
+from ecs_umans.navigation.destinations import final_destinations
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.reach import MOST_ROUTES, refuse_any, routes_from, stranded_agents
 from ecs_umans.navigation.road_maps import RoadMaps
@@ -31,7 +32,7 @@ from ecs_umans.specs.navigation import Door, Go, Journey, Place
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.systems.doors import Doors
 from ecs_umans.systems.journeys import Journeys
-from ecs_umans.systems.metering import Metering
+from ecs_umans.systems.metering import use_meters
 from ecs_umans.systems.routing import Routing
 
 _LOOSE = 0.1  # metres
@@ -82,16 +83,19 @@ class Navigation(Plugin):
         scenario = world.resource(Scenario)
         for item in *self.places, *self.doors:
             esper.create_entity(item)
-        world.set_resource(places := Places(scenario.obstacles))
+        world.set_resource(places := Places(world.resource(Walls)))
         places.catch_up()
         if self.limits:
-            create_meters(CODES[self.limits], scenario, self.doors)
+            create_meters(CODES[self.limits], world.resource(Walls), self.doors)
         if self._has_limits:
-            add(Metering())
+            use_meters(world, schedule)
         if self.doors:
             add(doors := Doors())
             doors.catch_up()
-        world.set_resource(RoadMaps(world.resource(Walls)))
+        if world.resource(Walls).layers.seams:
+            _route_between_floors(world, schedule)
+        else:
+            world.set_resource(RoadMaps(world.resource(Walls)))
         if self.places:
             add(Journeys(self.all_journeys, places))
         add(Routing())
@@ -126,41 +130,60 @@ class Navigation(Plugin):
             )
 
     def holdups(self, world: World, rows: Integers) -> Iterator[str | None]:
-        routes, regions = world.columns(Route), world.resource(Places).regions
-        for row in rows.tolist():
-            route = routes[row]
-            to = (route.goal_x, route.goal_y) if route.place == NO_PLACE else regions[route.place]
+        for row, to in zip(rows.tolist(), final_destinations(world, rows), strict=True):
+            route = world.columns(Route)[row]
             doors = closed_doors_before(world, row, to) if route.destination != UNPLANNED else []
             yield f"at the closed door {doors[0][0].id}" if doors else None
 
     def shapes(self, world: World) -> Iterator[Mark]:
         for _, place in sorted(esper.get_component(Place)):
-            yield Mark(place.region, "place", name=place.id, colour="#009e73", opacity=0.6)
+            yield Mark(
+                place.region,
+                "place",
+                name=place.id,
+                colour="#009e73",
+                opacity=0.6,
+                floor=place.floor,
+            )
         for _, door in sorted(esper.get_component(Door)):
             name = f"{door.id}, {door.flow:.3g}/s" if door.flow else door.id
-            yield Mark(door.line, "door", name=name, colour="#e69f00")
+            yield Mark(door.line, "door", name=name, colour="#e69f00", floor=door.floor)
         for entity, meter in sorted(esper.get_component(Meter)):
             if not esper.has_component(entity, Door):
-                line, name = Line(meter.line.coords), f"{meter.flow:.3g}/s"
-                yield Mark(line, "limited flow", name=name, colour="#d55e00", opacity=0.7)
+                layers, name = world.resource(Walls).layers, f"{meter.flow:.3g}/s"
+                line = Line(map(layers.in_plan, meter.line.coords))
+                floor = layers.name_at(meter.line.coords[0][0])
+                yield Mark(
+                    line, "limited flow", name=name, colour="#d55e00", opacity=0.7, floor=floor
+                )
 
     def routes(self, world: World) -> Iterator[list[Vector]]:
-        agents = world.resource(Scenario).agents
+        agents, layers = world.resource(Scenario).agents, world.resource(Walls).layers
         for agent in agents[:: 1 + len(agents) // MOST_ROUTES]:
-            if wish := agent.journey or agent.goal:
+            start, goal = layers.on_sheet([agent.position, agent.goal or (0, 0)], agent.floor)
+            if wish := agent.journey or (agent.goal and goal):
                 radius = passing_radius(
                     *world.resource(Policies).build_of(agent.policy), agent.radius
                 )
-                yield from routes_from(world, agent.position, radius, wish)
+                yield from routes_from(world, start, radius, wish)
 
     def _loose_doors(self, walls: Walls) -> Iterator[str]:
         solids = [solid_of(each) for each in walls.fixed] if self.doors else []
-        for door in self.doors:
-            others = [shapely.LineString(d.line.points) for d in self.doors if d is not door]
-            for x, y in door.line.points:
-                frames = np.array([*solids, *others], object)
-                if not shapely.dwithin(frames, shapely.Point(x, y), _LOOSE).any():
+        lines = [walls.layers.on_sheet(door.line.points, door.floor) for door in self.doors]
+        frames = shapely.STRtree([*solids, *map(shapely.LineString, lines)])
+        for door, line in zip(self.doors, lines, strict=True):
+            for (x, y), end in zip(door.line.points, line, strict=True):
+                if len(frames.query(shapely.Point(end), "dwithin", _LOOSE)) == 1:  # only itself
                     yield (
                         f"door {door.id} touches no wall at ({x:g}, {y:g}), so people may get "
                         "past it"
                     )
+
+
+def _route_between_floors(world: World, schedule: Schedule) -> None:
+    from ecs_umans.navigation.building_maps import BuildingMaps  # scipy is slow to load
+    from ecs_umans.systems.stair_choice import StairChoice
+
+    world.set_resource(maps := BuildingMaps(world.resource(Walls)), kind=RoadMaps)
+    world.require(NextSeam)
+    schedule.add(StairChoice(maps))

@@ -10,17 +10,19 @@ from numpy.typing import NDArray
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.ecs import World
 from ecs_umans.errors import InputError, counted
+from ecs_umans.geometry.layers import STRIDE
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source
 from ecs_umans.systems.journeys import Journeys
 
 Wish = str | tuple[float, float]
-"""A journey's id, or a goal."""
+"""A journey's id, or a goal on the sheet."""
 
 MOST_ROUTES = 60
 _MOST_ERRORS = 5
@@ -34,14 +36,17 @@ def refuse_any(errors: Iterator[str]) -> None:
         )
 
 
-def wish_of(source: Source) -> Wish:
-    return (source.goal.x, source.goal.y) if source.goal else source.journey or ""
+def wish_of(world: World, source: Source) -> Wish:
+    if source.goal is None:
+        return source.journey or ""
+    return world.resource(Walls).layers.on_sheet([(source.goal.x, source.goal.y)], source.floor)[0]
 
 
 def stops_of(world: World, wish: Wish) -> Iterator[tuple[list[tuple[str, Destination]], bool]]:
     """For each leg its places by name, and whether all of them are needed or any will do."""
     if not isinstance(wish, str):
-        yield [("its goal ({:g}, {:g})".format(*wish), wish)], True
+        x, y = world.resource(Walls).layers.in_plan(wish)
+        yield [(f"its goal ({x:g}, {y:g})", wish)], True
         return
     places = world.resource(Places)
     for leg, options in world.resource(Journeys).legs_of(wish):
@@ -70,7 +75,7 @@ def can_set_out(world: World, source: Source, points: Doubles, radius: float) ->
     is_fine, scenario = np.ones(len(points), np.bool_), world.resource(Scenario)
     if scenario.navigation:
         radii = np.full(len(points), radius)
-        for _, is_cut_off in out_of_reach(world, wish_of(source), points, radii):
+        for _, is_cut_off in out_of_reach(world, wish_of(world, source), points, radii):
             is_fine &= ~is_cut_off
     return is_fine
 
@@ -78,14 +83,16 @@ def can_set_out(world: World, source: Source, points: Doubles, radius: float) ->
 def stranded_agents(world: World, scenario: Scenario) -> Iterator[str]:
     rows, extras = scenario.agent_table.rows, scenario.agent_table.extras
     groups: defaultdict[Wish, list[int]] = defaultdict(list)
+    layers, shifts = world.resource(Walls).layers, np.zeros(len(rows))
     for index, (agent_id, x, y) in enumerate(rows[["id", "goal_x", "goal_y"]].tolist()):
+        shifts[index] = shift = STRIDE * layers.number_of(extras.get(agent_id, {}).get("floor"))
         if (journey := extras.get(agent_id, {}).get("journey")) or not np.isnan(x):
-            groups[journey or (x, y)].append(index)
+            groups[journey or (x + shift, y)].append(index)
     for wish, members in groups.items():
         group = rows[members]
         radii = world.resource(Policies).passing_radii(group["policy"], group["radius"])
         for stop, is_cut_off in out_of_reach(
-            world, wish, np.column_stack([group["x"], group["y"]]), radii
+            world, wish, np.column_stack([group["x"] + shifts[members], group["y"]]), radii
         ):
             if is_cut_off.any():
                 first, others = group[is_cut_off][0], int(is_cut_off.sum()) - 1
@@ -98,13 +105,16 @@ def stranded_agents(world: World, scenario: Scenario) -> Iterator[str]:
 
 def routes_from(world: World, start: Vector, radius: float, wish: Wish) -> Iterator[list[Vector]]:
     """For a picture. Each leg goes on from the nearest place of the one before."""
-    road_map, here = world.resource(RoadMaps).map_for(radius), start
+    road_maps, radii, here = world.resource(RoadMaps), np.array([radius]), start
     for places, needs_all in stops_of(world, wish):
         nearest_first = sorted(
-            (to for _, to in places), key=lambda to: road_map.distances(np.array([here]), to)[0]
+            (to for _, to in places),
+            key=lambda to: road_maps.distances(np.array([here]), radii, to)[0],
         )
         ways = [
-            road_map.path(here, to) for to in (nearest_first if needs_all else nearest_first[:1])
+            road_maps.path(here, radius, to)
+            for to in (nearest_first if needs_all else nearest_first[:1])
         ]
-        yield from (way or [start] for way in ways)
+        for way in ways:
+            yield from world.resource(Walls).layers.cut_at_seams(way or [start])
         here = ways[0][-1] if ways[0] else here

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.path_following import clearance_for
 from ecs_umans.navigation.road_map import Destination, RoadMap
 from ecs_umans.resources.walls import Walls
@@ -35,6 +36,17 @@ class RoadMaps:
         for members in (clearances == each for each in np.unique(clearances)):
             found[members] = self.map_for(radii[members][0]).distances(points[members], destination)
         return found
+
+    def nearest(
+        self, points: Doubles, radii: Doubles, destinations: Sequence[Destination]
+    ) -> tuple[Integers, Doubles]:
+        """For each point, the index of the destination with the shortest way, and its length."""
+        distances = np.array([self.distances(points, radii, each) for each in destinations])
+        return distances.argmin(axis=0), distances.min(axis=0)
+
+    def path(self, start: Vector, radius: float, destination: Destination) -> list[Vector]:
+        """The corners of the shortest way, with both its ends; empty if there is none."""
+        return self.map_for(radius).path(start, destination)
 
     def catch_up(self) -> None:
         if self._standing is not self._walls.polygons:

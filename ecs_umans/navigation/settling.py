@@ -13,6 +13,7 @@ from ecs_umans.geometry.space import Space
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.standing_room import StandingRoom
 from ecs_umans.resources.random_numbers import Seed
+from ecs_umans.resources.sheet import sheet_shifts
 from ecs_umans.resources.walls import Walls
 
 _PATIENCE = 3.0  # seconds, beyond twice the time that the way would take
@@ -36,14 +37,15 @@ class Settling:
             world.columns(Identity)[row].id,
             world.resource(Clock).step,
         )
+        shift = sheet_shifts(world)[row]
         spot = self._room_of(world, place).spot_for(
-            start := (position.x, position.y),
+            start := (position.x + shift, position.y),
             body.radius,
-            taken=np.column_stack([others["x"], others["y"]]),
+            taken=np.column_stack([others["x"] + shift, others["y"]]),
             expected=1 + len(others) + int(np.sum(routes["place"] == place)),
             generator=np.random.default_rng(seeds),
         )
-        goals[row].x, goals[row].y = spot
+        goals[row].x, goals[row].y = spot[0] - shift, spot[1]
         routes[row].is_waiting, routes[row].destination = False, UNPLANNED
         deadline: float = now + _PATIENCE + 2 * math.dist(start, spot) / body.preferred_speed
         itineraries[row].stays_in, itineraries[row].settles_at = place, deadline
@@ -60,9 +62,10 @@ class Settling:
                 math.inf,
                 math.dist(here, (goal.x, goal.y)) > 2 * radius,
             )
+            on_sheet = position.x + sheet_shifts(world)[row], position.y
             if not goal.is_on_the_way:
                 goal.x, goal.y = (goal.x, goal.y) if goal.arrived else here
-            elif is_short and not self._room_of(world, place).is_well_inside(here, 2 * radius):
+            elif is_short and not self._room_of(world, place).is_well_inside(on_sheet, 2 * radius):
                 itinerary.stays_in = NO_PLACE
                 self.begin(world, row, place, now)
             else:
@@ -74,5 +77,7 @@ class Settling:
             self._walls_version, self._rooms = walls.version, {}
         if place not in self._rooms:
             region = world.resource(Places).regions[place]
-            self._rooms[place] = StandingRoom(region, Space(walls.polygons))
+            self._rooms[place] = StandingRoom(
+                region, Space((*walls.polygons, *walls.layers.shafts))
+            )
         return self._rooms[place]

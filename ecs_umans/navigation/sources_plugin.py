@@ -24,6 +24,7 @@ from ecs_umans.navigation.reach import (
 )
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.spawner import Spawner
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source
 from ecs_umans.systems.sources import Sources
@@ -78,19 +79,30 @@ class SourcesPlugin(Plugin):
 
     def shapes(self, world: World) -> Iterator[Mark]:
         for _, source in sorted(esper.get_component(Source)):
-            yield Mark(source.area, "source", name=source.id, colour="#0072b2", opacity=0.15)
+            yield Mark(
+                source.area,
+                "source",
+                name=source.id,
+                colour="#0072b2",
+                opacity=0.15,
+                floor=source.floor,
+            )
 
     def routes(self, world: World) -> Iterator[list[Vector]]:
         spawners = world.resource(Sources).spawners()
         for spawner in spawners if world.resource(Scenario).navigation else ():
-            radius, wish = spawner.passing_radius, wish_of(spawner.source)
+            radius, wish = spawner.passing_radius, wish_of(world, spawner.source)
             for x, y in spawner.probes(max(3, MOST_ROUTES // len(spawners))).tolist():
                 yield from routes_from(world, (x, y), radius, wish)
 
 
 def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
     """What only a part of its people suffer from is a warning."""
-    scenario, name, wish = world.resource(Scenario), spawner.inflow.name, wish_of(spawner.source)
+    scenario, name, wish = (
+        world.resource(Scenario),
+        spawner.inflow.name,
+        wish_of(world, spawner.source),
+    )
     radius, points = spawner.largest_radius, spawner.probes(_PROBES)
     if not len(points):
         yield f"source {name} has no room between the walls for a radius of {radius:g} m"
@@ -105,7 +117,9 @@ def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
             if 0 < len(lost) < len(places) and not needs_all:
                 world.warn(f"nobody from source {name} can reach {lost[0]}, so all go elsewhere")
         for stop, is_cut_off in out_of_reach(world, wish, points, radii):
-            near = "({:.1f}, {:.1f})".format(*points[is_cut_off.argmax()])
+            near = "({:.1f}, {:.1f})".format(
+                *world.resource(Walls).layers.in_plan(points[is_cut_off.argmax()])
+            )
             if is_cut_off.all():
                 yield f"source {name} near {near} cannot reach {stop} (radius {radius:g} m)"
             elif (share := is_cut_off.mean()) > _NOTABLE_SHARE:

@@ -9,6 +9,7 @@ from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.components.inflow import Inflow
 from ecs_umans.costs.body import passing_radius, standing_radius
 from ecs_umans.ecs import World
+from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.free_spots import Occupied, Spots
@@ -39,6 +40,8 @@ class Spawner:
     def __init__(self, world: World, inflow: Inflow) -> None:
         self.source, self.inflow, self._world = inflow.source, inflow, world
         self._polygons: object = None
+        self.area = _area_of(self.source, world.resource(Walls))
+        """On the sheet."""
         self.people = people_of(self.source, world.resource(Scenario))
         self._build = world.resource(Policies).build_of(self.source.policy)
         self.largest_radius = max(part.radius.limits[1] for part in self.people)
@@ -92,7 +95,8 @@ class Spawner:
                 inflow.next_is_moved = room < 0
             if room >= needed and all(occupied.has_room(u, v, radius) for u, v in images_of(x, y)):
                 occupied.add(x, y, radius)
-                self._world.resource(Agents).add(agent_from(source, (x, y), traits))
+                position = self._world.resource(Walls).layers.in_plan((x, y))
+                self._world.resource(Agents).add(agent_from(source, position, traits))
                 inflow.placed, inflow.next_traits, failures = inflow.placed + 1, None, 0
                 inflow.moved, inflow.next_is_moved = inflow.moved + bool(inflow.next_is_moved), None
             else:
@@ -113,4 +117,9 @@ class Spawner:
 
 
 def _spots_of(source: Source, walls: Walls, largest_radius: float) -> Spots:
-    return Spots(source.area, Space(walls.polygons, walls.torus), largest_radius)
+    space = Space((*walls.polygons, *walls.layers.shafts), walls.torus)
+    return Spots(_area_of(source, walls), space, largest_radius)
+
+
+def _area_of(source: Source, walls: Walls) -> Area:
+    return Area(walls.layers.on_sheet(source.area.points, source.floor))

@@ -11,8 +11,10 @@ from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edge_tree import NO_CLEARING, EdgeTree, edges_near
 from ecs_umans.geometry.edges import is_in_the_way, seen_from
+from ecs_umans.geometry.layers import Layers
 from ecs_umans.geometry.torus import Torus, wrap
 from ecs_umans.neighbours.cell_grid import BODY, SHORTEST_REACH, CellGrid, CellSorter, bodies_within
+from ecs_umans.neighbours.seams import with_ghosts
 from ecs_umans.neighbours.survey import is_sound, with_images
 
 if TYPE_CHECKING:
@@ -48,6 +50,7 @@ class Searcher:
         self,
         agents: "tuple[Columns[Identity], Columns[Position], Columns[Kinematics]]",
         tree: EdgeTree,
+        layers: Layers,
         radius: float,
         sees_through_walls: bool,
         own_radii: Doubles | None,
@@ -60,6 +63,8 @@ class Searcher:
                 "one of its numbers infinite or negative"
             )
         bodies = with_images(centres, torus, reach, self._images) if torus.width else centres
+        if layers.surfaces:
+            bodies = with_ghosts(centres, layers, reach, self._images)
         grid = self._sorter.sort(bodies, reach, workers)
         return Search(
             centres,

@@ -8,10 +8,12 @@ from ecs_umans.compiled.arrays import Buffer, Doubles, Integers, Mask, Records
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.compiled.workers import Block, Workers, largest
 from ecs_umans.ecs.table import NO_ROW
+from ecs_umans.geometry.layers import Layers
 from ecs_umans.geometry.torus import Torus, image_shifts, wrap
 from ecs_umans.limits import LARGEST_NUMBER
 from ecs_umans.neighbours.cell_grid import BODY, SHORTEST_REACH
 from ecs_umans.neighbours.neighbour_lists import NO_POLICY, SENSE
+from ecs_umans.neighbours.seams import with_ghosts
 
 if TYPE_CHECKING:
     from ecs_umans.components import Identity, Kinematics, Policy, Position
@@ -27,7 +29,7 @@ class Survey(NamedTuple):
     senses: Records
     """One `SENSE` for each row, whose lists are still empty."""
     bodies: Records
-    """Each agent's `BODY`. In a toric world, also its images across the seams."""
+    """Each agent's `BODY`. In a toric world or a building, also its copies across the seams."""
     reach: float
     """No agent has to search further, whether for neighbours or for contact."""
     largest_radius: float
@@ -48,6 +50,7 @@ class Surveyor:
         ranges: Doubles,
         own_ranges: Doubles | None,
         torus: Torus,
+        layers: Layers,
         workers: Workers,
     ) -> Survey:
         """`ranges` has an item for each policy, and `own_ranges` one for each row."""
@@ -62,6 +65,8 @@ class Surveyor:
         reach = max(largest_range, 2 * largest_radius, SHORTEST_REACH)
         if torus.width and bad_row == NO_ROW:
             bodies = with_images(bodies, torus, reach, self._images)
+        elif layers.surfaces and bad_row == NO_ROW:
+            bodies = with_ghosts(bodies, layers, reach, self._images)
         return Survey(senses, bodies, reach, largest_radius, bad_row)
 
 

@@ -52,8 +52,9 @@ class Agents(AgentsById):
         if not isinstance(agent, AgentSpec):
             raise InputError(f"{agent!r} is no AgentSpec")
         self._world.resource(Policies).require(agent.policy)
+        (on_sheet,) = self._world.resource(Walls).layers.on_sheet([agent.position], agent.floor)
         agent_id = self._queue.add(agent)
-        self._warn_if_walled_in(agent_id, agent.position)
+        self._warn_if_walled_in(agent_id, agent.position, on_sheet)
         if not self._clock.is_stepping and self._queue.steps_before(agent) <= self._clock.step:
             spawn(self._world, AgentTable.of([self._queue.waiting.pop(agent_id)]))
         return agent_id
@@ -109,10 +110,10 @@ class Agents(AgentsById):
         if not self._amend_waiting(agent_id, colour=colour):
             self._world.attach(self.entity(agent_id), Colour(*as_colour(colour)))
 
-    def _warn_if_walled_in(self, agent_id: int, position: Vector) -> None:
+    def _warn_if_walled_in(self, agent_id: int, position: Vector, on_sheet: Vector) -> None:
         """Of the first only, since a loop may add thousands."""
         walls = self._world.resource(Walls)
-        if walls.polygons and not self._has_warned and walls.enclose(shapely.points([position]))[0]:
+        if walls.polygons and not self._has_warned and walls.enclose(shapely.points([on_sheet]))[0]:
             self._has_warned = True
             self._world.warn(starts_in_a_wall(f"agent {agent_id}", position))
 

@@ -6,9 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Doubles, Integers, Records
-from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components import (
+    Colour,
+    Goal,
+    Heading,
+    Identity,
+    Kinematics,
+    Layer,
+    Policy,
+    Position,
+)
 from ecs_umans.ecs import Component, World
 from ecs_umans.geometry.arrival import is_at_goal
+from ecs_umans.resources.walls import Walls
 
 
 class AgentsById:
@@ -38,6 +48,19 @@ class AgentsById:
     @property
     def positions(self) -> Doubles:
         return self._read(Position, "x", "y")
+
+    @property
+    def floors(self) -> NDArray[np.str_]:
+        """The name of the floor, landing or flight that each is on; "" in a flat world."""
+        names = self._world.resource(Walls).layers.names
+        return np.array(names)[self._read(Layer, "number")] if names else np.full(len(self), "")
+
+    @property
+    def heights(self) -> Doubles:
+        """In metres; 0 in a flat world."""
+        if layers := self._world.resource(Walls).layers:
+            return layers.heights(self._read(Layer, "number"), self.positions)
+        return np.zeros(len(self))
 
     @property
     def velocities(self) -> Doubles:

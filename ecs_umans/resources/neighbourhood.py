@@ -8,16 +8,18 @@ from numpy.typing import ArrayLike
 
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.workers import Workers
-from ecs_umans.components import Identity, Kinematics, Position
+from ecs_umans.components import Identity, Kinematics
 from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.ecs import World
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError
+from ecs_umans.geometry.layers import STRIDE
 from ecs_umans.limits import LARGEST_NUMBER
 from ecs_umans.neighbours import queries
 from ecs_umans.neighbours.neighbour_lists import NeighbourLists
 from ecs_umans.neighbours.queries import NearestWalls, Pairs
 from ecs_umans.neighbours.search import Search, Searcher
+from ecs_umans.resources.sheet import sheet_points, sheet_positions
 from ecs_umans.resources.walls import Walls
 
 RADIUS = Attribute(name="radius", xml="", kind=float, at_least=0)
@@ -27,7 +29,8 @@ class Neighbourhood:
     """A resource that says who and what is near each agent.
 
     Ask in any phase, or between steps. The answers are about the agents as they stand at that
-    moment, and reach across the seams of a toric world.
+    moment, and reach across the seams of a toric world and the ends of a flight, but never
+    through a ceiling.
 
     >>> pairs = world.resource(Neighbourhood).pairs(3.0)
     >>> people_around = np.bincount(pairs.i, minlength=len(world))
@@ -56,21 +59,24 @@ class Neighbourhood:
 
         A closed door is a wall too. In a world without any, they are 0, 0 and infinity.
         """
-        positions, walls = self._world.columns(Position), self._walls
-        points = np.column_stack([positions["x"], positions["y"]])
+        points, walls = sheet_points(self._world), self._walls
         tree = walls.tree_for(max(walls.torus))
         return queries.nearest_walls(tree, walls.torus, points, self._workers)
 
-    def is_free(self, starts: ArrayLike, ends: ArrayLike) -> Any:
+    def is_free(self, starts: ArrayLike, ends: ArrayLike, floor: str | None = None) -> Any:
         """Whether the straight line from a start to an end meets no edge of a wall.
 
         Each argument is one (x, y) or an array of them, and the answer is one bool or an array. To
-        look across a seam of a toric world, let the end lie beyond it.
+        look across a seam of a toric world, let the end lie beyond it. In a building, `floor` says
+        whose walls are meant.
         """
         first, last = _as_points(starts, ends)
         offsets = last - first
         shape, walls = first.shape[:-1], self._walls
         first, offsets = (each.reshape(-1, 2).copy() for each in (first, offsets))
+        if floor is None and len(walls.layers.surfaces) > 1:
+            raise InputError("in a building, is_free needs the name of a floor, as floor=")
+        first[:, 0] += STRIDE * walls.layers.number_of(floor)
         tree = walls.tree_for(abs(offsets).max(initial=0))
         found = queries.free_segments(tree, walls.torus, first, offsets, self._workers)
         return found.reshape(shape) if shape else bool(found[0])
@@ -93,8 +99,9 @@ class Neighbourhood:
     ) -> Search:
         """For a kernel. It holds until the next is made."""
         columns, tree = self._world.columns, self._walls.tree_for(radius)
-        agents = columns(Identity), columns(Position), columns(Kinematics)
-        return self._searcher.search(agents, tree, radius, sees_through_walls, own_radii)
+        agents = columns(Identity), sheet_positions(self._world), columns(Kinematics)
+        layers = self._walls.layers
+        return self._searcher.search(agents, tree, layers, radius, sees_through_walls, own_radii)
 
     def note_rows(self) -> None:
         """NeighbourSearch has just listed these. They may have moved before anyone asks."""

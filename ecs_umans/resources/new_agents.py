@@ -1,5 +1,6 @@
 """From agents' settings to entities with components."""
 
+import math
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -8,13 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_umans.compiled.arrays import Records
-from ecs_umans.components import Colour, Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components import (
+    Colour,
+    Goal,
+    Heading,
+    Identity,
+    Kinematics,
+    Layer,
+    Policy,
+    Position,
+)
+from ecs_umans.components.stair_speeds import StairSpeeds
 from ecs_umans.components.trip import Trip
 from ecs_umans.ecs import Component, World
 from ecs_umans.ecs.component import drawn_fields, values_of
 from ecs_umans.resources.events import Events
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.spawn_queue import SpawnQueue
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.agent_table import AgentTable
 
 _KINEMATIC_FIELDS = (
@@ -49,11 +61,17 @@ def _attach_extras(
     components: Sequence[Component] = (),
     journey: str | None = None,
     reaction_time: float = 0.0,
+    floor: str | None = None,
+    up_speed: float | None = None,
+    down_speed: float | None = None,
 ) -> None:
     for component in components:
         world.attach(entity, _own_copy(component, world.resource(Seed).value, agent_id))
     if journey is not None:
         world.attach(entity, Trip(journey, reaction_time))
+    if layers := world.resource(Walls).layers:
+        world.columns(Layer)["number"][world.table.row_of(entity)] = layers.number_of(floor)
+        world.attach(entity, StairSpeeds(up_speed or math.nan, down_speed or math.nan))
 
 
 def _own_copy(component: Component, seed: int, agent_id: int) -> Component:

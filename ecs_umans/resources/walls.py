@@ -10,6 +10,7 @@ import numpy as np
 from ecs_umans.compiled.arrays import Mask, Records
 from ecs_umans.geometry.edge_tree import EdgeTree, build_tree
 from ecs_umans.geometry.edges import Polygon, edges_of
+from ecs_umans.geometry.layers import FLAT, Layers
 from ecs_umans.geometry.space import Solids
 from ecs_umans.geometry.torus import Torus, image_shifts
 from ecs_umans.specs.worlds import InfiniteWorld, ToricWorld, as_obstacle
@@ -19,6 +20,7 @@ class Walls:
     """The obstacles of a simulation, as a resource.
 
     `polygons` has the corners of each, with the closed doors at the end. `add` puts up another.
+    In a building they lie on the sheet of its `layers`.
     """
 
     def __init__(self, polygons: Iterable[Polygon], torus: Torus) -> None:
@@ -28,6 +30,7 @@ class Walls:
         self.version = 0
         """Rises whenever the polygons change."""
         self.torus = torus
+        self.layers = FLAT
         self._tree: EdgeTree | None = None
         self._solids: Solids | None = None
         self._trees_by_periods: dict[int, EdgeTree] = {}
@@ -38,13 +41,18 @@ class Walls:
     def closed_doors(self) -> tuple[Polygon, ...]:
         return self.polygons[len(self.fixed) :]
 
-    def add(self, points: Polygon) -> None:
+    def add(self, points: Polygon, floor: str | None = None) -> None:
         """Add a solid obstacle with these corners, each an (x, y) in metres."""
         width, height = self.torus
         world = ToricWorld(width=width, height=height) if width else InfiniteWorld()
         closed_doors = self.closed_doors
-        self.fixed += (as_obstacle(points, world),)
+        self.fixed += (self.layers.on_sheet(as_obstacle(points, world), floor),)
         self.put_up(closed_doors)
+
+    def stack(self, layers: Layers, polygons: Iterable[Polygon]) -> None:
+        """Make a building of an empty world."""
+        self.layers, self.fixed = layers, tuple(polygons)
+        self.put_up(())
 
     def put_up(self, closed_doors: Iterable[Polygon]) -> None:
         """In place of those that were closed before."""
@@ -77,7 +85,9 @@ class Walls:
         if self.torus.width and reach > self._margin:
             self._margin, self._tree = reach, None
         if self._tree is None:
-            edges = edges_of(self.polygons)
+            doors = self.closed_doors if self.layers else ()
+            copies = (copy for door in doors for copy in self.layers.across_seams(door))
+            edges = edges_of((*self.polygons, *copies))
             self._tree = build_tree(
                 self._repeated(edges, self._margin) if self.torus.width else edges
             )

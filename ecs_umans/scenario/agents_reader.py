@@ -22,8 +22,10 @@ from ecs_umans.scenario.checking import NAME, POINT, Checker, Form, form_of
 from ecs_umans.scenario.elements import Element
 from ecs_umans.specs.agent import (
     CHANNELS,
+    FLOOR,
     POLICY_ID,
     REACTION_TIME,
+    STAIR_SPEEDS,
     AgentNumbering,
     AgentSpec,
 )
@@ -39,7 +41,12 @@ AGENT_CHILDREN = {
 }
 """For each child of <Agent>, the AgentSpec field that it fills and its attributes."""
 
-JOURNEY = Form([Attribute(name="journey", xml="id", kind=str), REACTION_TIME])
+RARE_CHILDREN = {
+    "Journey": Form([Attribute(name="journey", xml="id", kind=str), REACTION_TIME]),
+    "Floor": Form([FLOOR]),
+    "Stairs": Form(STAIR_SPEEDS),
+}
+"""Those whose attributes are fields of AgentSpec that have no column."""
 
 _REQUIRED_CHILDREN = {
     "pos": 'position; add <pos x="…" y="…"/>',
@@ -71,15 +78,15 @@ class AgentsReader:
         row = DEFAULTS | checker.values(element, form_of(AgentSpec))
         extras: dict[str, Any] = {}
         for tag, child in checker.children(
-            element, once=[*AGENT_CHILDREN, "Journey"], many=["Component"]
+            element, once=[*AGENT_CHILDREN, *RARE_CHILDREN], many=["Component"]
         ):
             if tag == "Component":
                 extras["components"] = with_component(checker, child, extras.get("components", ()))
                 continue
-            if tag == "Journey":
+            if tag in RARE_CHILDREN:
                 with checker.strictly():
-                    extras |= checker.leaf(child, JOURNEY)
-                checker.made_from(child, f"journey {extras.get('journey')}")
+                    extras |= checker.leaf(child, RARE_CHILDREN[tag])
+                checker.made_from(child, f"{tag.lower()} {extras.get(tag.lower())}")
                 continue
             values = checker.leaf(child, AGENT_CHILDREN[tag][1])
             for column, declared in _CHILD_COLUMNS[tag].items():

@@ -20,7 +20,7 @@ _HOMES = {
     "<Simulation>": ["Agents", "Policies", "Systems", "Outputs"],
     "<Systems>": ["System"],
     "an <Agent>": ["Component"],
-    "<World>": ["Obstacles", "FloorPlan"],
+    "<World>": ["Obstacles", "FloorPlan", "Floor", "Stair", "Escalator"],
     "<Obstacles>": ["Obstacle"],
     "<Policies>, or inside an <Agent>": ["Policy"],
     "<Policy>": ["costfunction", "Step"],
@@ -82,11 +82,11 @@ class Checker(ErrorLog):
     @contextlib.contextmanager
     def strictly(self) -> Iterator[None]:
         """In what UMANS does not have, an unknown attribute or element is an error."""
-        self._is_strict = True
+        before, self._is_strict = self._is_strict, True
         try:
             yield
         finally:
-            self._is_strict = False
+            self._is_strict = before
 
     def named_class(self, element: Element, classes: Mapping[str, Any]) -> Any:
         """The class that the element's name="…" stands for, or None."""
@@ -229,7 +229,8 @@ class Checker(ErrorLog):
     @functools.cached_property
     def _never_ignored(self) -> tuple[str, ...]:
         """UMANS has none of these, and without one a run would only seem to go well."""
-        return "FloorPlan", "SPH", *(tag for tag in plugin_tags() if tag not in MISSED_AT_ONCE)
+        own = "FloorPlan", "Floor", "Stair", "Escalator", "SPH"
+        return *own, *(tag for tag in plugin_tags() if tag not in MISSED_AT_ONCE)
 
     def _ignore(self, element: Element, owner: str, what: str, is_vital: bool = False) -> None:
         if self._is_strict or is_vital:

@@ -8,13 +8,12 @@ import shapely
 from ecs_umans.declarations.attributes import Declared, Words, attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.space import widened
+from ecs_umans.geometry.space import widened, without_holes
 from ecs_umans.geometry.wkt import names_a_file, read_floor
 from ecs_umans.scenario.dxf import drawn_walls
 
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 _OUTER_WALL = 0.3  # metres
-_SLIT = 1e-4  # metres
 
 
 class FloorPlan(Declared):
@@ -49,19 +48,5 @@ def load_floor_plan(plan: Any, *, unit: Any = None, layers: Any = ()) -> list[Po
 
 
 def _solid_around(floor: Any) -> list[Polygon]:
-    """An obstacle has no holes, so each room is opened to the west by a slit that nobody fits."""
-    frame = widened(floor.bounds, _OUTER_WALL, _OUTER_WALL)
-    solid = list(shapely.get_parts(shapely.box(*frame).difference(floor)))
-    finished: list[Polygon] = []
-    while solid:
-        if not (part := solid.pop()).interiors:
-            finished.append(tuple(part.exterior.coords[:-1]))
-            continue
-        room = min(map(shapely.Polygon, part.interiors), key=lambda hole: hole.bounds)
-        x, y = min(room.exterior.coords)
-        solid += list(
-            shapely.get_parts(
-                part.difference(shapely.box(frame[0] - 1, y - _SLIT, x + _SLIT, y + _SLIT))
-            )
-        )
-    return finished
+    frame = shapely.box(*widened(floor.bounds, _OUTER_WALL, _OUTER_WALL))
+    return without_holes(frame.difference(floor))

@@ -180,7 +180,11 @@ class _Reader:
             obstacles=obstacles,
             policies=self._policies,
             agents=agents,
-            plugins=[*later_dialect.as_plugins(self._rectangles), *self._plugins],
+            plugins=[
+                *self._world.plugins,
+                *later_dialect.as_plugins(self._rectangles),
+                *self._plugins,
+            ],
             systems=self._systems,
             outputs=self._outputs_in_all,
             name=name,

@@ -12,7 +12,7 @@ from ecs_umans.ecs.component import Component, values_of
 from ecs_umans.ecs.spec import Spec, child_lists
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.processors import Outputs
-from ecs_umans.scenario.agents_reader import AGENT_CHILDREN, JOURNEY
+from ecs_umans.scenario.agents_reader import AGENT_CHILDREN, RARE_CHILDREN
 from ecs_umans.scenario.includes import FORMAT_VERSION
 from ecs_umans.specs.agent import COORDINATES, AgentSpec
 from ecs_umans.specs.policy import PolicySpec
@@ -97,10 +97,11 @@ def _agent(agent: AgentSpec) -> etree._Element:
         value = getattr(agent, field)
         if value is not None and not (field == "velocity" and value == AgentSpec.velocity):
             element.append(_group(tag, form.required, [value] if field == "policy" else value))
-    if agent.journey is not None:
-        element.append(
-            _group("Journey", JOURNEY.by_xml_name.values(), (agent.journey, agent.reaction_time))
-        )
+    for tag, form in RARE_CHILDREN.items():
+        given = {each: getattr(agent, each.name) for each in form.by_xml_name.values()}
+        if any(given.values()):
+            given = {each: value for each, value in given.items() if value is not None}
+            element.append(_group(tag, given, given.values()))
     return _with_components(element, agent.components)
 
 

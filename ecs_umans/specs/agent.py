@@ -23,6 +23,11 @@ POLICY_ID = Attribute(name="policy", xml="id", kind=int, at_least=0)
 REACTION_TIME = Attribute(
     name="reaction_time", xml="reaction_time", kind=float, default=0.0, at_least=0
 )
+FLOOR = Attribute(name="floor", xml="id", kind=str)
+STAIR_SPEEDS = tuple(
+    Attribute(name=name, xml=name, kind=float, default=None, above=0)
+    for name in ("up_speed", "down_speed")
+)
 
 _USUAL = Kinematics.defaults
 
@@ -42,6 +47,11 @@ class AgentSpec(Declared):
     """A journey or a place of the scenario's navigation, in place of a goal."""
     reaction_time: float = 0.0
     """How many seconds it stands before it sets out on that journey."""
+    floor: str | None = None
+    """In a building, the floor that it starts on, and that its goal is on."""
+    up_speed: float | None = None
+    down_speed: float | None = None
+    """On a stair, in m/s along the slope. By default they follow from its preferred speed."""
 
     id: int | None = attribute(
         None, "unique; by default 1 + the highest so far, from 0", at_least=0, at_most=LARGEST_ID
@@ -73,6 +83,10 @@ class AgentSpec(Declared):
                 raise InputError(
                     "an agent takes either a goal, or a journey's id with a reaction time"
                 )
+        if self.floor is not None or self.up_speed is not None or self.down_speed is not None:
+            for each in FLOOR, *STAIR_SPEEDS:
+                if (value := getattr(self, each.name)) is not None:
+                    self._settle(each.name, checked(each, value, "AgentSpec"))
         if self.components != ():
             self._settle("components", as_components(self.components))
 

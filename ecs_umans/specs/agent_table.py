@@ -28,7 +28,7 @@ DEFAULTS: dict[str, Any] = {name: getattr(AgentSpec, name) for name in _SINGLES}
 }
 """Every column, in order."""
 
-_RARE = ("components", "journey", "reaction_time")
+_RARE = ("components", "journey", "reaction_time", "floor", "up_speed", "down_speed")
 Extras = Mapping[int | None, Mapping[str, Any]]
 """The fields that have no column, by the id of each agent that has any."""
 
@@ -52,7 +52,7 @@ class AgentTable(Sequence[AgentSpec]):
             {
                 spec.id: {name: getattr(spec, name) for name in _RARE}
                 for spec in specs
-                if spec.components or spec.journey
+                if spec.components or spec.journey or spec.floor or spec.up_speed or spec.down_speed
             },
         )
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 import shapely
 
@@ -12,6 +12,12 @@ from ecs_umans.ecs.spec import Spec, children
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Area, Line, Point
+from ecs_umans.specs.worlds import on_a_floor
+
+if TYPE_CHECKING:
+    from ecs_umans.specs.scenario import Scenario
+
+_ON_THE_LINE = 0.01  # metres
 
 
 class Place(Spec):
@@ -28,11 +34,15 @@ class Place(Spec):
     capacity: float = attribute(
         2.0, "how many it lets through, for a choice by queue", unit="1/s", above=0
     )
+    floor: str | None = on_a_floor()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.area is None) == (self.point is None):
             raise InputError(f"place {self.id} needs either an area or a point")
+
+    def check(self, scenario: "Scenario") -> None:
+        scenario.layers.number_of(self.floor)
 
     @property
     def region(self) -> Area:
@@ -56,15 +66,33 @@ class Door(Spec):
     flow: float | None = attribute(
         None, "the most people that it passes, both ways together", unit="1/s", above=0
     )
+    only_from: Point | None = attribute(
+        None, "`x,y` of any point on the one side from which it may be passed", unit="m"
+    )
+    first_from: Point | None = attribute(
+        None, "`x,y` of any point on the side whose people go first", unit="m"
+    )
+    floor: str | None = on_a_floor()
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for name in "only_from", "first_from":
+            if (point := getattr(self, name)) and abs(self.side_of(point)) < _ON_THE_LINE:
+                raise InputError(f"door {self.id}: {name} is in line with it; move it to one side")
         opens_first = min(self.open_at, default=math.inf) < min(self.close_at, default=math.inf)
         if (self.open_at or self.close_at) and opens_first == self.open:
             state, hint = ("open", "false") if self.open else ("closed", "true")
             raise InputError(f'door {self.id} is {state} already; write open="{hint}"')
         if both := set(self.open_at) & set(self.close_at):
             raise InputError(f"door {self.id} both opens and closes at {min(both):g} s; keep one")
+
+    def check(self, scenario: "Scenario") -> None:
+        scenario.layers.number_of(self.floor)
+
+    def side_of(self, point: Point) -> float:
+        """How many metres the point is to the right of its line."""
+        (x, y), (end_x, end_y) = self.line.points
+        return ((end_y - y) * (point.x - x) - (end_x - x) * (point.y - y)) / self.line.length
 
     @property
     def wall(self) -> Polygon:

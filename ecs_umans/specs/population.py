@@ -10,11 +10,21 @@ from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs.spec import Spec
 from ecs_umans.errors import InputError, suggest
 
-TRAITS = {"radius": "rad", "preferred_speed": "pref_speed", "reaction_time": "reaction_time"}
+TRAITS = {
+    "radius": "rad",
+    "preferred_speed": "pref_speed",
+    "reaction_time": "reaction_time",
+    "up_speed": "up_speed",
+    "down_speed": "down_speed",
+}
 """What is drawn for each person, by its name in Python and in files."""
 
 _MOST_PARTS = 1000
 _CUT = "give limits as two more numbers, as in normal(1.2, 0.5, 0.3, 2)"
+
+
+def on_a_stair(way: str) -> Any:
+    return attribute(None, f"{way} a stair, along its slope; may be a distribution", unit="m/s")
 
 
 class Population(Spec):
@@ -37,6 +47,8 @@ class Population(Spec):
     reaction_time: Distribution | None = attribute(
         None, "how long each stands before setting out; without `of`, 0 by default", unit="s"
     )
+    up_speed: Distribution | None = on_a_stair("up")
+    down_speed: Distribution | None = on_a_stair("down")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -58,6 +70,8 @@ class Part(NamedTuple):
     radius: Distribution
     preferred_speed: Distribution
     reaction_time: Distribution
+    up_speed: Distribution | None = None
+    down_speed: Distribution | None = None
 
 
 def errors_in_traits(holder: Any) -> Iterator[str]:
@@ -96,27 +110,37 @@ def part_at(parts: list[Part], chance: float) -> Part:
     return parts[min(bisect.bisect(ends, chance), len(parts) - 1)]
 
 
-def _kind(name: str, radius: Any, speed: Any, reaction_time: Any = 0) -> Population:
-    return Population(id=name, radius=radius, preferred_speed=speed, reaction_time=reaction_time)
+def _kind(name: str, radius: Any, speed: Any, reaction_time: Any = 0, **more: Any) -> Population:
+    return Population(
+        id=name, radius=radius, preferred_speed=speed, reaction_time=reaction_time, **more
+    )
 
 
-# IMO MSC.1/Circ.1533, annex 3, at second hand: each group's share in %, and its speeds on the flat.
+# IMO MSC.1/Circ.1533, annex 3, at second hand: each group's share in %, and its least and
+# greatest speed on the flat, down a stair and up one.
 _IMO_GROUPS = {
-    "women-under-30": (7, 0.93, 1.55),
-    "women-30-to-50": (7, 0.71, 1.19),
-    "women-over-50": (16, 0.56, 0.94),
-    "women-impaired-1": (10, 0.43, 0.71),
-    "women-impaired-2": (10, 0.37, 0.61),
-    "men-under-30": (7, 1.11, 1.85),
-    "men-30-to-50": (7, 0.97, 1.62),
-    "men-over-50": (16, 0.84, 1.40),
-    "men-impaired-1": (10, 0.64, 1.06),
-    "men-impaired-2": (10, 0.55, 0.91),
+    "women-under-30": (7, (0.93, 1.55), (0.56, 0.94), (0.47, 0.79)),
+    "women-30-to-50": (7, (0.71, 1.19), (0.49, 0.81), (0.44, 0.74)),
+    "women-over-50": (16, (0.56, 0.94), (0.45, 0.75), (0.37, 0.61)),
+    "women-impaired-1": (10, (0.43, 0.71), (0.34, 0.56), (0.28, 0.46)),
+    "women-impaired-2": (10, (0.37, 0.61), (0.29, 0.49), (0.23, 0.39)),
+    "men-under-30": (7, (1.11, 1.85), (0.76, 1.26), (0.50, 0.84)),
+    "men-30-to-50": (7, (0.97, 1.62), (0.64, 1.07), (0.47, 0.79)),
+    "men-over-50": (16, (0.84, 1.40), (0.50, 0.84), (0.38, 0.64)),
+    "men-impaired-1": (10, (0.64, 1.06), (0.38, 0.64), (0.29, 0.49)),
+    "men-impaired-2": (10, (0.55, 0.91), (0.33, 0.55), (0.25, 0.41)),
 }
 _IMO_BY_DAY = "lognormal(3.44, 0.94, 0, 300)"
 _IMO = [
-    _kind(f"imo-{name}", 0.2, f"uniform({low}, {high})", _IMO_BY_DAY)
-    for name, (_, low, high) in _IMO_GROUPS.items()
+    _kind(
+        f"imo-{name}",
+        0.2,
+        f"uniform{flat}",
+        _IMO_BY_DAY,
+        down_speed=f"uniform{down}",
+        up_speed=f"uniform{up}",
+    )
+    for name, (_, flat, down, up) in _IMO_GROUPS.items()
 ]
 
 SHIPPED = {
@@ -128,7 +152,7 @@ SHIPPED = {
         Population(
             id="imo",
             of=Words(each.id for each in _IMO),
-            shares=Numbers(share for share, _, _ in _IMO_GROUPS.values()),
+            shares=Numbers(share for share, *_ in _IMO_GROUPS.values()),
         ),
         *_IMO,
     )

@@ -14,7 +14,9 @@ from ecs_umans.ecs.plugin import Plugin
 from ecs_umans.ecs.spec import Spec, with_descendants
 from ecs_umans.errors import ErrorLog, InputError
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.layers import FLAT, Layers
 from ecs_umans.geometry.shapes import Bounds
+from ecs_umans.geometry.space import Space
 from ecs_umans.limits import MOST_AGENTS, MOST_EDGES, MOST_STEPS
 from ecs_umans.specs.agent import AgentNumbering, AgentSpec
 from ecs_umans.specs.agent_table import AgentTable
@@ -22,9 +24,14 @@ from ecs_umans.specs.doubts import doubts_about
 from ecs_umans.specs.outputs import Outputs
 from ecs_umans.specs.policy import PolicySpec, no_such_policy
 from ecs_umans.specs.policy_steps import PolicyStep
-from ecs_umans.specs.shipped_plugins import as_fields, from_shorthands, require_journey
+from ecs_umans.specs.shipped_plugins import (
+    as_fields,
+    building_among,
+    from_shorthands,
+    require_journey,
+)
 from ecs_umans.specs.system import SystemSpec
-from ecs_umans.specs.worlds import InfiniteWorld, WorldSpec, as_obstacle
+from ecs_umans.specs.worlds import InfiniteWorld, WorldSpec, as_obstacle, space_of
 from ecs_umans.user_code.error_context import as_input_error, as_lines
 
 if TYPE_CHECKING:
@@ -133,13 +140,31 @@ class Scenario(Declared):
         for name in sorted(filter(None, journeys)):
             with log.about(f"journey {name}"):
                 require_journey(name, self.navigation)
+        floors = {each.get("floor") for each in self.agent_table.extras.values()}
+        for name in sorted(filter(None, floors)):
+            with log.about(f"floor {name}"):
+                self.layers.number_of(name)
         log.raise_errors()
         return list(dict.fromkeys(warnings))
 
     @property
     def all_plugins(self) -> list[Plugin]:
-        """In the order in which they are built: navigation, sources, and then `plugins`."""
-        return [*from_shorthands(self.navigation, self.sources), *self.plugins]
+        """In the order in which they are built: a building, navigation, sources, and the rest."""
+        plugins = [*from_shorthands(self.navigation, self.sources), *self.plugins]
+        building = building_among(plugins)
+        return sorted(plugins, key=lambda plugin: plugin is not building)
+
+    @property
+    def layers(self) -> Layers:
+        """The floors, landings and flights of its building. It is false in a flat world."""
+        building = building_among(self.plugins)
+        return building.layers if building else FLAT
+
+    @property
+    def space(self) -> Space:
+        """Where people can be at the start, with all doors open."""
+        building = building_among(self.plugins)
+        return space_of(self.world, building.walls if building else self.obstacles, self.layers)
 
     @property
     def agent_makers(self) -> list[Spec]:

@@ -1,6 +1,6 @@
-"""The names that `Scenario`, `AgentSpec` and run.json have for navigation and sources.
+"""The names that `Scenario`, `AgentSpec` and run.json have for navigation, sources and floors.
 
-They are shorthands for two plug-ins, and this is the only part of the core that knows them.
+They are shorthands for three plug-ins, and this is the only part of the core that knows them.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,6 +38,10 @@ def as_fields(plugins: Iterable[Any]) -> dict[str, Any]:
         "sources": getattr(by_tag.pop("Sources", None), "sources", ()),
         "plugins": tuple(by_tag.values()),
     }
+
+
+def building_among(plugins: Iterable[object]) -> Any:
+    return next((each for each in plugins if getattr(each, "xml_tag", "") == "Building"), None)
 
 
 def require_journey(name: str, navigation: "Navigation | None") -> None:

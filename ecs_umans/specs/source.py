@@ -22,10 +22,12 @@ from ecs_umans.specs.population import (
     Part,
     Population,
     errors_in_traits,
+    on_a_stair,
     part_at,
     parts_of,
 )
 from ecs_umans.specs.shipped_plugins import require_journey
+from ecs_umans.specs.worlds import on_a_floor
 
 if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
@@ -64,7 +66,9 @@ class Source(Spec):
     journey: str | None = attribute(None, "a journey or a place to go to")
     goal: Point | None = attribute(None, "`x,y`, in place of a journey", unit="m")
     policy: int = attribute(0, "its agents' policy", at_least=0)
-    population: str | None = attribute(None, "it gives those of the next three that are left out")
+    population: str | None = attribute(
+        None, "it gives the sizes, speeds and times that are left out"
+    )
     radius: Distribution = _drawn("radius")
     preferred_speed: Distribution = _drawn("preferred_speed")
     reaction_time: Distribution = attribute(
@@ -77,6 +81,9 @@ class Source(Spec):
     mass: float = as_for_an_agent("mass")
     velocity: Point = attribute(Point(0.0, 0.0), "`vx,vy` at the start", unit="m/s", xml="vel")
     remove_at_goal: bool = attribute(True, "leave the world on arrival")
+    floor: str | None = on_a_floor()
+    up_speed: Distribution | None = on_a_stair("up")
+    down_speed: Distribution | None = on_a_stair("down")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -87,6 +94,7 @@ class Source(Spec):
         policies = {policy.id: policy for policy in scenario.policies}
         if self.policy not in policies:
             raise InputError(f"a source: {no_such_policy(self.policy, policies)}")
+        scenario.layers.number_of(self.floor)
         if self.journey:
             require_journey(self.journey, scenario.navigation)
         parts = people_of(self, scenario)
@@ -138,6 +146,8 @@ class Traits(NamedTuple):
     radius: float
     preferred_speed: float
     reaction_time: float
+    up_speed: float | None = None
+    down_speed: float | None = None
 
 
 def people_of(source: Source, scenario: "Scenario") -> list[Part]:
@@ -147,20 +157,29 @@ def people_of(source: Source, scenario: "Scenario") -> list[Part]:
         return [Part(1.0, **own)]
     defined = (each for plugin in scenario.plugins for each in getattr(plugin, "populations", ()))
     known = SHIPPED | {each.id: each for each in defined if isinstance(each, Population)}
-    given = {name: drawn for name, drawn in own.items() if not drawn.is_default}
+    given = {name: drawn for name, drawn in own.items() if drawn and not drawn.is_default}
     return [part._replace(**given) for part in parts_of(source.population, known)]
 
 
 def draw_traits(parts: list[Part], uniform: Callable[[], float]) -> Traits:
     """`uniform` gives numbers between 0 and 1."""
     part = part_at(parts, uniform()) if len(parts) > 1 else parts[0]
-    return Traits(*(getattr(part, name).quantile(uniform()) for name in Traits._fields))
+    size, pace, delay = uniform(), uniform(), uniform()
+    # Whoever is quick on the level is quick on a stair too.
+    on_stairs = (each.quantile(pace) if each else None for each in (part.up_speed, part.down_speed))
+    return Traits(
+        part.radius.quantile(size),
+        part.preferred_speed.quantile(pace),
+        part.reaction_time.quantile(delay),
+        *on_stairs,
+    )
 
 
 def agent_from(source: Source, position: Vector, traits: Traits) -> AgentSpec:
     return AgentSpec(
         **traits._asdict(),
         position=position,
+        floor=source.floor,
         goal=(source.goal.x, source.goal.y) if source.goal else None,
         journey=source.journey,
         velocity=(source.velocity.x, source.velocity.y),

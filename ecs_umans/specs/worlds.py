@@ -8,6 +8,7 @@ import shapely
 from ecs_umans.declarations.attributes import Declared, attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.layers import FLAT, Layers
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.torus import Torus
 from ecs_umans.specs.agent import as_point
@@ -61,13 +62,18 @@ WORLD_TYPES: dict[str, type[WorldSpec]] = {
 }
 
 
-def space_of(world: WorldSpec, obstacles: Sequence[Polygon]) -> Space:
+def space_of(world: WorldSpec, obstacles: Sequence[Polygon], layers: Layers = FLAT) -> Space:
     box = (
         shapely.box(world.xmin, world.ymin, world.xmax, world.ymax)
         if isinstance(world, PlanarWorld)
         else None
     )
-    return Space(obstacles, world.torus, floor=box)
+    return Space(obstacles, world.torus, floor=box, layers=layers)
+
+
+def on_a_floor() -> Any:
+    """The attribute `floor`, for whatever stands somewhere in a building."""
+    return attribute(None, "in a building; by default the one that is listed first")
 
 
 def as_obstacle(points: Any, world: WorldSpec) -> Polygon:

@@ -1,0 +1,63 @@
+"""What each agent's route leads to: its place or goal, or first a flight, or first a door."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Integers
+from ecs_umans.components import Heading
+from ecs_umans.components.next_seam import NO_SEAM, NextSeam
+from ecs_umans.components.route import NO_PLACE, Route
+from ecs_umans.components.via import Via
+from ecs_umans.ecs import World
+from ecs_umans.navigation.passages import strip_along
+from ecs_umans.navigation.places import Places
+from ecs_umans.navigation.road_map import Destination
+from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.resources.sheet import sheet_shifts
+from ecs_umans.resources.walls import Walls
+
+
+def final_destinations(world: World, rows: Integers) -> list[Destination]:
+    """The place of each one's present leg, or else its goal; on the sheet."""
+    regions, shifts = world.resource(Places).regions, sheet_shifts(world)[rows].tolist()
+    wishes = world.columns(Route)[rows][["place", "goal_x", "goal_y"]].tolist()
+    return [
+        (x + shift, y) if place == NO_PLACE else regions[place]
+        for (place, x, y), shift in zip(wishes, shifts, strict=True)
+    ]
+
+
+def destinations_on_layer(world: World, rows: Integers) -> list[Destination]:
+    """The same, unless it has to take a flight or leave one first."""
+    finals = final_destinations(world, rows)
+    if not world.resource(Walls).layers.seams:
+        return finals
+    maps: Any = world.resource(RoadMaps)
+    seams = zip(finals, world.columns(NextSeam)["number"][rows].tolist(), strict=True)
+    return [final if seam == NO_SEAM else maps.targets[seam] for final, seam in seams]
+
+
+def next_destinations(world: World, rows: Integers) -> list[Destination]:
+    """The same, unless it has chosen a door to pass first."""
+    later = destinations_on_layer(world, rows)
+    if not len(world.query(Via)):
+        return later
+    lines = world.columns(Via)[rows][["x", "y", "end_x", "end_y"]].tolist()
+    return [
+        destination if math.isnan(line[0]) else strip_along(line[:2], line[2:])
+        for destination, line in zip(later, lines, strict=True)
+    ]
+
+
+def look_beyond_passages(world: World) -> None:
+    """Routing knows only the next destination, and the way goes on from a door or a flight."""
+    if world.resource(Walls).layers.seams:
+        nexts = world.columns(NextSeam)
+        world.columns(Heading)["way_left"] += nexts["further"]
+        world.columns(Route)["is_there"] &= nexts["number"] == NO_SEAM
+    if len(rows := world.query(Via)):
+        vias = world.columns(Via)[rows]
+        world.columns(Heading)["way_left"][rows] += vias["further"]
+        world.columns(Route)["is_there"][rows] &= np.isnan(vias["x"])

@@ -1,0 +1,51 @@
+"""The two systems between which an agent wants to walk more slowly than it usually does."""
+
+import numpy as np
+
+from ecs_umans.components import Heading, Kinematics
+from ecs_umans.components.pace import Pace
+from ecs_umans.ecs import Phase, Schedule, System, World
+
+
+class Pacing(System):
+    """Scale each preferred speed and velocity by its `Pace`, for the cost functions to see."""
+
+    phase = Phase.DECIDE
+    before = "CostEvaluation"
+    writes = (Pace, Kinematics, Heading)
+    transient = ("usual_speeds",)
+
+    def __init__(self) -> None:
+        self.usual_speeds = np.empty(0)
+
+    def process(self) -> None:
+        factors, headings = self.world.columns(Pace)["factor"], self.world.columns(Heading)
+        speeds = self.world.columns(Kinematics)["preferred_speed"]
+        self.usual_speeds = speeds.copy()
+        headings["preferred_vx"] *= factors
+        headings["preferred_vy"] *= factors
+        speeds *= np.where(factors > 0, factors, 1)  # models divide by it
+        factors[:] = 1
+
+
+class PaceRestoring(System):
+    """Give the usual speeds back, so that no other system sees or builds on the scaled ones."""
+
+    phase = Phase.DECIDE
+    after = "Optimisation"
+    writes = (Kinematics,)
+    transient = ("_pacing",)
+
+    def __init__(self, pacing: Pacing) -> None:
+        self._pacing = pacing
+
+    def process(self) -> None:
+        self.world.columns(Kinematics)["preferred_speed"] = self._pacing.usual_speeds
+
+
+def use_pace(world: World, schedule: Schedule) -> None:
+    """For the `build` of any plug-in whose systems write `Pace`."""
+    if all(entry.name != "Pacing" for entry in schedule.entries):
+        world.require(Pace)
+        schedule.add(pacing := Pacing())
+        schedule.add(PaceRestoring(pacing))

@@ -1,0 +1,130 @@
+"""The system that leads agents from floor to floor."""
+
+import numpy as np
+
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.components import Heading, Identity, Kinematics, Layer, Policy, Position
+from ecs_umans.components.next_seam import NO_SEAM, NextSeam
+from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.navigation.building_maps import BuildingMaps
+from ecs_umans.navigation.closed_doors import passing_radii
+from ecs_umans.navigation.passages import RECONSIDER_EVERY, TURNS, quickest, wait_at
+from ecs_umans.navigation.path_following import clearance_for
+from ecs_umans.navigation.places import Places
+from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.navigation.sight import CLOSED_DOOR
+from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.sheet import sheet_points
+from ecs_umans.resources.walls import Walls
+
+_SPECIFIC_FLOW = 1.0  # people a second for each metre of a flight's width, to judge its queue by
+
+
+class StairChoice(System):
+    """Choose the end of a flight that each agent is to cross next. Routing leads it there.
+
+    On a floor the choice is by time, with the queue at each flight. On a stair the way goes on.
+    """
+
+    phase = Phase.INTEND
+    before = "Routing"
+    reads = (Identity, Position, Layer, Kinematics, Heading, Policy, Policies, Places, Walls, Clock)
+    writes = (NextSeam, Route, RoadMaps)
+    transient = ("_maps",)
+
+    def __init__(self, maps: BuildingMaps) -> None:
+        self._maps, self._maps_version = maps, 0
+
+    def process(self) -> None:
+        world, maps = self.world, self._maps
+        nexts, layers = world.columns(NextSeam), world.columns(Layer)["number"]
+        places = world.columns(Route)["place"]
+        maps.catch_up()
+        if self._maps_version != maps.version:  # a door has moved
+            self._maps_version, nexts["place"] = maps.version, NO_PLACE
+
+        has_place, is_new = places != NO_PLACE, nexts["place"] != places
+        has_moved = nexts["layer"] != layers
+        undecided = self._go_on(np.flatnonzero(has_place & has_moved & ~is_new))
+        self._stay(np.flatnonzero(~has_place & (has_moved | is_new | (nexts["number"] != NO_SEAM))))
+        self._choose(np.union1d(undecided, np.flatnonzero(has_place & is_new)), by_queue=False)
+        self._choose(self._due(np.flatnonzero(has_place)), by_queue=True)
+        nexts["layer"], nexts["place"] = layers, places
+
+    def _go_on(self, rows: Integers) -> Integers:
+        """Past the seam that they headed for. Returns those who were pushed over another."""
+        world, maps, pushed = self.world, self._maps, []
+        nexts, routes = world.columns(NextSeam), world.columns(Route)
+        regions, layers = world.resource(Places).regions, world.columns(Layer)["number"]
+        wishes = routes[rows][["place", "clearance"]].tolist()
+        for row, seam, (place, clearance) in zip(rows, nexts["number"][rows], wishes, strict=True):
+            if seam == NO_SEAM or maps.layers.seams[seam].to != layers[row]:
+                pushed.append(row)
+                continue
+            rest, successors, _ = maps.onward(clearance, regions[place])
+            nexts["number"][row] = after = successors[seam]
+            nexts["further"][row] = 0 if after == NO_SEAM else rest[after] % CLOSED_DOOR
+        routes["destination"][rows] = UNPLANNED
+        return np.array(pushed, np.int64)
+
+    def _stay(self, rows: Integers) -> None:
+        """A goal is on the agent's own floor, so one who is pushed onto a flight steps back."""
+        world, layers = self.world, self._maps.layers
+        for row in rows.tolist():
+            chosen, layer = world.columns(NextSeam)[row], world.columns(Layer)[row].number
+            back = [n for n in self._maps.ways_out[layer] if layers.seams[n].to == chosen.home]
+            if not (back and layers.surfaces[layer].is_flight) or chosen.place != NO_PLACE:
+                chosen.home, back = layer, [NO_SEAM]
+            if chosen.number != back[0] or chosen.layer != layer:
+                world.columns(Route)[row].destination = UNPLANNED
+            chosen.number, chosen.further = back[0], 0.0
+
+    def _due(self, rows: Integers) -> Integers:
+        """The floors take turns, so that each step has about the same work."""
+        world, clock = self.world, self.world.resource(Clock)
+        steps = max(1, round(RECONSIDER_EVERY / clock.delta_time))
+        turn, remainder = divmod(clock.step, steps)
+        layers, ids = world.columns(Layer)["number"][rows], world.columns(Identity)["id"][rows]
+        is_on_a_floor = layers < len(self._maps.layers.floors)
+        return rows.compress(
+            is_on_a_floor & (layers % steps == remainder) & ((ids + turn) % TURNS == 0)
+        )
+
+    def _choose(self, rows: Integers, *, by_queue: bool) -> None:
+        if not len(rows):
+            return
+        world = self.world
+        clearances = [*map(clearance_for, passing_radii(world, rows).tolist())]
+        layers, places = world.columns(Layer)["number"][rows], world.columns(Route)["place"][rows]
+        kinds = list(zip(layers.tolist(), places.tolist(), clearances, strict=True))
+        for kind in sorted(set(kinds)):
+            self._choose_alike(rows[[each == kind for each in kinds]], *kind, by_queue)
+
+    def _choose_alike(
+        self, rows: Integers, layer: int, place: int, clearance: float, by_queue: bool
+    ) -> None:
+        world, maps, nexts = self.world, self._maps, self.world.columns(NextSeam)
+        region = world.resource(Places).regions[place]
+        seams, walks, rests = maps.options(sheet_points(world, rows), clearance, layer, region)
+        chosen = (walks + rests[:, None]).argmin(axis=0)
+        if by_queue:
+            waits = np.array([self._wait(*each) for each in zip(seams, walks, strict=True)])
+            # A way up and down again would only seem to get round this floor's queues.
+            is_roundabout = np.append(False, maps.onward(clearance, region).comes_back[seams[1:]])
+            walks[is_roundabout[:, None] & (np.arange(len(seams))[:, None] != chosen)] = np.inf
+            speeds, before = world.columns(Kinematics)["preferred_speed"], nexts["number"][rows]
+            chosen = quickest(walks, rests, waits, speeds[rows], seams[:, None] == before)
+        is_change = (nexts["number"][rows] != seams[chosen]) | (nexts["layer"][rows] != layer)
+        world.columns(Route)["destination"][rows[is_change]] = UNPLANNED
+        nexts["number"][rows], nexts["further"][rows] = seams[chosen], rests[chosen] % CLOSED_DOOR
+
+    def _wait(self, seam: int, walks: Doubles) -> Doubles:
+        if seam == NO_SEAM:
+            return np.zeros(len(walks))
+        nexts, layers = self.world.columns(NextSeam), self._maps.layers
+        (queue,) = np.nonzero(nexts["number"] == seam)
+        ways = self.world.columns(Heading)["way_left"][queue] - nexts["further"][queue]
+        return wait_at(
+            _SPECIFIC_FLOW * layers.surfaces[layers.seams[seam].flight].width, ways, walks
+        )
