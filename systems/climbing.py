@@ -8,9 +8,15 @@ from ecs_umans.components.stair_speeds import DOWN_SHARE, UP_SHARE, StairSpeeds
 from ecs_umans.ecs import Phase, System
 from ecs_umans.resources.walls import Walls
 
+_CROWDED = 0.54, 2.15  # people per m² of a flight, between which the caution grows
+_MOST_CAUTION = 0.15  # fitted, so that a stair carries little more down than up, as real ones do
+
 
 class Climbing(System):
-    """Slow those on a stair to their speed up or down, as seen from above."""
+    """Slow those on a stair to their speed up or down, as seen from above.
+
+    Those who go down a crowded flight cannot see the treads, and slow a little more.
+    """
 
     phase = Phase.DECIDE
     before = "Pacing"
@@ -28,7 +34,9 @@ class Climbing(System):
         upward = heading["preferred_vx"] * slope["up_x"] + heading["preferred_vy"] * slope["up_y"]
         shares = np.where(upward > 0, own["up"], own["down"]) / level[rows]
         shares = np.where(np.isnan(shares), np.where(upward > 0, UP_SHARE, DOWN_SHARE), shares)
-        world.columns(Pace)["factor"][rows] *= shares * slope["cosine"]
+        densities = np.bincount(numbers[rows])[numbers[rows]] / (slope["run"] * slope["width"])
+        caution = np.where(upward > 0, 0, np.interp(densities, _CROWDED, (0, _MOST_CAUTION)))
+        world.columns(Pace)["factor"][rows] *= shares * slope["cosine"] * (1 - caution)
 
 
 class Carrying(System):

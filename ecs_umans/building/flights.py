@@ -17,6 +17,7 @@ from ecs_umans.specs.building import Escalator, Flights, Floor, Stair
 SHORTEST_RUN, NARROWEST = 0.5, 0.5  # metres
 _STEEPEST = math.radians(60)
 _FLUSH = 0.03  # metres by which a flight may miss its landing
+_HIP_ROOM = 0.1  # metres from each side of an escalator's steps to its balustrade
 
 Outline = tuple[Vector, ...]
 
@@ -25,7 +26,8 @@ def surfaces_of(spec: Flights, floors: Sequence[Floor], first: int) -> list[Surf
     """`first` is the number of the first layer that is still free."""
     storeys = list(itertools.pairwise(_served(spec, floors)))
     landing = spec.landing if isinstance(spec, Stair) else None
-    ends = spec.bottom.points, spec.top.points
+    beside = _HIP_ROOM if isinstance(spec, Escalator) else 0.0
+    ends = _lengthened(spec.bottom, beside), _lengthened(spec.top, beside)
     if landing:
         below, above = (_meeting(landing, line, spec) for line in (spec.bottom, spec.top))
         outlines = [_outline(ends[0], below, spec), _outline(above, ends[1], spec)]
@@ -79,6 +81,12 @@ def _served(spec: Flights, floors: Sequence[Floor]) -> list[int]:
                 'serves, as floors="…"'
             )
     return ordered
+
+
+def _lengthened(line: Line, by: float) -> Outline:
+    start, end = np.array(line.points)
+    more = (end - start) * by / line.length
+    return Line([start - more, end + more]).points
 
 
 def _outline(bottom: Outline, top: Outline, spec: Flights) -> Outline:

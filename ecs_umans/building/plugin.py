@@ -124,4 +124,5 @@ class Building(Plugin):
         flight = self.layers.surfaces[self.layers.number_of(escalator.id)]
         is_up = escalator.direction == "up"
         line = shifted(*((flight.bottom, flight.lower) if is_up else (flight.top, flight.upper)))
-        return meter_across(line, escalator.flow or flight.width * escalator.speed / _STEP_DEPTH)
+        width = min(escalator.bottom.length, escalator.top.length)
+        return meter_across(line, escalator.flow or width * escalator.speed / _STEP_DEPTH)

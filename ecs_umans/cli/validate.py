@@ -66,5 +66,7 @@ def execute(options: argparse.Namespace) -> Status:
             options.output, options.policy, judgements, seeds=options.seeds, radius=options.radius
         )
     say(f"{total_of(judgements)} The report is in {options.output}.")
+    if any(TESTS[name].startswith(("RiMEA", "IMO", "ISO")) for name in judgements):
+        say("The tests of RiMEA, IMO and ISO are second-hand, and do not follow those texts.")
     has_failed = any(each.passed is False for each in judgements.values())
     return Status.FAILED if has_failed else Status.DONE

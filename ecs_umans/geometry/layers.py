@@ -47,6 +47,7 @@ _SLOPE = record_type(
     elevation=np.float64,
     rise=np.float64,
     run=np.float64,
+    width=np.float64,
     x=np.float64,  # the middle of the bottom
     y=np.float64,
     up_x=np.float64,  # a unit vector in the plan
@@ -178,9 +179,11 @@ class Layers:
         rows = []
         for each in self.surfaces:
             start, way = (np.mean(each.bottom, 0), each.run) if each.is_flight else ((0, 0), (1, 0))
-            run = np.hypot(*way)
+            run, width = np.hypot(*way), each.width if each.is_flight else 0
             angle = run / np.hypot(run, each.rise), each.belt_speed
-            rows.append((each.elevation, each.rise, run, *start, *np.divide(way, run), *angle))
+            rows.append(
+                (each.elevation, each.rise, run, width, *start, *np.divide(way, run), *angle)
+            )
         return np.array(rows, _SLOPE)
 
     @cached_property

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import shapely
 
+from ecs_umans.building import Building, Escalator, Floor, Stair
 from ecs_umans.navigation import Navigation, Place, Source, load_floor_plan
 from ecs_umans.scenario import load_policy
 from ecs_umans.specs.scenario import Scenario
@@ -18,11 +20,15 @@ def scene(floor: Sequence[Any], exits: dict[str, Any], *sources: Source) -> Scen
     return Scenario(
         delta_time=0.1,
         end_time=400,
-        obstacles=load_floor_plan(shapely.union_all([shapely.box(*each) for each in floor])),
+        obstacles=walls_around(floor),
         policies=[load_policy("pedestrian")],
         navigation=Navigation(places=[Place(id=name, area=area) for name, area in exits.items()]),
         sources=sources,
     )
+
+
+def walls_around(boxes: Sequence[Any]) -> Any:
+    return load_floor_plan(shapely.union_all([shapely.box(*each) for each in boxes]))
 
 
 def crowd(count: int, area: Any, journey: str = "north", **traits: Any) -> Source:
@@ -64,3 +70,37 @@ def two_rooms(width: float, length: float, side: float, *sources: Source) -> Sce
     ]
     exits = {"north": (-half, end - 1, half, end), "south": (-half, -side, half, 1 - side)}
     return scene(floor, exits, *sources)
+
+
+def flight(
+    width: float,
+    run: float,
+    rise: float,
+    before: Sequence[Any],
+    *sources: Source,
+    belt_speed: float | None = None,
+) -> Scenario:
+    """The boxes `before` on one floor, a flight, and a passage of 2 m to the exit on another floor.
+
+    People go down if `rise` is negative. With a `belt_speed`, the flight is an escalator.
+    """
+    half, way = width / 2, "up" if rise > 0 else "down"
+    floors = [
+        Floor(id="start", elevation=0, obstacles=walls_around(before)),
+        Floor(id="end", elevation=rise, obstacles=walls_around([(-half, run, half, run + 3)])),
+    ]
+    ends = [("start", (-half, 0, half, 0)), ("end", (-half, run, half, run))]
+    (lower, bottom), (upper, top) = ends if rise > 0 else ends[::-1]
+    settings: Any = {"id": "flight", "lower": lower, "upper": upper, "bottom": bottom, "top": top}
+    if belt_speed:
+        settings |= {"speed": belt_speed, "direction": way}
+        building = Building(floors=floors, escalators=[Escalator(**settings)])
+    else:
+        building = Building(floors=floors, stairs=[Stair(**settings)])
+    area: Any = -half, run + 2, half, run + 3
+    return replace(
+        scene(before, {"north": area}, *sources),
+        obstacles=(),
+        navigation=Navigation(places=[Place(id="north", floor="end", area=area)]),
+        plugins=[building],
+    )

@@ -31,6 +31,8 @@ class Paths:
     """By [step, agent id, axis], from step 0. NaN where the agent is not there."""
     delta_time: float
     everyone_left: bool
+    heights: Doubles = field(default_factory=lambda: np.empty((0, 0)))
+    """By [step, agent id], in metres."""
 
     @property
     def last_time(self) -> float:
@@ -145,14 +147,19 @@ class Trial:
             np.inf if source.count is None else source.count for source in scenario.sources
         )
         with Simulation(scenario, seed=self.seeds[0] if seed is None else seed, threads=1) as sim:
-            frames = [(sim.agents.ids, sim.agents.positions)]
+            frames = [_frame_of(sim)]
             while sim.steps < (scenario.steps or 0) and sim.arrived < expected:
                 sim.step()
-                frames.append((sim.agents.ids, sim.agents.positions))
-        points = np.full((len(frames), 1 + max(ids.max(initial=0) for ids, _ in frames), 2), np.nan)
+                frames.append(_frame_of(sim))
+        points = np.full((len(frames), 1 + max(ids.max(initial=0) for ids, _ in frames), 3), np.nan)
         for row, (ids, positions) in zip(points, frames, strict=True):
             row[ids] = positions
-        return Paths(scenario, points, scenario.time_step, sim.arrived == expected)
+        everyone_left, heights = sim.arrived == expected, points[..., 2]
+        return Paths(scenario, points[..., :2], scenario.time_step, everyone_left, heights)
 
     def runs(self, scene: str | Scenario) -> list[Paths]:
         return [self.run(scene, seed) for seed in self.seeds]
+
+
+def _frame_of(sim: Simulation) -> tuple[Any, Doubles]:
+    return sim.agents.ids, np.column_stack([sim.agents.positions, sim.agents.heights])

@@ -28,8 +28,9 @@ _NOTES = (
     "The column Use says what part a test had in making the policy pedestrian. Its parameters were "
     "fitted to some, on other seeds than these. Others were in view meanwhile. Those held back "
     "had no part in any choice.",
-    "The tests of RiMEA and IMO follow the public suites of JuPedSim, Vadere and FDS+Evac, not the "
-    "guidelines' texts. The recordings are from the Pedestrian Dynamics Data Archive, "
+    "The tests of RiMEA, IMO and ISO 20414 are second-hand: they follow the public suites of "
+    "JuPedSim, Vadere and FDS+Evac, not the guidelines' texts. "
+    "The recordings are from the Pedestrian Dynamics Data Archive, "
     "Forschungszentrum Jülich.",
 )
 

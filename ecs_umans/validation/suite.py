@@ -7,7 +7,16 @@ from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError, RunError
 from ecs_umans.scenario import load_policy
 from ecs_umans.specs.policy import PolicySpec
-from ecs_umans.validation import bottlenecks, corridors, counterflow, imo, queues, rimea
+from ecs_umans.validation import (
+    bottlenecks,
+    corridors,
+    counterflow,
+    imo,
+    queues,
+    rimea,
+    stairs,
+    storeys,
+)
 from ecs_umans.validation.judgement import Judgement
 from ecs_umans.validation.paths import Trial
 
@@ -18,6 +27,8 @@ GROUPS = {
     "Counterflow": counterflow.CASES,
     "RiMEA": rimea.CASES,
     "IMO": imo.CASES,
+    "Stairs and escalators": stairs.CASES,
+    "Storeys": storeys.CASES,
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
 
