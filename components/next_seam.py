@@ -14,6 +14,7 @@ class NextSeam(Component):
 
     place: int = NO_PLACE
     layer: int = -1
-    """What it was chosen for, and on."""
+    maps_version: int = -1
+    """What it was chosen for, where, and with which doors open."""
     home: int = -1
     """The layer of the agent's goal, when it has no place to go to."""

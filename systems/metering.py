@@ -13,7 +13,8 @@ from ecs_umans.components.route import Route
 from ecs_umans.ecs import Clock, Phase, Schedule, System, World
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.neighbours.neighbour_lists import NeighbourLists
-from ecs_umans.resources.sheet import sheet_points, sheet_shifts
+from ecs_umans.resources.sheet import sheet_points
+from ecs_umans.resources.walls import Walls
 
 _SAVED_UP = 0.4  # seconds of permits, so that none is lost while the next in line steps up
 _THIN = 1e-3  # metres
@@ -27,7 +28,7 @@ class Metering(System):
 
     phase = Phase.ACT
     after = "Movement"
-    reads = (Identity, Layer, NeighbourLists, Clock)
+    reads = (Identity, Layer, NeighbourLists, Walls, Clock)
     writes = (Position, Kinematics, Route, Meter)
     transient = ("_doorways",)
 
@@ -55,7 +56,7 @@ class Metering(System):
                     meter.permits -= 1
                     del meter.held_since[agent_id]
                 else:
-                    self._put_back(row, starts[row])
+                    put_back(self.world, row, starts[row])
 
     def _entering(self, meters: list[Meter], starts: Doubles) -> tuple[Integers, Integers]:
         """Pairs of a row and a meter's number."""
@@ -71,11 +72,13 @@ class Metering(System):
         was_outside = ~shapely.intersects_xy(self._doorways.geometries[numbers], starts[rows])
         return rows[was_outside], numbers[was_outside]
 
-    def _put_back(self, row: int, start: Doubles) -> None:
-        position, body = self.world.columns(Position)[row], self.world.columns(Kinematics)[row]
-        (position.x, position.y), body.vx, body.vy = start, 0.0, 0.0
-        position.x -= sheet_shifts(self.world)[row]
-        self.world.columns(Route)[row].is_there = False
+
+def put_back(world: World, row: int, start: Doubles) -> None:
+    """Undo an agent's move. It started at this point of the sheet."""
+    position, body = world.columns(Position)[row], world.columns(Kinematics)[row]
+    position.x, position.y = world.resource(Walls).layers.in_plan((start[0], start[1]))
+    body.vx = body.vy = 0.0
+    world.columns(Route)[row].is_there = False
 
 
 def meter_across(line: Polygon, flow: float, copies: Iterable[Polygon] = ()) -> Meter:

@@ -9,6 +9,7 @@ from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.navigation.building_maps import BuildingMaps
 from ecs_umans.navigation.closed_doors import passing_radii
+from ecs_umans.navigation.destinations import way_on_layer
 from ecs_umans.navigation.passages import RECONSIDER_EVERY, TURNS, quickest, wait_at
 from ecs_umans.navigation.path_following import clearance_for
 from ecs_umans.navigation.places import Places
@@ -28,29 +29,28 @@ class StairChoice(System):
     """
 
     phase = Phase.INTEND
-    before = "Routing"
+    before = "PreferredVelocity"  # which starts `way_left` anew
     reads = (Identity, Position, Layer, Kinematics, Heading, Policy, Policies, Places, Walls, Clock)
     writes = (NextSeam, Route, RoadMaps)
-    transient = ("_maps",)
+    transient = ("_maps", "_weighs_queues")
 
-    def __init__(self, maps: BuildingMaps) -> None:
-        self._maps, self._maps_version = maps, 0
+    def __init__(self, maps: BuildingMaps, weighs_queues: bool) -> None:
+        self._maps, self._weighs_queues = maps, weighs_queues
 
     def process(self) -> None:
         world, maps = self.world, self._maps
         nexts, layers = world.columns(NextSeam), world.columns(Layer)["number"]
         places = world.columns(Route)["place"]
         maps.catch_up()
-        if self._maps_version != maps.version:  # a door has moved
-            self._maps_version, nexts["place"] = maps.version, NO_PLACE
-
-        has_place, is_new = places != NO_PLACE, nexts["place"] != places
+        has_place = places != NO_PLACE
+        is_new = (nexts["place"] != places) | (nexts["maps_version"] != maps.version)
         has_moved = nexts["layer"] != layers
         undecided = self._go_on(np.flatnonzero(has_place & has_moved & ~is_new))
         self._stay(np.flatnonzero(~has_place & (has_moved | is_new | (nexts["number"] != NO_SEAM))))
         self._choose(np.union1d(undecided, np.flatnonzero(has_place & is_new)), by_queue=False)
-        self._choose(self._due(np.flatnonzero(has_place)), by_queue=True)
-        nexts["layer"], nexts["place"] = layers, places
+        if self._weighs_queues:
+            self._choose(self._due(np.flatnonzero(has_place)), by_queue=True)
+        nexts["layer"], nexts["place"], nexts["maps_version"] = layers, places, maps.version
 
     def _go_on(self, rows: Integers) -> Integers:
         """Past the seam that they headed for. Returns those who were pushed over another."""
@@ -124,7 +124,7 @@ class StairChoice(System):
             return np.zeros(len(walks))
         nexts, layers = self.world.columns(NextSeam), self._maps.layers
         (queue,) = np.nonzero(nexts["number"] == seam)
-        ways = self.world.columns(Heading)["way_left"][queue] - nexts["further"][queue]
+        ways = way_on_layer(self.world, queue)
         return wait_at(
             _SPECIFIC_FLOW * layers.surfaces[layers.seams[seam].flight].width, ways, walks
         )

@@ -208,6 +208,11 @@ class Checkpoint:
                 )
 
     def _restore_schedule(self, schedule: Schedule) -> None:
+        """A run goes on as it began, without any system that the library has gained since."""
+        names = {saved.get("name") for saved in self.recipe["systems"]}
+        for entry in (each for each in schedule.entries if each.name not in names):
+            if is_built_in(type(entry.system)) and not isinstance(entry.system, MeasuringSystem):
+                schedule.change(entry.name, is_removed=True)
         for saved in self.recipe["systems"]:
             require_keys("schedule", saved, _SCHEDULED)
             name, present = saved["name"], {entry.name: entry for entry in schedule.entries}

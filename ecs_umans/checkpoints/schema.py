@@ -79,7 +79,6 @@ SCHEMA = {
     "Observation": Stored("Observation", "last_seen", "gone_ids"),
     "ResultWriting": Stored("ResultWriting", "state", "stores"),
     "Routing": Stored("Routing", maps_version="_maps_version"),
-    "StairChoice": Stored("StairChoice", maps_version="_maps_version"),
     "Sources": Stored("Sources", count="_sources_so_far"),
     # Output processors, and what they hold
     "Assertion": Stored("Assertion", "failure"),

@@ -19,14 +19,13 @@ from ecs_umans.components.stair_speeds import DOWN_SHARE, UP_SHARE
 from ecs_umans.geometry.layers import STRIDE, Layers
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.vectors import Vector
-from ecs_umans.navigation.passages import beside, strip_along
+from ecs_umans.navigation.passages import BEYOND, beside, strip_along
 from ecs_umans.navigation.path_following import clearance_for
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.walls import Walls
 
 USUAL_SPEED = 1.34  # m/s
-_BEYOND = 0.2  # metres past a seam, at which people aim
 _BEFORE = 0.02  # metres, so that a door across a seam still lies ahead
 _LEAST = 1e-9  # scipy takes a length of 0 for no link
 
@@ -48,7 +47,7 @@ class BuildingMaps(RoadMaps):
         super().__init__(walls)
         self.layers = layers = walls.layers
         self.targets = [
-            strip_along(*beside(each.line, each.origin, -_BEYOND)) for each in layers.seams
+            strip_along(*beside(each.line, each.origin, -BEYOND)) for each in layers.seams
         ]
         """For each seam, what people walk at in order to cross it."""
         self.slowness = np.array([_slowness(layers, seam) for seam in range(len(layers.seams))])
@@ -125,7 +124,7 @@ class BuildingMaps(RoadMaps):
                     self._starts[ways_in], clearance, layer, self.targets[out]
                 )
                 links += [
-                    (way_in, out, (walk - _BEYOND) * self.slowness[out])
+                    (way_in, out, (walk - BEYOND) * self.slowness[out])
                     for way_in, walk in zip(ways_in, walks.tolist(), strict=True)
                     if seams[way_in].origin != seams[out].to
                 ]

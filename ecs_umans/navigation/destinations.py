@@ -1,20 +1,18 @@
 """What each agent's route leads to: its place or goal, or first a flight, or first a door."""
 
-import math
 from typing import Any
 
-import numpy as np
-
-from ecs_umans.compiled.arrays import Integers
+from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.components import Heading
 from ecs_umans.components.next_seam import NO_SEAM, NextSeam
 from ecs_umans.components.route import NO_PLACE, Route
 from ecs_umans.components.via import Via
 from ecs_umans.ecs import World
-from ecs_umans.navigation.passages import strip_along
+from ecs_umans.navigation.passages import BEYOND, beside, strip_along
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.navigation.sight import CLOSED_DOOR
 from ecs_umans.resources.sheet import sheet_shifts
 from ecs_umans.resources.walls import Walls
 
@@ -40,14 +38,14 @@ def destinations_on_layer(world: World, rows: Integers) -> list[Destination]:
 
 
 def next_destinations(world: World, rows: Integers) -> list[Destination]:
-    """The same, unless it has chosen a door to pass first."""
+    """The same, unless it has chosen a door that is not on the shortest way."""
     later = destinations_on_layer(world, rows)
     if not len(world.query(Via)):
         return later
-    lines = world.columns(Via)[rows][["x", "y", "end_x", "end_y"]].tolist()
+    vias = world.columns(Via)[rows][["is_detour", "x", "y", "end_x", "end_y"]].tolist()
     return [
-        destination if math.isnan(line[0]) else strip_along(line[:2], line[2:])
-        for destination, line in zip(later, lines, strict=True)
+        strip_along(*beside((via[1:3], via[3:]), 0, -BEYOND)) if via[0] else destination
+        for destination, via in zip(later, vias, strict=True)
     ]
 
 
@@ -57,7 +55,15 @@ def look_beyond_passages(world: World) -> None:
         nexts = world.columns(NextSeam)
         world.columns(Heading)["way_left"] += nexts["further"]
         world.columns(Route)["is_there"] &= nexts["number"] == NO_SEAM
-    if len(rows := world.query(Via)):
-        vias = world.columns(Via)[rows]
-        world.columns(Heading)["way_left"][rows] += vias["further"]
-        world.columns(Route)["is_there"][rows] &= np.isnan(vias["x"])
+    if len(world.query(Via)):
+        vias = world.columns(Via)
+        world.columns(Heading)["way_left"] += vias["rest"] * vias["is_detour"]
+        world.columns(Route)["is_there"] &= ~vias["is_detour"]
+
+
+def way_on_layer(world: World, rows: Integers) -> Doubles:
+    """The metres that each has to go to its next seam, or else to the end of its way."""
+    way: Doubles = world.columns(Heading)["way_left"][rows] % CLOSED_DOOR
+    if world.resource(Walls).layers.seams:
+        way -= world.columns(NextSeam)["further"][rows]
+    return way

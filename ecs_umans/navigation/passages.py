@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import shapely
 
-from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.arrays import Doubles, Integers, Mask, Records
 from ecs_umans.geometry.layers import shifted
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.vectors import Vector
@@ -14,12 +14,15 @@ from ecs_umans.navigation.sight import CLOSED_DOOR
 RECONSIDER_EVERY, TURNS = 1.0, 4
 """So often, in seconds, one in so many reconsiders. All at once would change over, and back."""
 
+BEYOND = 0.2
+"""Metres past a door or a seam, at which people aim."""
+
 _WORTH_A_CHANGE = 0.85, 1.0  # a share of the time to get through, less so many seconds
 _HALF_DEPTH = 0.05  # metres
 
 
 def quickest(
-    walks: Doubles, rests: Doubles, waits: Doubles, speeds: Doubles, is_present: Doubles
+    walks: Doubles, rests: Doubles, waits: Doubles, speeds: Doubles, is_present: Mask
 ) -> Integers:
     """For each person, the passage by which they would get to their destination soonest.
 
@@ -46,6 +49,14 @@ def beside(line: tuple[Vector, ...], layer: int, metres: float) -> tuple[Vector,
     (x, y), (end_x, end_y) = line
     dx, dy = np.multiply((end_y - y, x - end_x), metres / np.hypot(end_x - x, end_y - y)).tolist()
     return shifted([(x + dx, y + dy), (end_x + dx, end_y + dy)], layer)
+
+
+def offsets_from(lines: Records, points: Doubles) -> tuple[Doubles, Doubles]:
+    """How far each point is beyond either end of its own line, and to the right of it."""
+    start, end = lines["x"] + 1j * lines["y"], lines["end_x"] + 1j * lines["end_y"]
+    size = abs(end - start)
+    local = (points @ (1, 1j) - (start + end) / 2) * size / (end - start)
+    return (abs(local.real) - size / 2).clip(0), -local.imag
 
 
 @functools.lru_cache(4096)

@@ -10,6 +10,7 @@ from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components.meter import Meter
 from ecs_umans.components.next_seam import NextSeam
 from ecs_umans.components.route import UNPLANNED, Route
+from ecs_umans.components.via import Via
 from ecs_umans.costs.body import passing_radius
 from ecs_umans.declarations.attributes import Words, attribute
 from ecs_umans.ecs import Schedule, System, World
@@ -26,13 +27,17 @@ from ecs_umans.navigation.destinations import final_destinations
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.reach import MOST_ROUTES, refuse_any, routes_from, stranded_agents
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.navigation.rooms import Rooms
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Go, Journey, Place
 from ecs_umans.specs.scenario import Scenario
+from ecs_umans.systems.door_choice import DoorChoice
 from ecs_umans.systems.doors import Doors
 from ecs_umans.systems.journeys import Journeys
 from ecs_umans.systems.metering import use_meters
+from ecs_umans.systems.pacing import use_pace
+from ecs_umans.systems.right_of_way import GivingWay, OneWayDoors
 from ecs_umans.systems.routing import Routing
 
 _LOOSE = 0.1  # metres
@@ -50,6 +55,9 @@ class Navigation(Plugin):
 
     limits: Literal["imo", "sfpe"] | None = attribute(
         None, "a design code, whose flow no opening may exceed"
+    )
+    choose: Literal["queue", "nearest"] = attribute(
+        "queue", "among doors and stairs on the way: by time with their queues, or without"
     )
 
     def __post_init__(self) -> None:
@@ -93,12 +101,13 @@ class Navigation(Plugin):
             add(doors := Doors())
             doors.catch_up()
         if world.resource(Walls).layers.seams:
-            _route_between_floors(world, schedule)
+            _route_between_floors(world, schedule, self.choose == "queue")
         else:
             world.set_resource(RoadMaps(world.resource(Walls)))
         if self.places:
             add(Journeys(self.all_journeys, places))
         add(Routing())
+        self._add_rules_of_doors(world, schedule)
 
         for warning in self._loose_doors(world.resource(Walls)):
             world.warn(warning)
@@ -167,6 +176,31 @@ class Navigation(Plugin):
                 )
                 yield from routes_from(world, start, radius, wish)
 
+    def _add_rules_of_doors(self, world: World, schedule: Schedule) -> None:
+        def present(*names: str) -> list[str]:
+            return [entry.name for entry in schedule.entries if entry.name in names]
+
+        weighs_queues, firsts = self.choose == "queue", [d for d in self.doors if d.first_from]
+        has_choices = weighs_queues and bool(self.places)
+        gives_way = firsts or (has_choices and any(door.open_at for door in self.doors))
+        if gives_way or (has_choices and len(self.doors) > 1):
+            world.require(Via)
+            choice = DoorChoice(CODES.get(self.limits or ""), weighs_queues)
+            schedule.add(choice, after=present("StairChoice"))
+        if gives_way:
+            use_pace(world, schedule)
+            schedule.add(GivingWay())
+        if firsts:
+            rooms = Rooms(world.resource(Walls), sorted(esper.get_component(Door)))
+            dividing = {way.door.id for ways in rooms.ways_out.values() for way in ways}
+            for door in (each for each in firsts if each.id not in dividing):
+                world.warn(
+                    f"first_from has no effect at door {door.id}, since there is an open way round "
+                    "it; draw a <Door> across each of the room's other openings"
+                )
+        if any(door.only_from for door in self.doors):
+            schedule.add(OneWayDoors(), before=present("Metering"))
+
     def _loose_doors(self, walls: Walls) -> Iterator[str]:
         solids = [solid_of(each) for each in walls.fixed] if self.doors else []
         lines = [walls.layers.on_sheet(door.line.points, door.floor) for door in self.doors]
@@ -180,10 +214,10 @@ class Navigation(Plugin):
                     )
 
 
-def _route_between_floors(world: World, schedule: Schedule) -> None:
+def _route_between_floors(world: World, schedule: Schedule, weighs_queues: bool) -> None:
     from ecs_umans.navigation.building_maps import BuildingMaps  # scipy is slow to load
     from ecs_umans.systems.stair_choice import StairChoice
 
     world.set_resource(maps := BuildingMaps(world.resource(Walls)), kind=RoadMaps)
     world.require(NextSeam)
-    schedule.add(StairChoice(maps))
+    schedule.add(StairChoice(maps, weighs_queues))
