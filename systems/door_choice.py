@@ -14,9 +14,8 @@ from ecs_umans.components.next_seam import NextSeam
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.components.via import NO_DOOR, Via
 from ecs_umans.ecs import Clock, Phase, System
-from ecs_umans.navigation.closed_doors import passing_radii
 from ecs_umans.navigation.design_limits import Code
-from ecs_umans.navigation.destinations import destinations_on_layer, way_on_layer
+from ecs_umans.navigation.destinations import clearances_of, destinations_on_layer, way_on_layer
 from ecs_umans.navigation.passages import (
     BEYOND,
     RECONSIDER_EVERY,
@@ -27,7 +26,6 @@ from ecs_umans.navigation.passages import (
     strip_along,
     wait_at,
 )
-from ecs_umans.navigation.path_following import clearance_for
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
@@ -109,7 +107,7 @@ class DoorChoice(System):
         groups: defaultdict[tuple[int, Destination, float], list[int]] = defaultdict(list)
         rows = rows[world.columns(Identity)["id"][rows].argsort()]
         rooms = self._rooms.at(sheet_points(world, rows)).tolist()
-        clearances = map(clearance_for, passing_radii(world, rows).tolist())
+        clearances = clearances_of(world, rows).tolist()
         kinds = zip(rooms, destinations_on_layer(world, rows), clearances, strict=True)
         for row, kind in zip(rows.tolist(), kinds, strict=True):
             groups[kind].append(row)

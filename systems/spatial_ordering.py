@@ -6,8 +6,10 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Buffer, Integers
 from ecs_umans.compiled.jit import kernel
-from ecs_umans.components import Position
+from ecs_umans.components import Layer, Position
 from ecs_umans.ecs import Clock, Columns, Phase, System
+from ecs_umans.resources.sheet import sheet_positions
+from ecs_umans.resources.walls import Walls
 
 _STEPS_BETWEEN = 50
 _FEWEST_AGENTS = 200  # fewer fit in the fastest cache anyway
@@ -23,7 +25,7 @@ class SpatialOrdering(System):
 
     phase = Phase.SPAWN
     after = "Spawning"
-    reads = (Position,)
+    reads = (Position, Layer, Walls)
     transient = ("_keys",)
 
     def __init__(self) -> None:
@@ -33,7 +35,7 @@ class SpatialOrdering(System):
         world = self.world
         if len(world) >= _FEWEST_AGENTS and world.resource(Clock).step % _STEPS_BETWEEN == 1:
             keys = self._keys.shaped(len(world))
-            _make_keys(world.columns(Position), keys)
+            _make_keys(sheet_positions(world), keys)
             keys.sort()
             keys &= (1 << _ROW_BITS) - 1
             world.table.reorder(keys)

@@ -1,5 +1,7 @@
 """The system that leads agents from floor to floor."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
@@ -8,10 +10,8 @@ from ecs_umans.components.next_seam import NO_SEAM, NextSeam
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.navigation.building_maps import BuildingMaps
-from ecs_umans.navigation.closed_doors import passing_radii
-from ecs_umans.navigation.destinations import way_on_layer
+from ecs_umans.navigation.destinations import clearances_of, way_on_layer
 from ecs_umans.navigation.passages import RECONSIDER_EVERY, TURNS, quickest, wait_at
-from ecs_umans.navigation.path_following import clearance_for
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.sight import CLOSED_DOOR
@@ -92,30 +92,36 @@ class StairChoice(System):
         )
 
     def _choose(self, rows: Integers, *, by_queue: bool) -> None:
-        if not len(rows):
-            return
-        world = self.world
-        clearances = [*map(clearance_for, passing_radii(world, rows).tolist())]
-        layers, places = world.columns(Layer)["number"][rows], world.columns(Route)["place"][rows]
-        kinds = list(zip(layers.tolist(), places.tolist(), clearances, strict=True))
-        for kind in sorted(set(kinds)):
-            self._choose_alike(rows[[each == kind for each in kinds]], *kind, by_queue)
+        world, groups = self.world, defaultdict(list)
+        layers, routes = world.columns(Layer)["number"][rows], world.columns(Route)[rows]
+        kinds = layers.tolist(), routes["place"].tolist(), clearances_of(world, rows).tolist()
+        for row, kind in zip(rows.tolist(), zip(*kinds, strict=True), strict=True):
+            groups[kind].append(row)
+        for kind in sorted(groups):
+            self._choose_alike(np.array(groups[kind]), *kind, by_queue)
 
     def _choose_alike(
         self, rows: Integers, layer: int, place: int, clearance: float, by_queue: bool
     ) -> None:
         world, maps, nexts = self.world, self._maps, self.world.columns(NextSeam)
-        region = world.resource(Places).regions[place]
-        seams, walks, rests = maps.options(sheet_points(world, rows), clearance, layer, region)
-        chosen = (walks + rests[:, None]).argmin(axis=0)
+        region, before = world.resource(Places).regions[place], nexts["number"][rows]
+        seams, rests = maps.options(clearance, layer, region)
+        if by_queue:
+            # A way up and down again would only seem to get round this floor's queues.
+            is_direct = ~maps.onward(clearance, region).comes_back[seams]
+            is_direct[0] = maps.layer_of(region) == layer
+            rows = rows[np.isin(before, seams[is_direct])]
+            seams, rests, before = seams[is_direct], rests[is_direct], nexts["number"][rows]
+            if len(seams) < 2 or not len(rows):
+                return
+        walks = maps.walks(sheet_points(world, rows), clearance, seams, region)
         if by_queue:
             waits = np.array([self._wait(*each) for each in zip(seams, walks, strict=True)])
-            # A way up and down again would only seem to get round this floor's queues.
-            is_roundabout = np.append(False, maps.onward(clearance, region).comes_back[seams[1:]])
-            walks[is_roundabout[:, None] & (np.arange(len(seams))[:, None] != chosen)] = np.inf
-            speeds, before = world.columns(Kinematics)["preferred_speed"], nexts["number"][rows]
-            chosen = quickest(walks, rests, waits, speeds[rows], seams[:, None] == before)
-        is_change = (nexts["number"][rows] != seams[chosen]) | (nexts["layer"][rows] != layer)
+            speeds = world.columns(Kinematics)["preferred_speed"][rows]
+            chosen = quickest(walks, rests, waits, speeds, seams[:, None] == before)
+        else:
+            chosen = (walks + rests[:, None]).argmin(axis=0)
+        is_change = (before != seams[chosen]) | (nexts["layer"][rows] != layer)
         world.columns(Route)["destination"][rows[is_change]] = UNPLANNED
         nexts["number"][rows], nexts["further"][rows] = seams[chosen], rests[chosen] % CLOSED_DOOR
 

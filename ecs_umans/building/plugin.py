@@ -12,7 +12,7 @@ from ecs_umans.components import Layer
 from ecs_umans.components.meter import Meter
 from ecs_umans.ecs import Schedule, World
 from ecs_umans.ecs.plugin import Plugin
-from ecs_umans.ecs.spec import children, refuse_unusable_ids
+from ecs_umans.ecs.spec import children, refuse_unusable_ids, with_descendants
 from ecs_umans.errors import ErrorLog, InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.layers import WIDEST_PLAN, Layers, Surface, shifted
@@ -97,6 +97,9 @@ class Building(Plugin):
             )
         if self.walls and self.layers.seams and not scenario.navigation:
             yield "nobody will take a stair without a <Navigation>, and a journey to a <Place>"
+        for spec in with_descendants(scenario.all_plugins) if len(self.floors) > 1 else ():
+            if getattr(spec, "floor", "") is None and spec.makes_agents:
+                yield f"a {spec.xml_tag.lower()} names no floor, so it is on {self.floors[0].id}"
         for flight in (each for each in self.layers.surfaces if each.is_flight):
             slope = math.degrees(math.atan2(flight.rise, math.hypot(*flight.run)))
             if not _USUAL_SLOPES[0] <= slope <= _USUAL_SLOPES[1]:

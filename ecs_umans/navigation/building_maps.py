@@ -40,6 +40,14 @@ class Onward(NamedTuple):
     """Whether it returns to the layer that the seam leaves."""
 
 
+class Options(NamedTuple):
+    """The ways on from one layer to one destination."""
+
+    seams: Integers
+    """The first is NO_SEAM, for staying on the layer."""
+    rests: Doubles
+
+
 class BuildingMaps(RoadMaps):
     """Road maps whose ways may lead over stairs and escalators. All points are on the sheet."""
 
@@ -70,7 +78,8 @@ class BuildingMaps(RoadMaps):
         kinds = np.column_stack([layers, [*map(clearance_for, radii.tolist())]])
         for layer, clearance in np.unique(kinds, axis=0).tolist():
             members = (kinds == (layer, clearance)).all(axis=1)
-            _, walks, rests = self.options(points[members], clearance, int(layer), destination)
+            seams, rests = self.options(clearance, int(layer), destination)
+            walks = self.walks(points[members], clearance, seams, destination)
             found[members] = (walks + rests[:, None]).min(axis=0)
         return found
 
@@ -82,7 +91,8 @@ class BuildingMaps(RoadMaps):
 
     def path(self, start: Vector, radius: float, destination: Destination) -> list[Vector]:
         layer, clearance = self.layers.number_at(start[0]), clearance_for(radius)
-        seams, walks, rests = self.options(np.array([start]), clearance, layer, destination)
+        seams, rests = self.options(clearance, layer, destination)
+        walks = self.walks(np.array([start]), clearance, seams, destination)
         if np.isinf(costs := walks[:, 0] + rests).all():
             return []
         seam, way = seams[costs.argmin()], []
@@ -92,18 +102,25 @@ class BuildingMaps(RoadMaps):
             seam = self.onward(clearance, destination).successors[seam]
         return way + super().path(start, radius, destination)
 
-    def options(
-        self, points: Doubles, clearance: float, layer: int, destination: Destination
-    ) -> tuple[Integers, Doubles, Doubles]:
-        """The seams by which people on one layer could go on, NO_SEAM first; the way of each person
-        to each, in a row for each seam; and the rest of the way from each."""
+    def options(self, clearance: float, layer: int, destination: Destination) -> Options:
         rest = self.onward(clearance, destination).rest
         seams = [seam for seam in self.ways_out[layer] if rest[seam] < math.inf]
-        walks = [self._on_one_layer(points, clearance, layer, destination)]
-        for seam in seams:
-            walk = self._on_one_layer(points, clearance, layer, self.targets[seam])
-            walks.append(walk * self.slowness[seam])
-        return np.array([NO_SEAM, *seams]), np.array(walks), np.append(0.0, rest[seams])
+        return Options(np.array([NO_SEAM, *seams]), np.append(0.0, rest[seams]))
+
+    def walks(
+        self, points: Doubles, clearance: float, seams: Integers, destination: Destination
+    ) -> Doubles:
+        """From points on one layer to each of its seams, in a row for each seam."""
+        layer = self.layers.number_at(points[0, 0])
+        return np.array(
+            [
+                self._on_one_layer(points, clearance, layer, destination)
+                if seam == NO_SEAM
+                else self._on_one_layer(points, clearance, layer, self.targets[seam])
+                * self.slowness[seam]
+                for seam in seams.tolist()
+            ]
+        )
 
     def onward(self, clearance: float, destination: Destination) -> Onward:
         self.catch_up()
@@ -132,7 +149,7 @@ class BuildingMaps(RoadMaps):
 
     def _search(self, clearance: float, destination: Destination) -> Onward:
         """Dijkstra's method, backwards from the destination, which is the last node."""
-        seams, layer = self.layers.seams, self._layer_of(destination)
+        seams, layer = self.layers.seams, self.layer_of(destination)
         last, ways_in = len(seams), self._ways_in[layer]
         walks = self._on_one_layer(self._starts[ways_in], clearance, layer, destination)
         ends = [(way_in, last, walk) for way_in, walk in zip(ways_in, walks, strict=True)]
@@ -151,11 +168,11 @@ class BuildingMaps(RoadMaps):
     def _on_one_layer(
         self, points: Doubles, clearance: float, layer: int, destination: Destination
     ) -> Doubles:
-        if self._layer_of(destination) != layer or not len(points):
+        if self.layer_of(destination) != layer or not len(points):
             return np.full(len(points), math.inf)
         return self.map_for(clearance).distances(points, destination)
 
-    def _layer_of(self, destination: Destination) -> int:
+    def layer_of(self, destination: Destination) -> int:
         point = destination.points[0] if isinstance(destination, Area) else destination
         return self.layers.number_at(point[0])
 

@@ -8,7 +8,9 @@ from ecs_umans.components.next_seam import NO_SEAM, NextSeam
 from ecs_umans.components.route import NO_PLACE, Route
 from ecs_umans.components.via import Via
 from ecs_umans.ecs import World
+from ecs_umans.navigation.closed_doors import passing_radii
 from ecs_umans.navigation.passages import BEYOND, beside, strip_along
+from ecs_umans.navigation.path_following import clearance_for
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
@@ -67,3 +69,11 @@ def way_on_layer(world: World, rows: Integers) -> Doubles:
     if world.resource(Walls).layers.seams:
         way -= world.columns(NextSeam)["further"][rows]
     return way
+
+
+def clearances_of(world: World, rows: Integers) -> Doubles:
+    """Which road map serves each. Routing has noted that, unless the agent is new."""
+    clearances: Doubles = world.columns(Route)["clearance"][rows]
+    if (is_new := clearances == 0).any():
+        clearances[is_new] = [*map(clearance_for, passing_radii(world, rows[is_new]).tolist())]
+    return clearances

@@ -229,7 +229,7 @@ class Checker(ErrorLog):
     @functools.cached_property
     def _never_ignored(self) -> tuple[str, ...]:
         """UMANS has none of these, and without one a run would only seem to go well."""
-        own = "FloorPlan", "Floor", "Stair", "Escalator", "SPH"
+        own = "FloorPlan", "Floor", "Stair", "Escalator", "Lift", "Elevator", "SPH"
         return *own, *(tag for tag in plugin_tags() if tag not in MISSED_AT_ONCE)
 
     def _ignore(self, element: Element, owner: str, what: str, is_vital: bool = False) -> None:

@@ -140,7 +140,7 @@ def _of(holder: Any, prefixes: Sequence[str], route: Route) -> Iterator[tuple[st
     is_component = isinstance(holder, Component)
     attributes = field_attributes(type(holder)) if is_component else attributes_of(type(holder))
     for name, declared in attributes.items():
-        if name != "id":
+        if name != "id" and getattr(declared.kind, "is_a_parameter", True):
             slot = Slot((*route, name), declared, getattr(holder, name))
             yield from ((prefix, slot) for prefix in prefixes)
 

@@ -14,6 +14,8 @@ from ecs_umans.specs.worlds import InfiniteWorld, as_obstacle
 class Polygons(tuple[Polygon, ...], Value):
     """The type of an attribute that holds obstacles. As text: `0 0, 1 0, 1 1; 5 5, 6 5, 6 6`."""
 
+    is_a_parameter = False  # nobody sets or sweeps a whole plan
+
     @classmethod
     def coerce(cls, value: Any) -> Any:
         if isinstance(value, str):
