@@ -11,6 +11,9 @@ class NextSeam(Component):
     """Its index among the building's seams, unless the way on stays on this layer."""
     further: float = 0.0
     """The length of the way from there on."""
+    came_by: int = NO_SEAM
+    lane: float = 0.0
+    """The seam that it crossed last, and its distance from the inside of the turn after that."""
 
     place: int = NO_PLACE
     layer: int = -1

@@ -45,6 +45,7 @@ class StairChoice(System):
         has_place = places != NO_PLACE
         is_new = (nexts["place"] != places) | (nexts["maps_version"] != maps.version)
         has_moved = nexts["layer"] != layers
+        nexts["came_by"][has_moved | (nexts["place"] != places)] = NO_SEAM
         undecided = self._go_on(np.flatnonzero(has_place & has_moved & ~is_new))
         self._stay(np.flatnonzero(~has_place & (has_moved | is_new | (nexts["number"] != NO_SEAM))))
         self._choose(np.union1d(undecided, np.flatnonzero(has_place & is_new)), by_queue=False)
@@ -63,6 +64,7 @@ class StairChoice(System):
                 pushed.append(row)
                 continue
             rest, successors, _ = maps.onward(clearance, regions[place])
+            nexts["came_by"][row], nexts["lane"][row] = seam, 0.0
             nexts["number"][row] = after = successors[seam]
             nexts["further"][row] = 0 if after == NO_SEAM else rest[after] % CLOSED_DOOR
         routes["destination"][rows] = UNPLANNED

@@ -189,7 +189,7 @@ class Navigation(Plugin):
             schedule.add(choice, after=present("StairChoice"))
         if gives_way:
             use_pace(world, schedule)
-            schedule.add(GivingWay())
+            schedule.add(GivingWay(), after=present("Turning"))
         if firsts:
             rooms = Rooms(world.resource(Walls), sorted(esper.get_component(Door)))
             dividing = {way.door.id for ways in rooms.ways_out.values() for way in ways}
@@ -217,7 +217,9 @@ class Navigation(Plugin):
 def _route_between_floors(world: World, schedule: Schedule, weighs_queues: bool) -> None:
     from ecs_umans.navigation.building_maps import BuildingMaps  # scipy is slow to load
     from ecs_umans.systems.stair_choice import StairChoice
+    from ecs_umans.systems.turning import Turning
 
     world.set_resource(maps := BuildingMaps(world.resource(Walls)), kind=RoadMaps)
     world.require(NextSeam)
     schedule.add(StairChoice(maps, weighs_queues))
+    schedule.add(Turning())

@@ -103,8 +103,8 @@ def test_a_side_must_be_a_side():
 
 
 @needs_shared
-def test_a_train_empties_by_both_doors_before_anyone_boards_there():
-    times, xs, boards, _ = passages(load_scenario(SHARED / "faults/buildings/train.xml"), y=5.1)
+def test_a_train_empties_by_both_doors_and_fills_again():
+    _, xs, boards, _ = passages(load_scenario(SHARED / "faults/buildings/train.xml"), y=5.1)
     alights = boards == 0
     assert alights.sum() == 60
     for door in xs < 20, xs > 20:

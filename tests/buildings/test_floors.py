@@ -173,7 +173,7 @@ def test_an_escalator_carries_at_its_speed_and_only_its_way():
     up, down = run(scenario)[0].values()
     assert (layers_visited(up), layers_visited(down)) == (["f0", "e0", "f1"], ["f1", "s0", "f0"])
     assert 0.1 * sum(name == "e0" for *_, name in up) == pytest.approx(SLOPE / 0.65, abs=0.2)
-    with pytest.raises(InputError, match="agent 1 .* cannot reach the place out"):
+    with pytest.raises(InputError, match=r"agent 1 .* cannot reach the place out"):
         Simulation(tower(2, escalators=[belt], navigation=navigation, agents=agents))
 
 

@@ -14,7 +14,7 @@ HOUSE = f"""<Simulation delta_time="0.1" end_time="60">
 </World>
 <Policies file="pedestrian"/>
 <Navigation><Place id="out" floor="ground" area="15,6,16,9"/></Navigation>
-<Sources><Source floor="first" area="0,0,16,10" count="5" journey="out" population="adults"/></Sources>
+<Sources><Source floor="first" area="0,0,16,10" count="5" journey="out" rad="0.2"/></Sources>
 <Agents><Agent remove_at_goal="true"><pos x="2" y="2"/><Policy id="0"/><Journey id="out"/>
   <Floor id="first"/><Stairs down_speed="0.6"/></Agent></Agents>
 </Simulation>"""
