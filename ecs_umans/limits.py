@@ -21,7 +21,7 @@ MOST_EDGES = 1_000_000
 """Edges of obstacles"""
 MOST_FLOORS = 200
 """Floors of a building"""
-MOST_CORNERS = 8000
+MOST_CORNERS = 200_000
 """Corners that stick out, for routing"""
 MOST_CANDIDATES = 100_000
 """Candidate velocities of a policy"""

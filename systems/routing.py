@@ -71,7 +71,8 @@ class Routing(System):
             self._plan(rows[:count])
         agents = world.columns(Identity), kinematics, senses, routes, world.columns(Heading)
         for road_map in road_maps.maps.values():
-            workers.run(steer, len(world), road_map.graph, *agents, clock.step, clock.delta_time)
+            graph = road_map.graph, road_map.scratch_for(workers.threads)
+            workers.run(steer, len(world), *graph, *agents, clock.step, clock.delta_time)
         look_beyond_passages(world)
         if (
             count

@@ -5,8 +5,9 @@ are stored depth first, each with the place to go on from if its box is missed, 
 one loop with no stack.
 """
 
+import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,31 +46,49 @@ NO_CLEARING = Clearing(0.0, 0.0, 0.0)
 
 
 def build_tree(edges: Records) -> EdgeTree:
+    """Halve the edges along the wider axis, again and again. Their records may have more fields.
+
+    All nodes of one depth are made at once. Each is a run of `order`.
+    """
     starts = np.column_stack([edges["x"], edges["y"]])
     ends = starts + np.column_stack([edges["along_x"], edges["along_y"]]) * edges["length"][:, None]
     lows: Doubles = np.minimum(starts, ends) - _SLACK
     highs: Doubles = np.maximum(starts, ends) + _SLACK
-    nodes: list[Any] = []
-    order: list[int] = []
+    order, nodes = np.arange(len(edges)), np.zeros(_node_count(len(edges)), _NODE)
+    places = firsts = np.zeros(min(len(edges), 1), np.int64)
+    counts = firsts + len(edges)
+    while len(places):
+        offsets, runs = counts.cumsum() - counts, np.repeat(np.arange(len(counts)), counts)
+        slots = np.arange(len(runs)) + (firsts - offsets)[runs]
+        low, high, is_leaf = lows[order[slots]], highs[order[slots]], counts <= _LEAF_SIZE
+        nodes["x_min"][places], nodes["y_min"][places] = np.minimum.reduceat(low, offsets).T
+        nodes["x_max"][places], nodes["y_max"][places] = np.maximum.reduceat(high, offsets).T
+        nodes["first_edge"][places], nodes["edge_count"][places] = firsts, counts * is_leaf
+        nodes["after_subtree"][places] = places + _node_counts(counts)
 
-    def add_subtree(members: Integers) -> None:
-        place, first_edge = len(nodes), len(order)
-        nodes.append(None)
-        is_leaf = len(members) <= _LEAF_SIZE
-        if is_leaf:
-            order.extend(members)
-        else:
-            centres = lows[members] + highs[members]
-            widest_axis = np.ptp(centres, axis=0).argmax()
-            members = members[centres[:, widest_axis].argsort(kind="stable")]
-            add_subtree(members[: len(members) // 2])
-            add_subtree(members[len(members) // 2 :])
-        box = (*lows[members].min(axis=0), *highs[members].max(axis=0))
-        nodes[place] = (*box, first_edge, len(members) if is_leaf else 0, len(nodes))
+        centres = low + high
+        spreads = np.maximum.reduceat(centres, offsets) - np.minimum.reduceat(centres, offsets)
+        keys = centres[np.arange(len(runs)), spreads.argmax(axis=1)[runs]] * ~is_leaf[runs]
+        order[slots] = order[slots[np.lexsort((keys, runs))]]
 
-    if len(edges):
-        add_subtree(np.arange(len(edges)))
-    return EdgeTree(edges[order], np.array(nodes, _NODE))
+        places, firsts, counts = places[~is_leaf], firsts[~is_leaf], counts[~is_leaf]
+        halves = counts // 2
+        places = np.concatenate([places + 1, places + 1 + _node_counts(halves)])
+        firsts, counts = np.append(firsts, firsts + halves), np.append(halves, counts - halves)
+    return EdgeTree(edges[order], nodes)
+
+
+@functools.lru_cache(1024)
+def _node_count(edges: int) -> int:
+    if edges <= _LEAF_SIZE:
+        return min(edges, 1)
+    return 1 + _node_count(edges // 2) + _node_count(edges - edges // 2)
+
+
+def _node_counts(edges: Integers) -> Integers:
+    """Runs of one depth differ in length by at most 1."""
+    most = int(edges.max(initial=1))
+    return np.where(edges == most, _node_count(most), _node_count(most - 1))
 
 
 @helper

@@ -32,6 +32,12 @@ def edges_of(polygons: Sequence[Polygon]) -> Records:
     return np.array(sorted(edge for polygon in polygons for edge in _outline(polygon)), EDGE)
 
 
+def merged(edges: Records, others: Records) -> Records:
+    """Two results of `edges_of`, in the order that it gives to all their polygons together."""
+    both = np.concatenate([edges, others], dtype=EDGE)
+    return both[np.lexsort([both[name] for name in reversed(EDGE.names or ())])]
+
+
 def _outline(polygon: Polygon) -> Iterator[tuple[float, float, float, float, float, bool]]:
     forward = [(a, b) for a, b in zip(polygon, [*polygon[1:], polygon[0]], strict=True) if a != b]
     backward = [(b, a) for a, b in forward]

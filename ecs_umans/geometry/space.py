@@ -43,9 +43,10 @@ class Space:
         """What is wall or obstacle in a rectangle, as a shapely shape."""
         box = shapely.box(*bounds)
         solids = [shapely.difference(box, self.floor)] if self.floor_is_walled else []
-        for polygon in map(np.array, self.obstacles):
-            low, high = polygon.min(axis=0)[None], polygon.max(axis=0)[None]
-            solids += [solid_of(polygon + shift) for shift in self.images(low, high, bounds)[1]]
+        numbers, shifts = self.images(*_boxes_of(self.obstacles), bounds)
+        solids += solids_of(
+            [np.add(self.obstacles[numbers[k]], shifts[k]) for k in numbers.argsort(kind="stable")]
+        )
         return shapely.intersection(shapely.union_all(solids), box)
 
     def walkable_within(self, bounds: Bounds) -> Any:
@@ -107,6 +108,20 @@ class Space:
         return cls(obstacles, torus, floor, stored["floor_is_walled"], layers)
 
 
+def _boxes_of(polygons: Sequence[Polygon]) -> tuple[Doubles, Doubles]:
+    """The lower left and the upper right corner of each."""
+    corners, counts = _corners_of(polygons)
+    firsts = counts.cumsum() - counts
+    return np.minimum.reduceat(corners, firsts), np.maximum.reduceat(corners, firsts)
+
+
+def _corners_of(polygons: Sequence[Polygon | Doubles]) -> tuple[Doubles, Integers]:
+    """All in one array, and how many each has."""
+    flat = itertools.chain.from_iterable
+    corners = np.fromiter(flat(flat(polygons)), np.float64).reshape(-1, 2)
+    return corners, np.fromiter(map(len, polygons), np.int64)
+
+
 @kernel
 def _list_those_within(
     positions: Doubles, xmin: float, ymin: float, xmax: float, ymax: float, indices: Integers
@@ -131,7 +146,7 @@ class Solids:
     """Obstacles, with an index for asking what touches them."""
 
     def __init__(self, polygons: Sequence[Polygon]) -> None:
-        self._tree = shapely.STRtree([solid_of(each) for each in polygons])
+        self._tree = shapely.STRtree(solids_of(polygons))
 
     def touch(self, shapes: Any) -> Mask:
         return np.isin(np.arange(len(shapes)), self._tree.query(shapes, "intersects")[0])
@@ -141,6 +156,23 @@ class Solids:
         which, solids = self._tree.query(points, "intersects")
         depths = shapely.distance(points[which], shapely.boundary(self._tree.geometries[solids]))
         return np.isin(np.arange(len(points)), which[depths > 2 * _THIN_WALL])
+
+
+def solids_of(polygons: Sequence[Polygon | Doubles]) -> list[Any]:
+    """`solid_of` each. Most are proper polygons, which can be made all at once."""
+    (corners, counts), shapes = _corners_of(polygons), np.full(len(polygons), None)
+    owners = np.repeat(np.arange(len(counts)), counts)
+    has_area = counts[owners] > 2
+    if has_area.any():
+        shapely.linearrings(corners[has_area], indices=owners[has_area], out=shapes)
+    shapes = shapely.polygons(shapes)
+    is_proper = shapely.is_valid(shapes)
+    is_proper &= shapely.area(shapes) > _THIN_WALL * shapely.length(shapes)
+    shapes[is_proper] = shapely.union_all(shapes[is_proper, None], axis=1)
+    return [
+        shape if proper else solid_of(polygon)
+        for polygon, shape, proper in zip(polygons, shapes, is_proper, strict=True)
+    ]
 
 
 def solid_of(polygon: Polygon | Doubles) -> Any:

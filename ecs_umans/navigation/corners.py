@@ -1,16 +1,16 @@
 """A shortest way bends only at the corners that stick out. Put a waypoint beside each."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import shapely
 
-from ecs_umans.compiled.arrays import Doubles, Records, record_type
+from ecs_umans.compiled.arrays import Doubles, Mask, Records, record_type
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.navigation.openings import narrows_of
-from ecs_umans.navigation.outlines import corners_of, segments, sides_of, solid_union
+from ecs_umans.navigation.openings import NARROWEST, narrows_of
+from ecs_umans.navigation.outlines import Outline, corners_of, segments, solid_union
 
 WAYPOINT = record_type(
     x=np.float64,
@@ -20,53 +20,73 @@ WAYPOINT = record_type(
     second_x=np.float64,
     second_y=np.float64,
     width=np.float64,  # and how far
+    is_tight=np.bool_,  # whether the disc has next to no room there
 )
 
 _MARGINS = 0.1, 0.03, 0.001  # metres beyond the clearance, as far as there is room
 _WIDEST_TURNS = math.pi / 2, math.pi / 4, math.pi / 8, math.pi / 16
 _WIDEST_STREAM, DOOR_WIDTH, _PAST_ITS_WALL = 20.0, 4.0, 0.5  # metres
+_NARROWEST = NARROWEST + 1e-4
+_BORDER_SPACING, _MOST_ON_A_BORDER = 1.0, 100  # metres, and a count
 
 
 def waypoints_around(
-    polygons: Sequence[Polygon], doors: Sequence[Polygon], clearance: float
+    outline: Outline, doors: Sequence[Polygon], zones: Sequence[Polygon], clearance: float
 ) -> Records:
-    """A door has waypoints too, in case it does not reach from wall to wall."""
-    solid = solid_union(polygons)
-    shapely.prepare(solid)
-    corners = np.concatenate([corners_of(solid), corners_of(solid_union(doors))])
-    found, outline = [], shapely.STRtree(sides_of(solid))
+    """A door has waypoints too, in case it does not reach from wall to wall, and so has a zone."""
+    others = (corners_of(solid_union(each)) for each in (doors, *([zone] for zone in zones)))
+    roomy, *tight = _beside_corners(outline, np.concatenate([outline.corners, *others]), clearance)
+    tight.append(_before_tight_gaps(outline, clearance))
+    groups = roomy, np.concatenate(tight), _along_borders(outline, zones, clearance)
+    points, first, second = np.concatenate(groups).T
+    widths = _stream_widths(outline, points, first, second, clearance)
+    fields = [part for each in (points, first, second) for part in (each.real, each.imag)]
+    is_tight = np.repeat([False, True, False], [*map(len, groups)])
+    return np.rec.fromarrays([*fields, widths, is_tight], WAYPOINT).view(np.ndarray)
+
+
+def _beside_corners(outline: Outline, corners: Any, clearance: float) -> Iterator[Any]:
+    """First those with the full margin. The corners that are left get ever closer ones."""
     attempts = [
         (_MARGINS[0], _WIDEST_TURNS[0]),
         *((margin, turn) for turn in _WIDEST_TURNS for margin in _MARGINS[1:]),
     ]
     for margin, widest_turn in attempts:
         owners, points, normals = _fans(corners, clearance + margin, widest_turn)
-        is_free = ~shapely.dwithin(solid, shapely.points(points.real, points.imag), clearance)
+        is_free = _is_free(outline, points, clearance)
         is_done = np.bincount(owners, ~is_free, minlength=len(corners)) == 0
         kept = is_free & (is_done[owners] | ((margin, widest_turn) == attempts[-1]))
-        found.append(np.column_stack([points[kept], normals[kept]]))
+        yield np.column_stack([points[kept], normals[kept]])
         corners = corners[~is_done]
 
-    points, first, second = np.concatenate([*found, _before_tight_gaps(solid, clearance)]).T
-    widths = np.minimum(*(_free_length(outline, points, each) for each in (first, second)))
-    for normal in first, second:  # a waypoint stands before its door, so its rays miss the far jamb
-        across = segments(points + _PAST_ITS_WALL * normal, points + DOOR_WIDTH * normal)
-        is_in_a_door = shapely.dwithin(solid, across, clearance + 1.5 * _MARGINS[0])
-        widths[is_in_a_door] = np.minimum(widths[is_in_a_door], DOOR_WIDTH)
-    fields = [part for each in (points, first, second) for part in (each.real, each.imag)]
-    return np.rec.fromarrays([*fields, np.maximum(widths - clearance, 0)], WAYPOINT).view(
-        np.ndarray
-    )
 
-
-def _before_tight_gaps(solid: Any, clearance: float) -> Any:
+def _before_tight_gaps(outline: Outline, clearance: float) -> Any:
     """A gap that the disc only just fits has to be met squarely, in its very middle."""
-    starts, ends = narrows_of(solid, 2 * clearance + _MARGINS[0] + _MARGINS[2], 2 * clearance)
+    widest, narrowest = 2 * clearance + _MARGINS[0] + _MARGINS[2], max(2 * clearance, _NARROWEST)
+    starts, ends = narrows_of(outline, widest, narrowest)
     middles, ways = (starts + ends) / 2, 1j * (ends - starts) / abs(ends - starts)
     offsets = ways * (clearance + _MARGINS[0])
-    points = np.concatenate([middles + offsets, middles - offsets])
-    points = points[~shapely.dwithin(solid, shapely.points(points.real, points.imag), clearance)]
-    return np.column_stack([points, np.zeros((len(points), 2))])  # no stream spreads there
+    return _plain(outline, np.concatenate([middles + offsets, middles - offsets]), clearance)
+
+
+def _along_borders(outline: Outline, zones: Sequence[Polygon], clearance: float) -> Any:
+    """The quickest way bends where it enters a slow zone, as light does where it enters glass."""
+    borders = [
+        shapely.Polygon(zone).buffer(_MARGINS[1], join_style="mitre").exterior for zone in zones
+    ]
+    spacings = np.maximum(_BORDER_SPACING, shapely.length(borders) / _MOST_ON_A_BORDER)
+    points = shapely.get_coordinates(shapely.segmentize(borders, spacings)) @ [1, 1j]
+    return _plain(outline, np.unique(points), clearance)
+
+
+def _plain(outline: Outline, points: Any, clearance: float) -> Any:
+    """Waypoints at which no stream spreads, wherever the disc fits."""
+    points = points[_is_free(outline, points, clearance)]
+    return np.column_stack([points, np.zeros((len(points), 2))])
+
+
+def _is_free(outline: Outline, points: Any, clearance: float) -> Mask:
+    return ~outline.is_within(shapely.points(points.real, points.imag), clearance)
 
 
 def _fans(corners: Any, distance: float, widest_turn: float) -> tuple[Any, Any, Any]:
@@ -81,10 +101,25 @@ def _fans(corners: Any, distance: float, widest_turn: float) -> tuple[Any, Any, 
     return owners, points, np.column_stack([first, first * np.exp(1j * step)])
 
 
-def _free_length(outline: Any, points: Any, directions: Any) -> Doubles:
-    rays = segments(points, points + _WIDEST_STREAM * directions)
-    ray, side = outline.query(rays, "intersects")
-    hits = shapely.intersection(rays[ray], outline.geometries[side])
+def _stream_widths(
+    outline: Outline, points: Any, first: Any, second: Any, clearance: float
+) -> Doubles:
+    widths = np.minimum(*(_free_length(outline.sides, points, each) for each in (first, second)))
+    for normal in first, second:  # a waypoint stands before its door, so its rays miss the far jamb
+        (wide,) = (widths > DOOR_WIDTH).nonzero()
+        across = segments(*((points + far * normal)[wide] for far in (_PAST_ITS_WALL, DOOR_WIDTH)))
+        widths[wide[outline.is_within(across, clearance + 1.5 * _MARGINS[0])]] = DOOR_WIDTH
+    return np.maximum(widths - clearance, 0)
+
+
+def _free_length(sides: Any, points: Any, directions: Any) -> Doubles:
+    """Short rays first, since a long one through a crowded plan meets many sides."""
     lengths = np.full(len(points), _WIDEST_STREAM)
-    np.fmin.at(lengths, ray, shapely.distance(shapely.get_point(rays[ray], 0), hits))
+    for reach in _WIDEST_STREAM / 16, _WIDEST_STREAM / 4, _WIDEST_STREAM:
+        (unhit,) = (lengths == _WIDEST_STREAM).nonzero()
+        starts, ahead = points[unhit], directions[unhit]
+        ray, side = sides.query(segments(starts, starts + reach * ahead), "intersects")
+        rays = segments(starts[ray], starts[ray] + _WIDEST_STREAM * ahead[ray])
+        hits = shapely.intersection(rays, sides.geometries[side])
+        np.fmin.at(lengths, unhit[ray], shapely.distance(shapely.get_point(rays, 0), hits))
     return lengths

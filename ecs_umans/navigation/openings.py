@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.navigation.outlines import corners_of, segments, sides_of, solid_union
+from ecs_umans.navigation.outlines import Outline, segments
 
 NARROWEST, WIDEST = 0.3, 10.0  # metres; nobody passes a narrower gap, and a wider one is open floor
 SAME_OPENING = 0.5  # metres between two lines, such as those on the two faces of a wall
@@ -26,7 +26,7 @@ class Opening(NamedTuple):
 
 
 def openings_of(polygons: Sequence[Polygon]) -> list[Opening]:
-    lines = segments(*narrows_of(solid_union(polygons), WIDEST))
+    lines = segments(*narrows_of(Outline(polygons), WIDEST, NARROWEST + _SLACK))
     lines = lines[np.argsort(shapely.length(lines).round(3), kind="stable")]
     tree, is_taken, openings = shapely.STRtree(lines), np.zeros(len(lines), np.bool_), []
     for number, line in enumerate(lines):
@@ -42,10 +42,9 @@ def are_alike(lines: Any, line: Any) -> Any:
     return shapely.hausdorff_distance(lines, line) <= SAME_OPENING + _SLACK
 
 
-def narrows_of(solid: Any, widest: float, narrowest: float = 0.0) -> tuple[Any, Any]:
+def narrows_of(outline: Outline, widest: float, narrowest: float) -> tuple[Any, Any]:
     """The starts and the ends of those lines, as complex numbers."""
-    corners, sides = corners_of(solid), sides_of(solid)
-    tree = shapely.STRtree(sides)
+    corners, sides, tree = outline.corners, outline.sides.geometries, outline.sides
     corner, side = tree.query(_points(corners[:, 0]), "dwithin", widest)
     starts, normals, turns = corners[corner].T
     first, last = (shapely.get_coordinates(sides) @ [1, 1j]).reshape(-1, 2)[side].T
@@ -55,7 +54,7 @@ def narrows_of(solid: Any, widest: float, narrowest: float = 0.0) -> tuple[Any, 
 
     bearings = np.angle((ends - starts) / (normals * np.exp(0.5j * turns.real)))
     faces_it = abs(bearings) <= turns.real / 2 + _SLACK  # which spares most of the searches below
-    is_candidate = faces_it & (abs(ends - starts) > max(narrowest, NARROWEST + _SLACK))
+    is_candidate = faces_it & (abs(ends - starts) > narrowest)
     starts, ends = starts[is_candidate], ends[is_candidate]
     radii = abs(ends - starts) / 2 - _SLACK
     spoilt = tree.query(_points((starts + ends) / 2), "dwithin", radii)[0]

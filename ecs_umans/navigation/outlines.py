@@ -6,27 +6,27 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ecs_umans.compiled.arrays import Integers, Mask
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.space import solid_of
+from ecs_umans.geometry.space import solids_of
 
 _SMOOTH = 1e-4  # metres; a smaller bump is no corner
 
 
 def solid_union(polygons: Sequence[Polygon]) -> Any:
-    return shapely.union_all([solid_of(each) for each in polygons])
+    return shapely.union_all(solids_of(polygons))
 
 
-def _rings_of(solid: Any) -> list[Any]:
-    """As complex numbers, each with the solid on its left."""
+def _sides_of(solid: Any) -> tuple[Any, Any, Integers]:
+    """Their starts and ends, with the solid on the left, and the number of each one's ring."""
     parts = shapely.get_parts(shapely.orient_polygons(solid))
-    return [shapely.get_coordinates(ring) @ [1, 1j] for ring in shapely.get_rings(parts)]
+    coordinates, rings = shapely.get_coordinates(shapely.get_rings(parts), return_index=True)
+    points, is_side = coordinates @ [1, 1j], rings[:-1] == rings[1:]
+    return points[:-1][is_side], points[1:][is_side], rings[1:][is_side]
 
 
 def sides_of(solid: Any) -> Any:
-    sides = np.concatenate(
-        [np.empty((0, 2)), *(np.column_stack([r[:-1], r[1:]]) for r in _rings_of(solid))]
-    )
-    return segments(*sides.T)
+    return segments(*_sides_of(solid)[:2])
 
 
 def segments(starts: Any, ends: Any) -> Any:
@@ -36,11 +36,26 @@ def segments(starts: Any, ends: Any) -> Any:
 
 def corners_of(solid: Any) -> Any:
     """A row for each: its place, the outward normal before it, and the angle that it turns by."""
-    rows = [np.empty((0, 3), complex)]
-    for ring in _rings_of(solid):
-        sides = np.diff(ring)
-        sides, starts = sides[abs(sides) > 0], ring[:-1][abs(sides) > 0]
-        before = np.roll(sides, 1)
-        rows.append(np.column_stack([starts, -1j * before / abs(before), np.angle(sides / before)]))
-    corners = np.concatenate(rows)
+    starts, ends, rings = _sides_of(solid)
+    starts, sides, rings = (each[starts != ends] for each in (starts, ends - starts, rings))
+    previous = np.arange(len(sides)) - 1
+    is_first = np.diff(rings, prepend=-1) > 0
+    previous[is_first] = rings.searchsorted(rings[is_first], "right") - 1
+    before = sides[previous]
+    corners = np.column_stack([starts, -1j * before / abs(before), np.angle(sides / before)])
     return corners[corners[:, 2].real > _SMOOTH]
+
+
+class Outline:
+    """What is solid in a plan, with all that the road maps of every size ask about it."""
+
+    def __init__(self, polygons: Sequence[Polygon]) -> None:
+        self.pieces = shapely.STRtree(solids_of(polygons))
+        self.solid = shapely.union_all(self.pieces.geometries)
+        shapely.prepare(self.solid)
+        self.corners, self.sides = corners_of(self.solid), shapely.STRtree(sides_of(self.solid))
+
+    def is_within(self, shapes: Any, distance: float) -> Mask:
+        """For each of an array of shapely shapes, whether something solid is so near."""
+        is_near: Mask = shapely.dwithin(self.solid, shapes, distance)
+        return is_near

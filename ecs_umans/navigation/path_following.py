@@ -2,7 +2,7 @@
 
 Every step an agent only heads for its *aim*. A few times a second it looks whether the next
 waypoint has come into sight, or whether it has been pushed out of sight of its own. Every few
-seconds it searches the whole map, since the crowd may have carried it to a better way.
+seconds it searches anew, since the crowd may have carried it to a better way.
 """
 
 import math
@@ -18,15 +18,20 @@ from ecs_umans.costs.body import passing_radius
 from ecs_umans.ecs import Columns
 from ecs_umans.geometry.vectors import dot, length, unit
 from ecs_umans.navigation.corners import DOOR_WIDTH
-from ecs_umans.navigation.road_map import (
+from ecs_umans.navigation.looking_around import Scratch
+from ecs_umans.navigation.sight import CLOSED_DOOR, NO_EDGE, Way, blocker
+from ecs_umans.navigation.tolls import toll_on
+from ecs_umans.navigation.ways import (
     NO_WAY,
     STRAIGHT,
-    VisibilityGraph,
+    Graph,
+    Ways,
     best_way,
-    sides_of,
+    by_way_of,
+    skip_ahead,
     straight_to,
+    ways_to,
 )
-from ecs_umans.navigation.sight import CLOSED_DOOR, NO_EDGE, Way, blocker, door_penalty
 from ecs_umans.neighbours.neighbour_lists import NO_POLICY
 
 UNSEARCHED = -3
@@ -73,7 +78,8 @@ def clearance_for(radius: float) -> float:
 @kernel
 def steer(
     block: Block,
-    graph: VisibilityGraph,
+    graph: Graph,
+    scratch: Scratch,
     identities: Columns[Identity],
     kinematics: Columns[Kinematics],
     senses: Records,
@@ -101,11 +107,13 @@ def steer(
             or distance < _NEARLY_THERE + body.preferred_speed * delta_time
             or route.waypoint == UNSEARCHED
         ):
-            _look(graph, route, sense, remainder == 0 and looks % _LOOKS_PER_SEARCH == 0)
+            ways = ways_to(graph, route.destination)
+            searches = remainder == 0 and looks % _LOOKS_PER_SEARCH == 0
+            _look(ways, route, sense, searches, scratch, block.thread)
             distance = length(route.aim_x - sense.x, route.aim_y - sense.y)
             if route.place != NO_PLACE:
                 reach = max(_ON_TOP, length(body.vx, body.vy) * delta_time)
-                route.is_there = _is_there(graph, route, sense, reach)
+                route.is_there = _is_there(ways, route, sense, reach)
         speed = 0.0 if route.waypoint == NO_WAY else body.preferred_speed
         ahead_x, ahead_y = unit(route.aim_x - sense.x, route.aim_y - sense.y)
         heading.preferred_vx, heading.preferred_vy = speed * ahead_x, speed * ahead_y
@@ -113,21 +121,21 @@ def steer(
 
 
 @helper
-def _look(graph: VisibilityGraph, route: Route, sense: Any, searches: bool) -> None:
-    x, y, destination, waypoint = sense.x, sense.y, route.destination, route.waypoint
-    distance = math.inf
+def _look(
+    ways: Ways, route: Route, sense: Any, searches: bool, scratch: Scratch, thread: int
+) -> None:
+    x, y, waypoint, distance = sense.x, sense.y, route.waypoint, math.inf
+    if waypoint >= len(ways.waypoints) or (waypoint >= 0 and ways.distances[waypoint] == math.inf):
+        waypoint = UNSEARCHED  # it is from a checkpoint that was made with other waypoints
     if waypoint >= 0:
-        successor, here = graph.successors[destination, waypoint], graph.waypoints[waypoint]
-        distance, onward = (
-            _by_way_of(graph, destination, waypoint, x, y),
-            _by_way_of(graph, destination, successor, x, y),
-        )
+        successor, here = int(ways.successors[waypoint]), ways.waypoints[waypoint]
+        distance, onward = by_way_of(ways, waypoint, x, y), by_way_of(ways, successor, x, y)
         aside_x, aside_y, swings_wide = _lane(here, sense)
         lane = Way(x, y, here.x + aside_x - x, here.y + aside_y - y)
         if (
             swings_wide
             and distance < CLOSED_DOOR
-            and blocker(graph.around, lane, NO_EDGE) == NO_EDGE
+            and blocker(ways.around, lane, NO_EDGE) == NO_EDGE
         ):
             searches = False
         elif onward <= distance + _ON_TOP or (
@@ -135,14 +143,16 @@ def _look(graph: VisibilityGraph, route: Route, sense: Any, searches: bool) -> N
         ):
             waypoint, distance = successor, min(onward, distance)
             searches = searches and onward < math.inf
+            if ways.part.is_large:
+                distance, waypoint = skip_ahead(ways, x, y, distance, waypoint)
     elif waypoint == STRAIGHT:
-        distance = _by_way_of(graph, destination, STRAIGHT, x, y)
+        distance = by_way_of(ways, STRAIGHT, x, y)
     if (
         searches
         or (distance == math.inf and route.waypoint != NO_WAY)
         or CLOSED_DOOR < distance < math.inf
     ):
-        _, better = best_way(graph, destination, x, y, distance - _ON_TOP)
+        _, better = best_way(ways, x, y, distance - _ON_TOP, scratch, thread)
         if (
             better != NO_WAY or waypoint == UNSEARCHED
         ):  # or else it is wedged in, and goes on as it was
@@ -150,28 +160,12 @@ def _look(graph: VisibilityGraph, route: Route, sense: Any, searches: bool) -> N
 
     route.waypoint = waypoint
     if waypoint >= 0:
-        _aim_beside(graph, route, sense)
+        _aim_beside(ways, route, sense)
     elif waypoint == STRAIGHT:
-        found, aim = straight_to(graph, destination, x, y, math.inf)
+        found, aim, _ = straight_to(ways, x, y, math.inf)
         if found < math.inf:
-            (route.aim_x, route.aim_y), route.beyond = aim, 0.0
-
-
-@helper
-def _by_way_of(
-    graph: VisibilityGraph, destination: int, waypoint: int, x: float, y: float
-) -> float:
-    """The length of the way, or infinity if its first stretch is blocked."""
-    if waypoint == STRAIGHT:
-        return straight_to(graph, destination, x, y, math.inf)[0]
-    way = Way(x, y, graph.waypoints[waypoint].x - x, graph.waypoints[waypoint].y - y)
-    if blocker(graph.around, way, NO_EDGE) != NO_EDGE:
-        return math.inf
-    return float(
-        length(way.dx, way.dy)
-        + door_penalty(graph.around, way)
-        + graph.distances[destination, waypoint]
-    )
+            route.aim_x, route.aim_y = aim
+            route.beyond = _delay(ways, Way(x, y, aim[0] - x, aim[1] - y))
 
 
 @helper
@@ -193,28 +187,31 @@ def _lane(at: Any, sense: Any) -> tuple[float, float, bool]:
 
 
 @helper
-def _aim_beside(graph: VisibilityGraph, route: Route, sense: Any) -> None:
-    at = graph.waypoints[route.waypoint]
+def _aim_beside(ways: Ways, route: Route, sense: Any) -> None:
+    at = ways.waypoints[route.waypoint]
     aside_x, aside_y, _ = _lane(at, sense)
     way = Way(sense.x, sense.y, at.x + aside_x - sense.x, at.y + aside_y - sense.y)
     if (aside_x or aside_y) and (
-        length(way.dx, way.dy) < _ON_TOP or blocker(graph.around, way, NO_EDGE) != NO_EDGE
+        length(way.dx, way.dy) < _ON_TOP or blocker(ways.around, way, NO_EDGE) != NO_EDGE
     ):
         aside_x = aside_y = 0.0
     route.aim_x, route.aim_y = at.x + aside_x, at.y + aside_y
-    route.beyond = graph.distances[route.destination, route.waypoint] % CLOSED_DOOR
+    delay = _delay(ways, Way(sense.x, sense.y, at.x - sense.x, at.y - sense.y))
+    route.beyond = ways.distances[route.waypoint] % CLOSED_DOOR + delay
 
 
 @helper
-def _is_there(graph: VisibilityGraph, route: Route, sense: Any, reach: float) -> bool:
+def _delay(ways: Ways, way: Way) -> float:
+    """The metres that zones add."""
+    toll = toll_on(ways.tolls, way, ways.around.clearance)
+    return toll % CLOSED_DOOR if 0 < toll < math.inf else 0.0
+
+
+@helper
+def _is_there(ways: Ways, route: Route, sense: Any, reach: float) -> bool:
     """Within the outline, or about to cross it."""
-    x, y, sides, is_inside = (
-        sense.x,
-        sense.y,
-        graph.sides[sides_of(graph, route.destination)],
-        False,
-    )
-    for side in sides:
+    x, y, is_inside = sense.x, sense.y, False
+    for side in ways.sides:
         if (side.y > y) != (side.end_y > y):
             is_inside ^= x < side.x + (y - side.y) / side.dy * side.dx
     distance = length(route.aim_x - x, route.aim_y - y)
@@ -222,5 +219,6 @@ def _is_there(graph: VisibilityGraph, route: Route, sense: Any, reach: float) ->
     return is_inside or (
         is_near
         and route.waypoint == STRAIGHT
-        and door_penalty(graph.around, Way(x, y, route.aim_x - x, route.aim_y - y)) == 0
+        and toll_on(ways.tolls, Way(x, y, route.aim_x - x, route.aim_y - y), ways.around.clearance)
+        < CLOSED_DOOR
     )

@@ -1,4 +1,5 @@
-"""Find out before a run whether everyone can get where they are to go. Doors count as open."""
+"""Find out before a run whether everyone can get where they are to go. Doors count as open,
+though one-way doors only in their direction."""
 
 import itertools
 from collections import defaultdict
@@ -60,15 +61,12 @@ def out_of_reach(
 ) -> Iterator[tuple[str, NDArray[np.bool_]]]:
     """Each stop, with those who cannot get there."""
     for places, needs_all in stops_of(world, wish):
-        cut_off = {
-            name: np.isinf(world.resource(RoadMaps).distances(points, radii, to))
-            for name, to in places
-        }
-        yield from (
-            cut_off.items()
-            if needs_all
-            else [(" or ".join(cut_off), np.all([*cut_off.values()], axis=0))]
-        )
+        for group in [[place] for place in places] if needs_all else [places]:
+            names, destinations = zip(*group, strict=True)
+            yield (
+                " or ".join(names),
+                ~world.resource(RoadMaps).can_reach(points, radii, destinations),
+            )
 
 
 def can_set_out(world: World, source: Source, points: Doubles, radius: float) -> NDArray[np.bool_]:
@@ -107,14 +105,9 @@ def routes_from(world: World, start: Vector, radius: float, wish: Wish) -> Itera
     """For a picture. Each leg goes on from the nearest place of the one before."""
     road_maps, radii, here = world.resource(RoadMaps), np.array([radius]), start
     for places, needs_all in stops_of(world, wish):
-        nearest_first = sorted(
-            (to for _, to in places),
-            key=lambda to: road_maps.distances(np.array([here]), radii, to)[0],
-        )
-        ways = [
-            road_maps.path(here, radius, to)
-            for to in (nearest_first if needs_all else nearest_first[:1])
-        ]
+        options = [to for _, to in places]
+        nearest = options.pop(road_maps.nearest(np.array([here]), radii, options)[0][0])
+        ways = [road_maps.path(here, radius, to) for to in (nearest, *options * needs_all)]
         for way in ways:
             yield from world.resource(Walls).layers.cut_at_seams(way or [start])
         here = ways[0][-1] if ways[0] else here

@@ -1,123 +1,169 @@
 """The shortest ways to each destination, for discs of one size.
 
-Waypoints that can see each other are linked, which makes a *visibility graph*. For a destination,
-Dijkstra's method gives every waypoint its distance and its successor. All agents that go there
-share that table.
+A way bends only at waypoints, which `networks.py` links. For each destination, `way_tables.py`
+gives the waypoints of its layer their distances and successors. All agents that go there share
+that table, and `ways.py` finds each one's way onto it.
 """
 
 import math
-from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ecs_umans.compiled.arrays import Doubles, Floats, Integers, Records, record_type
-from ecs_umans.compiled.float32 import clamp
-from ecs_umans.compiled.jit import helper, kernel
-from ecs_umans.errors import InputError
-from ecs_umans.geometry.edge_tree import build_tree
-from ecs_umans.geometry.edges import Polygon, edges_of
+from ecs_umans.compiled.arrays import Doubles, Integers, Mask, Records
+from ecs_umans.compiled.jit import kernel
+from ecs_umans.compiled.workers import Workers
 from ecs_umans.geometry.shapes import Area
-from ecs_umans.geometry.space import solid_of
-from ecs_umans.geometry.vectors import Vector, dot, length
-from ecs_umans.limits import MOST_CORNERS
-from ecs_umans.navigation.corners import waypoints_around
-from ecs_umans.navigation.sight import NO_EDGE, Obstructions, Way, blocker, door_penalty
+from ecs_umans.geometry.vectors import Vector
+from ecs_umans.navigation.looking_around import Scratch, scratch_for
+from ecs_umans.navigation.networks import Networks
+from ecs_umans.navigation.sight import Obstructions
+from ecs_umans.navigation.tolls import Tolls
+from ecs_umans.navigation.way_tables import fill_table, find_stale, queue_for, renew_tolls
+from ecs_umans.navigation.ways import (
+    DESTINATION,
+    NO_WAY,
+    SIDE,
+    STRAIGHT,
+    Graph,
+    best_way,
+    has_a_way_nearby,
+    straight_to,
+    ways_to,
+)
 
-STRAIGHT, NO_WAY = -1, -2
-"""In place of a waypoint: the destination is in sight, or it cannot be reached."""
-
-_SIDE = record_type(x=np.float64, y=np.float64, dx=np.float64, dy=np.float64, end_y=np.float64)
-"""`end_y` is exactly the next side's `y`, which `y + dy` may miss by a rounding."""
 _INSIDE = 0.02  # metres; the aim lies this far within an area
 
 Destination = Area | Vector
-
-
-class VisibilityGraph(NamedTuple):
-    """What kernels need of a `RoadMap`. Row d of the last three belongs to destination d."""
-
-    around: Obstructions
-    waypoints: Records
-    sides: Records
-    """The destinations' outlines. A point is one side with no length."""
-    side_spans: Integers
-    distances: Doubles
-    successors: NDArray[np.int32]
+Options = tuple[Destination, ...]
+"""Destinations on one layer, of which any will do. They share one table."""
 
 
 class RoadMap:
-    def __init__(
-        self, polygons: Sequence[Polygon], doors: Sequence[Polygon], clearance: float
-    ) -> None:
-        self._polygons = polygons
-        self._around = Obstructions(build_tree(edges_of(polygons)), edges_of([]), clearance)
-        self._waypoints = waypoints_around(polygons, doors, clearance)
-        if (count := len(self._waypoints)) > MOST_CORNERS:
-            raise InputError(
-                f"the plan has {count:,} corners, and routing takes {MOST_CORNERS:,}; simplify it"
-            )
-        self._links = np.empty((count, count), np.float32)
-        _link(self._around, self._waypoints, self._links)
-        self.forget(closed_doors=())
+    def __init__(self, networks: Networks, clearance: float, tolls: Tolls) -> None:
+        self._networks, self._call = networks, Workers(1).call
+        network, around = networks.network_for(clearance), Obstructions(networks.walls, clearance)
+        self.graph = Graph(around, tolls, network, *_no_tables())
+        self.numbers: dict[Destination | Options, int] = {}
+        self.visits = 0
+        """How often a waypoint was visited to fill or repair a table: a measure of the work."""
+        self._outlines: dict[Area, Doubles] = {}
+        self._link_tolls = np.zeros(len(network.lengths))
+        self._most = int((network.parts["end"] - network.parts["first"]).max())
+        self._queue, self._scratch = queue_for(self._most), scratch_for(1, self._most)
+        self.repair(tolls, tolls, range(len(network.parts)) if len(tolls.tree.nodes) else ())
 
-    def forget(self, closed_doors: Sequence[Polygon]) -> None:
-        """Drop all destinations, so that their ways are found anew."""
-        self._around = self._around._replace(closed_doors=edges_of(closed_doors))
-        self.numbers: dict[Hashable, int] = {}
-        count = len(self._waypoints)
-        tables = np.empty((0, 2), np.int64), np.empty((0, count)), np.empty((0, count), np.int32)
-        self.graph = VisibilityGraph(self._around, self._waypoints, np.empty(0, _SIDE), *tables)
+    def forget(self) -> None:
+        """Drop all destinations, and their numbers."""
+        self.numbers, self.graph = {}, Graph(*self.graph[:3], *_no_tables())
 
-    def number_of(self, destination: Destination) -> int:
-        if destination not in self.numbers:
-            number, graph = len(self.numbers), self.graph
-            sides = (
-                self._outline(destination)
-                if isinstance(destination, Area)
-                else np.array([[*destination, 0, 0, destination[1]]])
-            )
-            sides = np.array(sides, np.float64, order="C").view(_SIDE)[:, 0]
-            first = graph.side_spans[number - 1, 1] if number else 0
-            self.graph = graph = graph._replace(
-                sides=_with_rows(graph.sides, first + len(sides)),
-                side_spans=_with_rows(graph.side_spans, number + 1),
-                distances=_with_rows(graph.distances, number + 1),
-                successors=_with_rows(graph.successors, number + 1),
-            )
-            graph.sides[first : first + len(sides)], graph.side_spans[number] = (
-                sides,
-                (first, first + len(sides)),
-            )
-            _find_ways(graph, self._links, number, np.zeros(len(self._waypoints), np.bool_))
-            self.numbers[destination] = number
-        return self.numbers[destination]
+    def repair(self, tolls: Tolls, changes: Tolls, parts: Collection[int]) -> None:
+        """Take on new tolls. The `changes` are those that came or went, and lie in these parts."""
+        self.graph = graph = self.graph._replace(tolls=tolls)
+        for part in (each for each in range(len(graph.network.parts)) if each in parts):
+            is_touched = np.zeros(self._most, np.bool_)
+            self._call(renew_tolls, graph, part, changes, self._link_tolls, is_touched)
+            (numbers,) = (graph.destinations["part"][: len(self.numbers)] == part).nonzero()
+            for number in numbers.tolist():
+                is_stale = is_touched.copy()
+                self._call(find_stale, graph, number, changes, is_stale, self._queue.heap)
+                self._fill(number, is_stale)
+
+    def scratch_for(self, threads: int) -> Scratch:
+        if len(self._scratch.found) < threads:
+            self._scratch = scratch_for(threads, self._most)
+        return self._scratch
+
+    def number_of(self, destination: Destination | Options) -> int:
+        if (number := self.numbers.get(destination)) is None:
+            number = self.numbers[destination] = self._add(_options_of(destination))
+        return number
 
     def distances(self, points: Doubles, destination: Destination) -> Doubles:
         """Infinite where there is no way."""
-        number, found = self.number_of(destination), np.empty(len(points))
-        _measure(self.graph, number, np.ascontiguousarray(points, np.float64), found)
-        return found
+        return self._search(points, self.number_of(destination))[0]
+
+    def nearest(self, points: Doubles, options: Options) -> tuple[Integers, Doubles]:
+        """For each point, the index of the option with the shortest way, and its length."""
+        number = self.number_of(options if len(options) > 1 else options[0])
+        (distances, waypoints), chosen = (
+            self._search(points, number),
+            np.zeros(len(points), np.int64),
+        )
+        self._call(
+            _follow, self.graph, number, np.array(points, float, order="C"), waypoints, chosen
+        )
+        return chosen, distances
+
+    def leads_to(self, points: Doubles, options: Options) -> Mask:
+        """For each point, whether there is a way. That is quicker to tell than its length."""
+        number = self.number_of(options if len(options) > 1 else options[0])
+        points, has_way = np.array(points, float, order="C"), np.zeros(len(points), np.bool_)
+        if self.graph.network.parts[self.graph.destinations[number].part].is_large:
+            self._call(_glance, self.graph, number, points, self._scratch, has_way)
+        has_way[~has_way] = np.isfinite(self._search(points[~has_way], number)[0])
+        return has_way
 
     def path(self, start: Vector, destination: Destination) -> list[Vector]:
         number, points = self.number_of(destination), [start]
-        waypoint = _first_waypoint(self.graph, number, *map(float, start))
+        ways, (waypoint,) = ways_to(self.graph, number), self._search([start], number)[1]
         while waypoint >= 0:
-            points.append((self._waypoints[waypoint].x, self._waypoints[waypoint].y))
-            waypoint = self.graph.successors[number, waypoint]
-        return (
-            [*points, straight_to(self.graph, number, *points[-1], math.inf)[1]]
-            if waypoint == STRAIGHT
-            else []
+            points.append((ways.waypoints[waypoint].x, ways.waypoints[waypoint].y))
+            waypoint = ways.successors[waypoint]
+        if waypoint == NO_WAY:
+            return []
+        return [*points, self._call(_last_point, self.graph, number, *map(float, points[-1]))]
+
+    def _search(self, points: Any, number: int) -> tuple[Doubles, Integers]:
+        """The length of each one's way, and its first waypoint."""
+        found = np.empty(len(points)), np.empty(len(points), np.int64)
+        points = np.array(points, float, order="C").reshape(-1, 2)
+        self._call(_measure, self.graph, number, points, self._scratch, *found)
+        return found
+
+    def _add(self, options: Options) -> int:
+        number, graph, sides = len(self.numbers), self.graph, self._sides_of(options)
+        part = self._networks.part_at(x_of(options[0]))
+        size = graph.network.parts[part].end - graph.network.parts[part].first
+        last = graph.destinations[number - 1] if number else np.zeros(1, DESTINATION)[0]
+        side, entry = last.end_side, last.end_entry
+        self.graph = graph = graph._replace(
+            destinations=_with_room(graph.destinations, number + 1),
+            sides=_with_room(graph.sides, side + len(sides)),
+            distances=_with_room(graph.distances, entry + size),
+            successors=_with_room(graph.successors, entry + size),
         )
+        graph.destinations[number] = part, side, side + len(sides), entry, entry + size
+        graph.sides[side : side + len(sides)] = sides
+        self._fill(number, np.ones(size, np.bool_))
+        return number
+
+    def _fill(self, number: int, is_stale: Mask) -> None:
+        self.visits += self._call(
+            fill_table, self.graph, number, self._link_tolls, is_stale, self._queue
+        )
+
+    def _sides_of(self, options: Options) -> Records:
+        rows = []
+        for index, each in enumerate(options):
+            if isinstance(each, Area) and each not in self._outlines:
+                self._outlines[each] = self._outline(each)
+            sides = (
+                self._outlines[each].tolist()
+                if isinstance(each, Area)
+                else [(*each, 0, 0, each[1])]
+            )
+            rows += [(*side, index) for side in sides]
+        return np.array(rows, SIDE)
 
     def _outline(self, area: Area) -> Doubles:
         """Of the part that a centre can be in. If there is none, it is enough to touch the area."""
-        clearance = self._around.clearance
+        clearance, pieces = self.graph.around.clearance, self._networks.outline.pieces
         near = area.polygon.buffer(3 * clearance)
-        solids = [shapely.intersection(solid_of(each), near) for each in self._polygons]
+        solids = shapely.intersection(pieces.geometries[np.sort(pieces.query(near))], near)
         walls = shapely.union_all(solids).buffer(clearance, quad_segs=4)
         for growth in -_INSIDE, 0, clearance:
             if (part := area.polygon.buffer(growth, join_style="mitre").difference(walls)).area:
@@ -128,108 +174,68 @@ class RoadMap:
         )
 
 
-def _with_rows(array: NDArray[Any], rows: int) -> NDArray[Any]:
-    if rows <= len(array):
+def x_of(destination: Destination) -> float:
+    """Of any of its points, which tells its layer."""
+    return destination.points[0][0] if isinstance(destination, Area) else destination[0]
+
+
+def _options_of(destination: Any) -> Any:
+    is_several = isinstance(destination, tuple) and isinstance(destination[0], Area | tuple)
+    return destination if is_several else (destination,)
+
+
+def _no_tables() -> tuple[Records, Records, Doubles, NDArray[np.int32]]:
+    return np.empty(0, DESTINATION), np.empty(0, SIDE), np.empty(0), np.empty(0, np.int32)
+
+
+def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+    if size <= len(array):
         return array
-    return np.concatenate([array, np.zeros((rows, *array.shape[1:]), array.dtype)])
-
-
-@helper
-def sides_of(graph: VisibilityGraph, destination: int) -> slice:
-    return slice(graph.side_spans[destination, 0], graph.side_spans[destination, 1])
-
-
-@helper
-def nearest_on(side: Any, x: float, y: float) -> Vector:
-    squared = dot(side.dx, side.dy, side.dx, side.dy)
-    share = (
-        clamp(dot(x - side.x, y - side.y, side.dx, side.dy) / squared, 0.0, 1.0) if squared else 0.0
-    )
-    return side.x + share * side.dx, side.y + share * side.dy
-
-
-@helper
-def straight_to(
-    graph: VisibilityGraph, destination: int, x: float, y: float, bound: float
-) -> tuple[float, Vector]:
-    """The nearest point of the destination that is in sight, if it is nearer than `bound`."""
-    best, aim, suspect = bound, (x, y), NO_EDGE
-    for side in graph.sides[sides_of(graph, destination)]:
-        to_x, to_y = nearest_on(side, x, y)
-        way = Way(x, y, to_x - x, to_y - y)
-        distance = length(way.dx, way.dy)
-        if distance < best:
-            suspect = blocker(graph.around, way, suspect)
-            if suspect == NO_EDGE and distance + door_penalty(graph.around, way) < best:
-                best, aim = distance + door_penalty(graph.around, way), (to_x, to_y)
-    return best, aim
-
-
-@helper
-def best_way(
-    graph: VisibilityGraph, destination: int, x: float, y: float, bound: float
-) -> tuple[float, int]:
-    """The length and the first waypoint of the shortest way, if it is shorter than `bound`."""
-    best, suspect = straight_to(graph, destination, x, y, bound)[0], NO_EDGE
-    chosen = STRAIGHT if best < bound else NO_WAY
-    for index, waypoint in enumerate(graph.waypoints):
-        way, rest = Way(x, y, waypoint.x - x, waypoint.y - y), graph.distances[destination, index]
-        if rest < best and dot(way.dx, way.dy, way.dx, way.dy) < (best - rest) ** 2:
-            found = blocker(graph.around, way, suspect)
-            if found != NO_EDGE:
-                suspect = found
-                continue
-            distance = length(way.dx, way.dy) + door_penalty(graph.around, way) + rest
-            if distance < best:
-                best, chosen = distance, index
-    return best, chosen
+    larger = np.zeros(2 * size, array.dtype)
+    larger[: len(array)] = array
+    return larger
 
 
 @kernel
-def _link(around: Obstructions, waypoints: Records, links: Floats) -> None:
-    for i, start in enumerate(waypoints):
-        links[i, i], suspect = math.inf, NO_EDGE
-        for j in range(i):
-            way = Way(start.x, start.y, waypoints[j].x - start.x, waypoints[j].y - start.y)
-            found = blocker(around, way, suspect)
-            links[i, j] = links[j, i] = length(way.dx, way.dy) if found == NO_EDGE else math.inf
-            suspect = suspect if found == NO_EDGE else found
-
-
-@kernel
-def _find_ways(
-    graph: VisibilityGraph, links: Floats, destination: int, is_settled: NDArray[np.bool_]
+def _measure(
+    graph: Graph,
+    destination: int,
+    points: Doubles,
+    scratch: Scratch,
+    distances: Doubles,
+    waypoints: Integers,
 ) -> None:
-    waypoints, distances, successors = (
-        graph.waypoints,
-        graph.distances[destination],
-        graph.successors[destination],
-    )
-    for i, waypoint in enumerate(waypoints):
-        distances[i] = straight_to(graph, destination, waypoint.x, waypoint.y, math.inf)[0]
-        successors[i] = STRAIGHT
-    while True:
-        nearest, least = NO_WAY, math.inf
-        for i in range(len(waypoints)):
-            if not is_settled[i] and distances[i] < least:
-                nearest, least = i, distances[i]
-        if nearest == NO_WAY:
-            return
-        is_settled[nearest], to = True, waypoints[nearest]
-        for i, start in enumerate(waypoints):
-            if least + links[nearest, i] < distances[i]:
-                way = Way(start.x, start.y, to.x - start.x, to.y - start.y)
-                distance = least + links[nearest, i] + door_penalty(graph.around, way)
-                if distance < distances[i]:
-                    distances[i], successors[i] = distance, nearest
-
-
-@kernel
-def _measure(graph: VisibilityGraph, destination: int, points: Doubles, found: Doubles) -> None:
+    ways = ways_to(graph, destination)
     for k in range(len(points)):
-        found[k] = best_way(graph, destination, points[k, 0], points[k, 1], math.inf)[0]
+        distances[k], waypoints[k] = best_way(
+            ways, points[k, 0], points[k, 1], math.inf, scratch, 0
+        )
 
 
 @kernel
-def _first_waypoint(graph: VisibilityGraph, destination: int, x: float, y: float) -> int:
-    return best_way(graph, destination, x, y, math.inf)[1]
+def _glance(
+    graph: Graph, destination: int, points: Doubles, scratch: Scratch, has_way: Mask
+) -> None:
+    ways = ways_to(graph, destination)
+    for k in range(len(points)):
+        has_way[k] = has_a_way_nearby(ways, points[k, 0], points[k, 1], scratch)
+
+
+@kernel
+def _follow(
+    graph: Graph, destination: int, points: Doubles, waypoints: Integers, options: Integers
+) -> None:
+    """Each way to its end, to see which option it leads to."""
+    ways = ways_to(graph, destination)
+    for k, waypoint in enumerate(waypoints):
+        x, y = points[k, 0], points[k, 1]
+        while waypoint >= 0:
+            x, y = ways.waypoints[waypoint].x, ways.waypoints[waypoint].y
+            waypoint = ways.successors[waypoint]
+        if waypoint == STRAIGHT:
+            options[k] = straight_to(ways, x, y, math.inf)[2]
+
+
+@kernel
+def _last_point(graph: Graph, destination: int, x: float, y: float) -> Vector:
+    return straight_to(ways_to(graph, destination), x, y, math.inf)[1]

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ecs_umans.compiled.arrays import Records, signed
+from ecs_umans.compiled.arrays import signed
 from ecs_umans.compiled.float32 import clamp
 from ecs_umans.compiled.jit import helper
 from ecs_umans.geometry.edge_tree import EdgeTree
@@ -18,7 +18,6 @@ _SLACK = 1e-6  # metres
 
 class Obstructions(NamedTuple):
     walls: EdgeTree
-    closed_doors: Records
     clearance: float
 
 
@@ -33,40 +32,39 @@ class Way(NamedTuple):
 def blocker(around: Obstructions, way: Way, suspect: int) -> int:
     """An edge that is in the way, or NO_EDGE. The one that blocked a similar way is tried first."""
     tree, clearance = around.walls, around.clearance
-    if suspect != NO_EDGE and _blocks(tree.edges[suspect], way, clearance):
+    if suspect != NO_EDGE and blocks(tree.edges[suspect], way, clearance):
         return suspect
-    middle_x, middle_y, size = way.x + way.dx / 2, way.y + way.dy / 2, length(way.dx, way.dy)
-    place = 0
+    place, size = 0, length(way.dx, way.dy)
     while place < len(tree.nodes):
         node = tree.nodes[place]
-        half_x, half_y = (node.x_max - node.x_min) / 2, (node.y_max - node.y_min) / 2
-        to_x, to_y = node.x_min + half_x - middle_x, node.y_min + half_y - middle_y
-        across = half_x * abs(way.dy) + half_y * abs(way.dx) + clearance * size
-        if (
-            abs(to_x) > half_x + abs(way.dx) / 2 + clearance
-            or abs(to_y) > half_y + abs(way.dy) / 2 + clearance
-            or abs(cross(way.dx, way.dy, to_x, to_y)) > across
-        ):
+        if passes_by(node, way, size, clearance):
             place = node.after_subtree
             continue
         for index in range(node.first_edge, node.first_edge + node.edge_count):
-            if _blocks(tree.edges[index], way, clearance):
+            if blocks(tree.edges[index], way, clearance):
                 return signed(index)
         place += 1
     return NO_EDGE
 
 
 @helper
-def door_penalty(around: Obstructions, way: Way) -> float:
-    """For the closed doors on the way."""
-    total = 0.0
-    for door in around.closed_doors:
-        total += CLOSED_DOOR * _blocks(door, way, around.clearance)
-    return total
+def passes_by(box: Any, way: Way, size: float, clearance: float) -> bool:
+    """Whether a way of that size surely stays clear of the box."""
+    half_x, half_y = (box.x_max - box.x_min) / 2, (box.y_max - box.y_min) / 2
+    to_x, to_y = (
+        box.x_min + half_x - (way.x + way.dx / 2),
+        box.y_min + half_y - (way.y + way.dy / 2),
+    )
+    across = half_x * abs(way.dy) + half_y * abs(way.dx) + clearance * size
+    return bool(
+        abs(to_x) > half_x + abs(way.dx) / 2 + clearance
+        or abs(to_y) > half_y + abs(way.dy) / 2 + clearance
+        or abs(cross(way.dx, way.dy, to_x, to_y)) > across
+    )
 
 
 @helper
-def _blocks(stored: Any, way: Way, clearance: float) -> bool:
+def blocks(stored: Any, way: Way, clearance: float) -> bool:
     """A way that starts or ends nearer to the edge than the clearance only has to get no nearer."""
     edge = seen_from(stored, way.x, way.y)
     at_the_end = after_moving(edge, way.dx, way.dy)

@@ -7,6 +7,7 @@ import esper
 import numpy as np
 import shapely
 
+from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.ecs import Schedule, World
 from ecs_umans.ecs.plugin import Plugin
 from ecs_umans.ecs.spec import children
@@ -22,6 +23,7 @@ from ecs_umans.navigation.reach import (
     stops_of,
     wish_of,
 )
+from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.spawner import Spawner
 from ecs_umans.resources.walls import Walls
@@ -109,12 +111,10 @@ def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
     elif scenario.navigation:
         radii, road_maps = np.full(len(points), spawner.passing_radius), world.resource(RoadMaps)
         for places, needs_all in stops_of(world, wish):
-            lost = [
-                place
-                for place, to in places
-                if np.isinf(road_maps.distances(points, radii, to)).all()
-            ]
-            if 0 < len(lost) < len(places) and not needs_all:
+            if needs_all or len(places) == 1:
+                continue
+            lost = [place for place, to in places if not _any_reaches(road_maps, points, radii, to)]
+            if 0 < len(lost) < len(places):
                 world.warn(f"nobody from source {name} can reach {lost[0]}, so all go elsewhere")
         for stop, is_cut_off in out_of_reach(world, wish, points, radii):
             near = "({:.1f}, {:.1f})".format(
@@ -129,3 +129,9 @@ def _errors_of(spawner: Spawner, world: World) -> Iterator[str]:
                     f"source {name} leaves out {share:.0%} of its area, such as {near}, from where "
                     f"{stop} cannot be reached; {moved} people will be put elsewhere"
                 )
+
+
+def _any_reaches(road_maps: RoadMaps, points: Doubles, radii: Doubles, to: Destination) -> bool:
+    """Mostly the first does, which spares asking the others."""
+    tries = slice(1), slice(1, None)
+    return any(road_maps.can_reach(points[some], radii[some], [to]).any() for some in tries)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Mask, Records
 from ecs_umans.geometry.edge_tree import EdgeTree, build_tree
-from ecs_umans.geometry.edges import Polygon, edges_of
+from ecs_umans.geometry.edges import Polygon, edges_of, merged
 from ecs_umans.geometry.layers import FLAT, Layers
 from ecs_umans.geometry.space import Solids
 from ecs_umans.geometry.torus import Torus, image_shifts
@@ -27,12 +27,16 @@ class Walls:
         self.polygons = self.fixed = tuple(polygons)
         self.doors: tuple[Polygon, ...] = ()
         """Walls that come and go. Those that are closed stand at the end of `polygons`."""
+        self.one_way: tuple[Polygon, ...] = ()
+        """The lines of the doors that may be passed only from their right."""
         self.version = 0
         """Rises whenever the polygons change."""
         self.torus = torus
         self.layers = FLAT
         self._tree: EdgeTree | None = None
-        self._solids: Solids | None = None
+        self._fixed_edges: Records | None = None
+        self._fixed_solids: Solids | None = None
+        self._door_solids: Solids | None = None
         self._trees_by_periods: dict[int, EdgeTree] = {}
         self._margin = max(torus)
         self.tree(reach=0)
@@ -45,39 +49,39 @@ class Walls:
         """Add a solid obstacle with these corners, each an (x, y) in metres."""
         width, height = self.torus
         world = ToricWorld(width=width, height=height) if width else InfiniteWorld()
-        closed_doors = self.closed_doors
-        self.fixed += (self.layers.on_sheet(as_obstacle(points, world), floor),)
-        self.put_up(closed_doors)
+        obstacle = self.layers.on_sheet(as_obstacle(points, world), floor)
+        self._rebuild((*self.fixed, obstacle), self.closed_doors)
 
     def stack(self, layers: Layers, polygons: Iterable[Polygon]) -> None:
         """Make a building of an empty world."""
-        self.layers, self.fixed = layers, tuple(polygons)
-        self.put_up(())
+        self.layers = layers
+        self._rebuild(tuple(polygons), ())
 
     def put_up(self, closed_doors: Iterable[Polygon]) -> None:
         """In place of those that were closed before."""
         self.polygons = (*self.fixed, *closed_doors)
         self.version += 1
-        self._tree = self._solids = None
+        self._tree = self._door_solids = None
         self._trees_by_periods.clear()
 
     def touch(self, shapes: Any) -> Mask:
         """For each of an array of shapely shapes, whether it touches an obstacle or lies in one."""
-        self._solids = self._solids or Solids(self.polygons)
-        return self._solids.touch(shapes)
+        fixed, doors = self._solids()
+        return (
+            fixed.touch(shapes) | doors.touch(shapes) if self.closed_doors else fixed.touch(shapes)
+        )
 
     def enclose(self, points: Any) -> Mask:
         """For each of an array of shapely points, whether it lies inside an obstacle."""
-        self._solids = self._solids or Solids(self.polygons)
-        return self._solids.enclose(points)
+        return self._solids()[0].enclose(points)  # a door is too thin to have an inside
 
     def save_state(self) -> dict[str, Any]:
-        names = "fixed", "doors", "closed_doors", "version"
+        names = "fixed", "doors", "closed_doors", "one_way", "version"
         return {name: getattr(self, name) for name in names} | {"margin": self._margin}
 
     def load_state(self, state: dict[str, Any]) -> None:
-        self.fixed, self._margin = state["fixed"], state["margin"]
-        self.put_up(state["closed_doors"])
+        self._margin, self.one_way = state["margin"], state.get("one_way", ())
+        self._rebuild(state["fixed"], state["closed_doors"])
         self.doors, self.version = state["doors"], state["version"]
 
     def tree(self, reach: float) -> EdgeTree:
@@ -87,7 +91,11 @@ class Walls:
         if self._tree is None:
             doors = self.closed_doors if self.layers else ()
             copies = (copy for door in doors for copy in self.layers.across_seams(door))
-            edges = edges_of((*self.polygons, *copies))
+            if self._fixed_edges is None:
+                self._fixed_edges = edges_of(self.fixed)
+            edges = self._fixed_edges
+            if self.closed_doors:
+                edges = merged(edges, edges_of((*self.closed_doors, *copies)))
             self._tree = build_tree(
                 self._repeated(edges, self._margin) if self.torus.width else edges
             )
@@ -103,6 +111,16 @@ class Walls:
             edges = self._repeated(edges_of(self.polygons), periods * max(self.torus))
             self._trees_by_periods[periods] = build_tree(edges)
         return self._trees_by_periods[periods]
+
+    def _rebuild(self, fixed: tuple[Polygon, ...], closed_doors: Iterable[Polygon]) -> None:
+        self.fixed, self._fixed_edges, self._fixed_solids = fixed, None, None
+        self.put_up(closed_doors)
+
+    def _solids(self) -> tuple[Solids, Solids]:
+        """Apart, so that a door's change leaves those of the fixed obstacles alone."""
+        self._fixed_solids = self._fixed_solids or Solids(self.fixed)
+        self._door_solids = self._door_solids or Solids(self.closed_doors)
+        return self._fixed_solids, self._door_solids
 
     def _repeated(self, edges: Records, margin: float) -> Records:
         width, height = self.torus
