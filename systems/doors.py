@@ -1,5 +1,7 @@
 """Doors, which are thin walls while they are closed."""
 
+from collections import Counter
+
 import esper
 
 from ecs_umans.components.door_state import DoorState
@@ -7,6 +9,8 @@ from ecs_umans.components.meter import Meter
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import InputError, suggest
+from ecs_umans.geometry.edges import Polygon
+from ecs_umans.navigation.watching import Watch
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
 from ecs_umans.systems.metering import Metering, meter_across
@@ -25,6 +29,11 @@ class Doors(System):
     before = "Spawning"
     reads = (Clock, Door)
     writes = (DoorState, Meter, Walls)
+    transient = ("_watch", "_doors")
+
+    def __init__(self) -> None:
+        self._watch = Watch(Door)
+        self._doors: list[tuple[Door, DoorState]] = []
 
     def process(self) -> None:
         clock = self.world.resource(Clock)
@@ -47,19 +56,35 @@ class Doors(System):
 
     def catch_up(self) -> list[tuple[Door, DoorState]]:
         """Every door, oldest first. The walls follow any that came, went or changed."""
+        with self._watch.look() as changed:
+            if changed:
+                self._meet(self._watch.found)
+        return self._doors
+
+    def _meet(self, found: list[tuple[int, Door]]) -> None:
+        walls, ids = self.world.resource(Walls), Counter(door.id for _, door in found)
         doors = []
-        for entity, door in sorted(esper.get_component(Door)):
-            doors.append(
-                (door, esper.try_component(entity, DoorState) or _first_state(entity, door))
-            )
+        for entity, door in found:
+            state = esper.try_component(entity, DoorState) or _first_state(entity, door, ids)
+            doors.append((door, state))
             self._fit_meter(entity, door)
-        walls = self.world.resource(Walls)
-        shapes = tuple([walls.layers.on_sheet(door.wall, door.floor) for door, _ in doors])
-        closed = tuple([wall for wall, (_, s) in zip(shapes, doors, strict=True) if not s.is_open])
-        if (shapes, closed) != (walls.doors, walls.closed_doors):
-            walls.doors = shapes
-            walls.put_up(closed)
-        return doors
+        self._doors = doors
+        shapes = tuple(walls.layers.on_sheet(door.wall, door.floor) for door, _ in doors)
+        one_way = tuple(
+            walls.layers.on_sheet(
+                door.line.points[:: 1 if door.side_of(side) > 0 else -1], door.floor
+            )
+            for door, _ in doors
+            if (side := door.only_from)
+        )
+        before = walls.doors, walls.one_way, walls.closed_doors
+        walls.doors, walls.one_way = shapes, one_way
+        if before != (shapes, one_way, self._closed()):
+            walls.put_up(self._closed())
+
+    def _closed(self) -> tuple[Polygon, ...]:
+        shapes = zip(self.world.resource(Walls).doors, self._doors, strict=True)
+        return tuple([shape for shape, (_, state) in shapes if not state.is_open])
 
     def _fit_meter(self, entity: int, door: Door) -> None:
         meter, layers = esper.try_component(entity, Meter), self.world.resource(Walls).layers
@@ -85,16 +110,17 @@ class Doors(System):
 
     def _change(self, door: Door, state: DoorState, *, is_open: bool) -> None:
         if state.is_open != is_open:
+            self.catch_up()  # the handler of an earlier change may have made doors
             state.is_open, event = is_open, "door.open" if is_open else "door.close"
-            self.catch_up()
+            self.world.resource(Walls).put_up(self._closed())
             try:
                 esper.dispatch_event(event, door.id)
             except Exception as error:
                 raise failure(f"a handler of {event}", f"for {door.id}", error) from error
 
 
-def _first_state(entity: int, door: Door) -> DoorState:
-    if sum(other.id == door.id for _, other in esper.get_component(Door)) > 1:
+def _first_state(entity: int, door: Door, ids: Counter[str]) -> DoorState:
+    if ids[door.id] > 1:
         raise InputError(f"there is a door {door.id} already; give the new one another id")
     changes = [(time, True) for time in door.open_at] + [(time, False) for time in door.close_at]
     esper.add_component(entity, state := DoorState(door.open, sorted(changes, reverse=True)))

@@ -15,6 +15,7 @@ from ecs_umans.navigation.free_spots import Occupied
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.spawner import Spawner, first_inflow
+from ecs_umans.navigation.watching import Watch
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.sheet import sheet_points
@@ -50,11 +51,12 @@ class Sources(System):
         Clock,
     )
     writes = (Inflow, Agents, SpawnQueue, RoadMaps)
-    transient = ("_spawners",)
+    transient = ("_spawners", "_watch")
 
     def __init__(self) -> None:
         self._sources_so_far = 0
         self._spawners: dict[int, Spawner] = {}
+        self._watch = Watch(Source)
 
     @property
     def backlog(self) -> dict[str, int]:
@@ -73,8 +75,14 @@ class Sources(System):
 
     def spawners(self) -> list[Spawner]:
         """One for each source, oldest first."""
+        with self._watch.look() as changed:
+            if changed:
+                self._meet(self._watch.found)
+        return list(self._spawners.values())
+
+    def _meet(self, sources: list[tuple[int, Source]]) -> None:
         earlier, self._spawners = self._spawners, {}
-        for entity, source in sorted(esper.get_component(Source)):
+        for entity, source in sources:
             inflow = esper.try_component(entity, Inflow)
             if inflow is None or inflow.source is not source:
                 inflow = self._start(entity, source)
@@ -82,7 +90,6 @@ class Sources(System):
             if spawner is None or spawner.inflow is not inflow:
                 spawner = Spawner(self.world, inflow)
             self._spawners[entity] = spawner
-        return list(self._spawners.values())
 
     def _start(self, entity: int, source: Source) -> Inflow:
         """A source that takes another's place on its entity starts afresh."""

@@ -3,6 +3,8 @@
 import itertools
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import shapely
@@ -11,6 +13,8 @@ from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.vectors import Vector
+
+_MOST_CORNERS_OF_A_TILE = 2000
 
 
 class Spots:
@@ -21,7 +25,7 @@ class Spots:
         shapely.prepare(self._solid)
         floor = area.polygon.difference(self._solid)
         self.size: float = floor.area
-        triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(floor))
+        triangles = shapely.get_parts(shapely.constrained_delaunay_triangles([*_tiles_of(floor)]))
         self._triangles = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
         self._weights = shapely.area(triangles) / (self.size or 1)
         self._largest_radius = largest_radius
@@ -36,6 +40,21 @@ class Spots:
         is_near = shapely.dwithin(self._solid, shapes, self._largest_radius)
         room[is_near] = shapely.distance(self._solid, shapes[is_near])
         return points, room
+
+
+def _tiles_of(floor: Any) -> Iterator[Any]:
+    """Cutting a shape into triangles takes the square of its corners, so a large one is halved."""
+    if shapely.get_num_coordinates(floor) <= _MOST_CORNERS_OF_A_TILE:
+        yield floor
+        return
+    west, south, east, north = floor.bounds
+    x, y = (west + east) / 2, (south + north) / 2
+    is_wide = east - west > north - south
+    first = (west, south, x, north) if is_wide else (west, south, east, y)
+    second = (x, south, east, north) if is_wide else (west, y, east, north)
+    for half in first, second:
+        parts = shapely.get_parts(floor.intersection(shapely.box(*half)))
+        yield from _tiles_of(shapely.MultiPolygon([*parts[shapely.area(parts) > 0]]))
 
 
 class Occupied:

@@ -17,13 +17,13 @@ from ecs_umans.compiled.jit import helper
 from ecs_umans.geometry.edge_tree import EdgeTree, build_tree
 from ecs_umans.geometry.edges import EDGE, distance_to, point_on, seen_from
 from ecs_umans.geometry.vectors import cross, length
+from ecs_umans.navigation.heap import NOT_QUEUED, Heap, pop, push
 from ecs_umans.navigation.sight import NO_EDGE, Obstructions, Way, blocker
 
 NEAREST, ALL, ANY = range(3)
 """Which of the waypoints in sight to find: the nearest in each cone, every one, or just one."""
 
 _SECTORS, _SECTORS_PER_CONE = 128, 4
-_DEEPEST_TREE = 64
 _WALL = -1
 
 _LANDMARK = record_type(
@@ -37,13 +37,17 @@ class Scratch(NamedTuple):
     """Memory for the search, with a row for each thread."""
 
     horizon: Doubles
-    stack: Integers
     found: Integers
+    nodes: Integers
+    gaps: Doubles
+    places: Integers
+    """The last three make a heap of the tree's nodes, the nearest on top."""
 
 
-def scratch_for(threads: int, waypoints: int) -> Scratch:
-    stacks, found = (np.empty((threads, size), np.int64) for size in (_DEEPEST_TREE, waypoints))
-    return Scratch(np.empty((threads, _SECTORS)), stacks, found)
+def scratch_for(threads: int, landmarks: EdgeTree, waypoints: int) -> Scratch:
+    shape, found = (threads, len(landmarks.nodes)), np.empty((threads, waypoints), np.int64)
+    heap = np.empty(shape, np.int64), np.empty(shape), np.empty(shape, np.int64)
+    return Scratch(np.empty((threads, _SECTORS)), found, *heap)
 
 
 def index_landmarks(edges: Records, waypoints: Records, numbers: Integers) -> EdgeTree:
@@ -70,21 +74,18 @@ def look_around(
     thread: int,
 ) -> int:
     """Count waypoints in sight on the layer `part`, and list their numbers in `scratch.found`."""
-    horizon, stack, found = scratch.horizon[thread], scratch.stack[thread], scratch.found[thread]
-    horizon[:], stack[0] = math.inf, 0
-    waiting, count, suspect = 1, 0, NO_EDGE
+    horizon, found = scratch.horizon[thread], scratch.found[thread]
+    heap = Heap(scratch.nodes[thread], scratch.gaps[thread], scratch.places[thread])
+    horizon[:] = math.inf
+    waiting, count, suspect = _queue(heap, 0, landmarks, 0, x, y), 0, NO_EDGE
     while waiting and not (which == ANY and count):
-        waiting -= 1
-        place = stack[waiting]
+        place, waiting = pop(heap, waiting), waiting - 1
         node = landmarks.nodes[place]
         if node.x_max < part.x_min or node.x_min > part.x_max or _is_hidden(node, x, y, horizon):
             continue
         if not node.edge_count:
-            near, far = place + 1, landmarks.nodes[place + 1].after_subtree
-            if _gap(landmarks.nodes[far], x, y) < _gap(landmarks.nodes[near], x, y):
-                near, far = far, near
-            stack[waiting], stack[waiting + 1] = far, near
-            waiting += 2
+            for child in place + 1, landmarks.nodes[place + 1].after_subtree:
+                waiting = _queue(heap, waiting, landmarks, child, x, y)
         for index in range(node.first_edge, node.first_edge + node.edge_count):
             mark = landmarks.edges[index]
             if mark.waypoint == _WALL:
@@ -102,10 +103,22 @@ def look_around(
             count += 1
             # From a tight spot, or from this very one, there may be no getting on.
             if which == NEAREST and not mark.is_tight and distance > around.clearance:
-                first = sector - sector % _SECTORS_PER_CONE
-                for each in range(first, first + _SECTORS_PER_CONE):
-                    horizon[each] = min(horizon[each], distance)
+                _close_cone(sector, distance, horizon)
     return count
+
+
+@helper
+def _queue(heap: Heap, size: int, landmarks: EdgeTree, place: int, x: float, y: float) -> int:
+    heap.keys[place], heap.places[place] = _gap(landmarks.nodes[place], x, y), NOT_QUEUED
+    return push(heap, size, place)
+
+
+@helper
+def _close_cone(sector: int, distance: float, horizon: Doubles) -> None:
+    """The axes run down the middle of cones. Along a border, rows of seats would close only one."""
+    first = sector - (sector + _SECTORS_PER_CONE // 2) % _SECTORS_PER_CONE
+    for each in range(first, first + _SECTORS_PER_CONE):
+        horizon[each % _SECTORS] = min(horizon[each % _SECTORS], distance)
 
 
 @helper

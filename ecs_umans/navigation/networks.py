@@ -151,7 +151,7 @@ def _links(
 ) -> tuple[Integers, Integers]:
     """The indices at both ends of each, in both directions, sorted."""
     count, found = len(waypoints), [np.empty((0, 2), np.int64)]
-    scratch, room = scratch_for(1, count), np.empty((64 * count, 2), np.int64)
+    scratch, room = scratch_for(1, landmarks, count), np.empty((64 * count, 2), np.int64)
     for part in map(Part._make, parts.tolist()):
         index = part.first
         while index < part.end:  # kernels cannot allocate, so this one stops when its room is full

@@ -3,12 +3,12 @@
 from collections import Counter
 from itertools import zip_longest
 
-import esper
 import shapely
 
 from ecs_umans.errors import RunError
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
+from ecs_umans.navigation.watching import Watch
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Place
 
@@ -22,12 +22,15 @@ class Places:
         self.listed: list[Place] = []
         self.regions: list[Area] = []
         """On the sheet."""
+        self._watch = Watch(Place)
 
     def catch_up(self) -> None:
         """Places may be added at any time. Journeys refer to them, so none may go."""
-        found = [place for _, place in sorted(esper.get_component(Place))]
-        if found == self.listed:
-            return
+        with self._watch.look() as changed:
+            if changed:
+                self._number([place for _, place in self._watch.found])
+
+    def _number(self, found: list[Place]) -> None:
         for known, place in zip_longest(self.listed, found):
             if known and known != place:
                 raise RunError(

@@ -5,6 +5,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
+import esper
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +19,7 @@ from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
+from ecs_umans.specs.navigation import Door
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import Source
 from ecs_umans.systems.journeys import Journeys
@@ -31,9 +33,10 @@ _MOST_ERRORS = 5
 
 def refuse_any(errors: Iterator[str]) -> None:
     if found := list(itertools.islice(errors, _MOST_ERRORS)):
+        has_one_way = any(door.only_from for _, door in esper.get_component(Door))
         raise InputError(
             f"{'; '.join(found)}. Check that both ends are on the floor, and that the gaps between "
-            "them are wide enough"
+            "them are wide enough" + ", with no one-way door against the way" * has_one_way
         )
 
 

@@ -18,11 +18,12 @@ from ecs_umans.compiled.jit import kernel
 from ecs_umans.compiled.workers import Workers
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.vectors import Vector
+from ecs_umans.navigation.heap import NOT_QUEUED
 from ecs_umans.navigation.looking_around import Scratch, scratch_for
 from ecs_umans.navigation.networks import Networks
 from ecs_umans.navigation.sight import Obstructions
 from ecs_umans.navigation.tolls import Tolls
-from ecs_umans.navigation.way_tables import fill_table, find_stale, queue_for, renew_tolls
+from ecs_umans.navigation.way_tables import fill_table, find_stale, renew_tolls
 from ecs_umans.navigation.ways import (
     DESTINATION,
     NO_WAY,
@@ -53,7 +54,8 @@ class RoadMap:
         self._outlines: dict[Area, Doubles] = {}
         self._link_tolls = np.zeros(len(network.lengths))
         self._most = int((network.parts["end"] - network.parts["first"]).max())
-        self._queue, self._scratch = queue_for(self._most), scratch_for(1, self._most)
+        self._heap = np.empty(self._most, np.int64), np.full(self._most, NOT_QUEUED, np.int64)
+        self._scratch = scratch_for(1, network.landmarks, self._most)
         self.repair(tolls, tolls, range(len(network.parts)) if len(tolls.tree.nodes) else ())
 
     def forget(self) -> None:
@@ -69,12 +71,12 @@ class RoadMap:
             (numbers,) = (graph.destinations["part"][: len(self.numbers)] == part).nonzero()
             for number in numbers.tolist():
                 is_stale = is_touched.copy()
-                self._call(find_stale, graph, number, changes, is_stale, self._queue.heap)
+                self._call(find_stale, graph, number, changes, is_stale, self._heap[0])
                 self._fill(number, is_stale)
 
     def scratch_for(self, threads: int) -> Scratch:
         if len(self._scratch.found) < threads:
-            self._scratch = scratch_for(threads, self._most)
+            self._scratch = scratch_for(threads, self.graph.network.landmarks, self._most)
         return self._scratch
 
     def number_of(self, destination: Destination | Options) -> int:
@@ -143,7 +145,7 @@ class RoadMap:
 
     def _fill(self, number: int, is_stale: Mask) -> None:
         self.visits += self._call(
-            fill_table, self.graph, number, self._link_tolls, is_stale, self._queue
+            fill_table, self.graph, number, self._link_tolls, is_stale, *self._heap
         )
 
     def _sides_of(self, options: Options) -> Records:

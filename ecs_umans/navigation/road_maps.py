@@ -31,7 +31,7 @@ class RoadMaps:
         self._zones: WeightedZones = ()
         self._patches: list[Toll] = []
         self._networks: Networks | None = None
-        self._plan, self._standing = self._plan_now(), (walls.polygons, walls.one_way)
+        self._plan, self._walls_version = self._plan_now(), walls.version
         self._tolls = self._tolls_now()
         self._indexed = index_tolls(self._tolls)
 
@@ -82,8 +82,7 @@ class RoadMaps:
         return self.map_for(radius).path(start, destination)
 
     def catch_up(self) -> None:
-        polygons, one_way = self._standing
-        if polygons is not self._walls.polygons or one_way is not self._walls.one_way:
+        if self._walls_version != self._walls.version:
             self._renew()
 
     def weigh(self, zones: WeightedZones) -> None:
@@ -101,7 +100,7 @@ class RoadMaps:
     def load_state(self, state: dict[str, Any]) -> None:
         self.maps.clear()
         self.weigh(state.get("zones", ()))
-        self.catch_up()
+        self._renew()
         for clearance, destinations in state["destinations"].items():
             road_map = self.map_for(clearance)
             for destination in destinations:
@@ -117,7 +116,7 @@ class RoadMaps:
     def _renew(self) -> None:
         """New outlines need new waypoints. Any other change needs only a repair."""
         self.version += 1
-        self._standing = self._walls.polygons, self._walls.one_way
+        self._walls_version = self._walls.version
         if (plan := self._plan_now()) != self._plan:
             self._plan, self._networks = plan, None
             self.maps.clear()
@@ -137,10 +136,10 @@ class RoadMaps:
 
     def _by_size(self, radii: Doubles) -> Iterator[tuple[RoadMap, slice | Mask]]:
         """Each map that is needed, and for whom."""
-        own = [*map(clearance_for, radii.tolist())]
-        if len(clearances := set(own)) == 1:
+        if len(clearances := {*map(clearance_for, set(radii.tolist()))}) == 1:
             yield self.map_for(*clearances), slice(None)
             return
+        own = [*map(clearance_for, radii.tolist())]
         for clearance in sorted(clearances):
             yield self.map_for(clearance), np.equal(own, clearance)
 

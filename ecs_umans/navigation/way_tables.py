@@ -6,30 +6,14 @@ has the same bits as a new one, and a checkpoint need not hold any.
 """
 
 import math
-from typing import NamedTuple
-
-import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers, Mask
 from ecs_umans.compiled.jit import helper, kernel
+from ecs_umans.navigation.heap import Heap, pop, push
 from ecs_umans.navigation.networks import Network
 from ecs_umans.navigation.sight import Way
 from ecs_umans.navigation.tolls import Tolls, toll_on
 from ecs_umans.navigation.ways import STRAIGHT, Graph, Ways, nearest_on, straight_to, ways_to
-
-_NOT_QUEUED = -1
-
-
-class Queue(NamedTuple):
-    """A binary heap of waypoints, the nearest on top."""
-
-    heap: Integers
-    places: Integers
-    """Where each waypoint is in the heap."""
-
-
-def queue_for(waypoints: int) -> Queue:
-    return Queue(np.empty(waypoints, np.int64), np.full(waypoints, _NOT_QUEUED, np.int64))
 
 
 @kernel
@@ -75,21 +59,27 @@ def find_stale(
 
 @kernel
 def fill_table(
-    graph: Graph, destination: int, link_tolls: Doubles, is_stale: Mask, queue: Queue
+    graph: Graph,
+    destination: int,
+    link_tolls: Doubles,
+    is_stale: Mask,
+    items: Integers,
+    places: Integers,
 ) -> int:
-    """Returns how many waypoints it had to visit."""
+    """Returns how many waypoints it had to visit. The last two arguments are an empty heap's."""
     ways, network, visits = ways_to(graph, destination), graph.network, 0
     distances, successors = ways.distances, ways.successors
-    size = _restart(ways, network, is_stale, queue)
+    heap = Heap(items, distances, places)
+    size = _restart(ways, network, is_stale, heap)
     while size:
-        nearest, size, visits = _pop(queue, size, distances), size - 1, visits + 1
+        nearest, size, visits = pop(heap, size), size - 1, visits + 1
         index = ways.part.first + nearest
         for link in range(network.first_links[index], network.first_links[index + 1]):
             other = network.neighbours[link]
             distance = distances[nearest] + network.lengths[link] + link_tolls[link]
             if distance < distances[other]:
                 distances[other], successors[other] = distance, nearest
-                size = _push(queue, size, distances, other)
+                size = push(heap, size, other)
             elif distance == distances[other] and successors[other] != STRAIGHT:
                 if _comes_before(distances, nearest, successors[other]):
                     successors[other] = nearest
@@ -110,17 +100,17 @@ def _has_another_straight_way(ways: Ways, number: int, changes: Tolls) -> bool:
 
 
 @helper
-def _restart(ways: Ways, network: Network, is_stale: Mask, queue: Queue) -> int:
+def _restart(ways: Ways, network: Network, is_stale: Mask, heap: Heap) -> int:
     """The stale know only their straight ways. Their neighbours are to tell them of others."""
     size = 0
     for number, at in enumerate(ways.waypoints):
         if is_stale[number]:
             ways.distances[number] = straight_to(ways, at.x, at.y, math.inf)[0]
             ways.successors[number], index = STRAIGHT, ways.part.first + number
-            size = _push(queue, size, ways.distances, number)
+            size = _queue(heap, size, number)
             for link in range(network.first_links[index], network.first_links[index + 1]):
                 if not is_stale[network.neighbours[link]]:
-                    size = _push(queue, size, ways.distances, network.neighbours[link])
+                    size = _queue(heap, size, network.neighbours[link])
     return size
 
 
@@ -132,35 +122,5 @@ def _comes_before(distances: Doubles, one: int, other: int) -> bool:
 
 
 @helper
-def _push(queue: Queue, size: int, distances: Doubles, number: int) -> int:
-    """Or move it up, if it is in the queue already. Returns the new size."""
-    if distances[number] == math.inf:
-        return size
-    place = queue.places[number]
-    if place == _NOT_QUEUED:
-        place, size = size, size + 1
-    while place and distances[number] < distances[queue.heap[(place - 1) // 2]]:
-        _put(queue, place, queue.heap[(place - 1) // 2])
-        place = (place - 1) // 2
-    _put(queue, place, number)
-    return size
-
-
-@helper
-def _pop(queue: Queue, size: int, distances: Doubles) -> int:
-    heap, place, child = queue.heap, 0, 1
-    top, last = heap[0], heap[size - 1]
-    while child < size - 1:
-        child += child + 2 < size and distances[heap[child + 1]] < distances[heap[child]]
-        if distances[last] <= distances[heap[child]]:
-            break
-        _put(queue, place, heap[child])
-        place, child = child, 2 * child + 1
-    _put(queue, place, last)
-    queue.places[top] = _NOT_QUEUED
-    return int(top)
-
-
-@helper
-def _put(queue: Queue, place: int, number: int) -> None:
-    queue.heap[place], queue.places[number] = number, place
+def _queue(heap: Heap, size: int, number: int) -> int:
+    return push(heap, size, number) if heap.keys[number] < math.inf else size
