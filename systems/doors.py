@@ -1,6 +1,7 @@
 """Doors, which are thin walls while they are closed."""
 
 from collections import Counter
+from functools import cached_property
 
 import esper
 
@@ -31,9 +32,11 @@ class Doors(System):
     writes = (DoorState, Meter, Walls)
     transient = ("_watch", "_doors")
 
-    def __init__(self) -> None:
-        self._watch = Watch(Door)
-        self._doors: list[tuple[Door, DoorState]] = []
+    _doors: list[tuple[Door, DoorState]]
+
+    @cached_property
+    def _watch(self) -> Watch[Door]:
+        return Watch(Door)
 
     def process(self) -> None:
         clock = self.world.resource(Clock)

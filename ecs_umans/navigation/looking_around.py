@@ -33,6 +33,14 @@ _LANDMARK = record_type(
 )
 
 
+class Landmarks(NamedTuple):
+    edges: Records
+    nodes: Records
+    """A tree of the walls and waypoints, in which a waypoint is an edge with no length."""
+    doors: EdgeTree
+    """Whether open or closed."""
+
+
 class Scratch(NamedTuple):
     """Memory for the search, with a row for each thread."""
 
@@ -44,14 +52,15 @@ class Scratch(NamedTuple):
     """The last three make a heap of the tree's nodes, the nearest on top."""
 
 
-def scratch_for(threads: int, landmarks: EdgeTree, waypoints: int) -> Scratch:
+def scratch_for(threads: int, landmarks: Landmarks, waypoints: int) -> Scratch:
     shape, found = (threads, len(landmarks.nodes)), np.empty((threads, waypoints), np.int64)
     heap = np.empty(shape, np.int64), np.empty(shape), np.empty(shape, np.int64)
     return Scratch(np.empty((threads, _SECTORS)), found, *heap)
 
 
-def index_landmarks(edges: Records, waypoints: Records, numbers: Integers) -> EdgeTree:
-    """In the tree, a waypoint is an edge with no length."""
+def index_landmarks(
+    edges: Records, doors: Records, waypoints: Records, numbers: Integers
+) -> Landmarks:
     landmarks = np.zeros(len(edges) + len(waypoints), _LANDMARK)
     walls, points = landmarks[: len(edges)], landmarks[len(edges) :]
     for name in EDGE.names or ():
@@ -59,13 +68,13 @@ def index_landmarks(edges: Records, waypoints: Records, numbers: Integers) -> Ed
     for name in "x", "y", "is_tight":
         points[name] = waypoints[name]
     walls["waypoint"], points["waypoint"] = _WALL, numbers
-    return build_tree(landmarks)
+    return Landmarks(*build_tree(landmarks), build_tree(doors))
 
 
 @helper
 def look_around(
     around: Obstructions,
-    landmarks: EdgeTree,
+    landmarks: Landmarks,
     part: Any,
     x: float,
     y: float,
@@ -101,16 +110,23 @@ def look_around(
                 continue
             found[count] = mark.waypoint
             count += 1
-            # From a tight spot, or from this very one, there may be no getting on.
-            if which == NEAREST and not mark.is_tight and distance > around.clearance:
+            if which == NEAREST and _leads_on(mark, way, landmarks.doors, around.clearance):
                 _close_cone(sector, distance, horizon)
     return count
 
 
 @helper
-def _queue(heap: Heap, size: int, landmarks: EdgeTree, place: int, x: float, y: float) -> int:
+def _queue(heap: Heap, size: int, landmarks: Landmarks, place: int, x: float, y: float) -> int:
     heap.keys[place], heap.places[place] = _gap(landmarks.nodes[place], x, y), NOT_QUEUED
     return push(heap, size, place)
+
+
+@helper
+def _leads_on(waypoint: Any, way: Way, doors: EdgeTree, clearance: float) -> bool:
+    """Whether it can stand in for those behind it. Not in a tight spot, nor behind a door."""
+    if waypoint.is_tight or length(way.dx, way.dy) <= clearance:
+        return False
+    return blocker(Obstructions(doors, clearance), way, NO_EDGE) == NO_EDGE
 
 
 @helper
@@ -155,7 +171,7 @@ def _is_hidden(box: Any, x: float, y: float, horizon: Doubles) -> bool:
         (south, north) if west > 0 else (north, south) if east < 0 else (near_y, near_y)
     )
     first, last = int(_bearing(first_x, first_y)), int(_bearing(last_x, last_y))
-    for sector in range(first, first + (last - first) % _SECTORS + 1):  # noqa: SIM110
+    for sector in range(first, first + (last - first) % _SECTORS + 1):
         if horizon[sector % _SECTORS] >= gap:
             return False
     return True

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Floats, Integers, Records, record_type
+from ecs_umans.compiled.arrays import Doubles, Floats, Integers, Records, record_type
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.errors import InputError
-from ecs_umans.geometry.edge_tree import EdgeTree, build_tree
+from ecs_umans.geometry.edge_tree import build_tree
 from ecs_umans.geometry.edges import Polygon, edges_of
 from ecs_umans.geometry.layers import STRIDE, Layers
 from ecs_umans.limits import MOST_CORNERS
@@ -22,6 +22,7 @@ from ecs_umans.navigation.corners import waypoints_around
 from ecs_umans.navigation.looking_around import (
     ALL,
     NEAREST,
+    Landmarks,
     Scratch,
     index_landmarks,
     look_around,
@@ -64,7 +65,7 @@ class Network(NamedTuple):
     neighbours: Integers
     """For each link, the number of the waypoint at its other end."""
     lengths: Floats
-    landmarks: EdgeTree
+    landmarks: Landmarks
     """The walls and waypoints, if any part is large."""
 
 
@@ -90,10 +91,10 @@ class Networks:
             )
         self.walls = build_tree(edges_of(polygons))
         self._is_large = (
-            np.bincount(self._parts_at(self.outline.corners[:, 0].real), minlength=1).max() > LARGE
-        )
+            np.bincount(self._parts_at(self.outline.corners[:, 0].real)) > LARGE
+        ).any()
         self._built: dict[float, Network] = {}
-        self._gaps: dict[float, Floats] = {}
+        self._gaps: dict[float, Doubles] = {}
 
     def network_for(self, clearance: float) -> Network:
         if (shared := self._shared(clearance)) not in self._built:
@@ -101,9 +102,9 @@ class Networks:
         return self._built[shared]
 
     def part_at(self, x: float) -> int:
-        return min(max(self.layers.number_at(x), 0), max(len(self.layers.surfaces) - 1, 0))
+        return int(self._parts_at(np.array([x]))[0])
 
-    def _parts_at(self, xs: Floats) -> Integers:
+    def _parts_at(self, xs: Doubles) -> Integers:
         if not self.layers:
             return np.zeros(len(xs), np.int64)
         numbers = np.round((xs - self.layers.middle) / STRIDE).astype(np.int64)
@@ -127,7 +128,9 @@ class Networks:
         parts = self._parts_with(owners)
         numbers = np.arange(len(owners)) - parts["first"][owners]
         some = slice(None if parts["is_large"].any() else 0)
-        landmarks = index_landmarks(self.walls.edges[some], waypoints[some], numbers[some])
+        landmarks = index_landmarks(
+            self.walls.edges[some], edges_of(self._doors[some]), waypoints[some], numbers[some]
+        )
 
         around = Obstructions(self.walls, clearance)
         starts, ends = _links(around, landmarks, parts, waypoints)
@@ -147,7 +150,7 @@ class Networks:
 
 
 def _links(
-    around: Obstructions, landmarks: EdgeTree, parts: Records, waypoints: Records
+    around: Obstructions, landmarks: Landmarks, parts: Records, waypoints: Records
 ) -> tuple[Integers, Integers]:
     """The indices at both ends of each, in both directions, sorted."""
     count, found = len(waypoints), [np.empty((0, 2), np.int64)]
@@ -165,7 +168,7 @@ def _links(
 @kernel
 def _link(
     around: Obstructions,
-    landmarks: EdgeTree,
+    landmarks: Landmarks,
     part: Part,
     waypoints: Records,
     index: int,

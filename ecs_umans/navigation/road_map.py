@@ -60,7 +60,8 @@ class RoadMap:
 
     def forget(self) -> None:
         """Drop all destinations, and their numbers."""
-        self.numbers, self.graph = {}, Graph(*self.graph[:3], *_no_tables())
+        around, tolls, network = self.graph[:3]
+        self.numbers, self.graph = {}, Graph(around, tolls, network, *_no_tables())
 
     def repair(self, tolls: Tolls, changes: Tolls, parts: Collection[int]) -> None:
         """Take on new tolls. The `changes` are those that came or went, and lie in these parts."""

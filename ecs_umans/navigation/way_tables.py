@@ -7,7 +7,7 @@ has the same bits as a new one, and a checkpoint need not hold any.
 
 import math
 
-from ecs_umans.compiled.arrays import Doubles, Integers, Mask
+from ecs_umans.compiled.arrays import Doubles, Integers, Mask, signed
 from ecs_umans.compiled.jit import helper, kernel
 from ecs_umans.navigation.heap import Heap, pop, push
 from ecs_umans.navigation.networks import Network
@@ -40,7 +40,7 @@ def renew_tolls(
 def find_stale(
     graph: Graph, destination: int, changes: Tolls, is_stale: Mask, stack: Integers
 ) -> None:
-    """To the touched waypoints, add those with another straight way, and all that lead to either."""
+    """To the touched waypoints add those with another straight way, and all who follow them."""
     ways, network, count = ways_to(graph, destination), graph.network, 0
     for number in range(len(ways.waypoints)):
         if is_stale[number] or _has_another_straight_way(ways, number, changes):
@@ -80,9 +80,8 @@ def fill_table(
             if distance < distances[other]:
                 distances[other], successors[other] = distance, nearest
                 size = push(heap, size, other)
-            elif distance == distances[other] and successors[other] != STRAIGHT:
-                if _comes_before(distances, nearest, successors[other]):
-                    successors[other] = nearest
+            elif distance == distances[other] and _wins_tie(distances, nearest, successors[other]):
+                successors[other] = nearest
     return visits
 
 
@@ -115,10 +114,9 @@ def _restart(ways: Ways, network: Network, is_stale: Mask, heap: Heap) -> int:
 
 
 @helper
-def _comes_before(distances: Doubles, one: int, other: int) -> bool:
-    return bool(
-        distances[one] < distances[other] or (distances[one] == distances[other] and one < other)
-    )
+def _wins_tie(distances: Doubles, one: int, other: int) -> bool:
+    """The straight way does, or else the longer first stretch, or else the lower number."""
+    return other != STRAIGHT and (distances[one], one) < (distances[other], signed(other))
 
 
 @helper

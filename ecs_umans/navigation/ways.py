@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from ecs_umans.compiled.arrays import Doubles, Records, record_type
 from ecs_umans.compiled.float32 import clamp
 from ecs_umans.compiled.jit import helper
-from ecs_umans.geometry.edge_tree import EdgeTree
 from ecs_umans.geometry.vectors import Vector, dot, length
-from ecs_umans.navigation.looking_around import ANY, NEAREST, Scratch, look_around
+from ecs_umans.navigation.looking_around import ANY, NEAREST, Landmarks, Scratch, look_around
 from ecs_umans.navigation.networks import Network, Part
 from ecs_umans.navigation.sight import NO_EDGE, Obstructions, Way, blocker
 from ecs_umans.navigation.tolls import Tolls, toll_on
@@ -57,7 +56,7 @@ class Ways(NamedTuple):
 
     around: Obstructions
     tolls: Tolls
-    landmarks: EdgeTree
+    landmarks: Landmarks
     part: Part
     sides: Records
     waypoints: Records

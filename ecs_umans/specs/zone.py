@@ -49,6 +49,6 @@ class Zone(Spec):
     def check(self, scenario: "Scenario") -> Iterator[str]:
         scenario.layers.number_of(self.floor)
         if self.speed_factor == self.avoid == 1:
-            yield f"{self._label()} has no effect; give it a speed_factor below 1 or an avoid above 1"
+            yield f"{self._label()} has no effect; lower its speed_factor, or raise its avoid"
         if scenario.end_time and self.start_time >= scenario.end_time:
             yield f"{self._label()} will never start: the run ends at {scenario.end_time:g} s"

@@ -1,4 +1,4 @@
-"""Routing on plans with many corners, places, doors, sources and sizes. Work is counted, not timed."""
+"""Routing with many corners, places, doors, sources and sizes. Work is counted, not timed."""
 
 import math
 import warnings

@@ -163,7 +163,8 @@ FLOORS = """<Simulation delta_time="0.1" end_time="90"><World>
   <Policies file="pedestrian"/>
   <Navigation><Place id="out" area="28,0,30,4"/>
     <Zone id="smoke" floor="first" area="12,0,17,4" speed_factor="0.5"/></Navigation>
-  <Sources><Source floor="first" area="25,2.5,26,3.5" count="1" journey="out" pref_speed="1" rad="0.2"/></Sources>
+  <Sources><Source floor="first" area="25,2.5,26,3.5" count="1" journey="out"
+                   pref_speed="1" rad="0.2"/></Sources>
 </Simulation>"""
 
 
