@@ -1,5 +1,6 @@
 """A shortest way bends only at the corners that stick out. Put a waypoint beside each."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -66,23 +67,23 @@ def _before_tight_gaps(outline: Outline, clearance: float) -> Any:
     starts, ends = narrows_of(outline, widest, narrowest)
     middles, ways = (starts + ends) / 2, 1j * (ends - starts) / abs(ends - starts)
     offsets = ways * (clearance + _MARGINS[0])
-    return _plain(outline, np.concatenate([middles + offsets, middles - offsets]), clearance)
+    points = np.concatenate([middles + offsets, middles - offsets])
+    points = points[_is_free(outline, points, clearance)]
+    return np.column_stack([points, np.zeros((len(points), 2))])  # no stream spreads there
 
 
 def _along_borders(outline: Outline, zones: Sequence[Polygon], clearance: float) -> Any:
     """The quickest way bends where it enters a slow zone, as light does where it enters glass."""
-    borders = [
-        shapely.Polygon(zone).buffer(_MARGINS[1], join_style="mitre").exterior for zone in zones
-    ]
-    spacings = np.maximum(_BORDER_SPACING, shapely.length(borders) / _MOST_ON_A_BORDER)
-    points = shapely.get_coordinates(shapely.segmentize(borders, spacings)) @ [1, 1j]
-    return _plain(outline, np.unique(points), clearance)
-
-
-def _plain(outline: Outline, points: Any, clearance: float) -> Any:
-    """Waypoints at which no stream spreads, wherever the disc fits."""
-    points = points[_is_free(outline, points, clearance)]
-    return np.column_stack([points, np.zeros((len(points), 2))])
+    rows = [np.empty((0, 3))]
+    for zone in shapely.orient_polygons([shapely.Polygon(each) for each in zones]):
+        spacing = max(_BORDER_SPACING, zone.length / _MOST_ON_A_BORDER)
+        for start, end in itertools.pairwise(shapely.get_coordinates(zone) @ [1, 1j]):
+            on_it = np.linspace(start, end, math.ceil(abs(end - start) / spacing) + 1)[1:-1]
+            normals = np.full(len(on_it), -1j * np.exp(1j * np.angle(end - start)))
+            points = on_it + normals * (clearance + _MARGINS[0])
+            rows.append(np.column_stack([points, normals, normals]))
+    found = np.concatenate(rows)
+    return found[_is_free(outline, found[:, 0], clearance)]
 
 
 def _is_free(outline: Outline, points: Any, clearance: float) -> Mask:

@@ -25,6 +25,7 @@ NEAREST, ALL, ANY = range(3)
 
 _SECTORS, _SECTORS_PER_CONE = 128, 4
 _WALL = -1
+_PAST_A_DOOR = 4.0  # metres
 
 _LANDMARK = record_type(
     **{name: EDGE[name] for name in EDGE.names or ()},
@@ -110,8 +111,10 @@ def look_around(
                 continue
             found[count] = mark.waypoint
             count += 1
-            if which == NEAREST and _leads_on(mark, way, landmarks.doors, around.clearance):
-                _close_cone(sector, distance, horizon)
+            if which == NEAREST:
+                _close_cone(
+                    sector, _horizon_behind(mark, way, landmarks, around.clearance), horizon
+                )
     return count
 
 
@@ -122,11 +125,13 @@ def _queue(heap: Heap, size: int, landmarks: Landmarks, place: int, x: float, y:
 
 
 @helper
-def _leads_on(waypoint: Any, way: Way, doors: EdgeTree, clearance: float) -> bool:
-    """Whether it can stand in for those behind it. Not in a tight spot, nor behind a door."""
-    if waypoint.is_tight or length(way.dx, way.dy) <= clearance:
-        return False
-    return blocker(Obstructions(doors, clearance), way, NO_EDGE) == NO_EDGE
+def _horizon_behind(waypoint: Any, way: Way, landmarks: Landmarks, clearance: float) -> float:
+    """From where on it stands in for others. A tight spot may lead nowhere; a door may close."""
+    distance = length(way.dx, way.dy)
+    if waypoint.is_tight or distance <= clearance:
+        return math.inf
+    is_past_a_door = blocker(Obstructions(landmarks.doors, clearance), way, NO_EDGE) != NO_EDGE
+    return distance + _PAST_A_DOOR * is_past_a_door
 
 
 @helper

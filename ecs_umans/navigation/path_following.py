@@ -2,7 +2,8 @@
 
 Every step an agent only heads for its *aim*. A few times a second it looks whether the next
 waypoint has come into sight, or whether it has been pushed out of sight of its own. Every few
-seconds it searches anew, since the crowd may have carried it to a better way.
+seconds it searches anew, since the crowd may have carried it to a better way. Before a closed door
+and in a zone, where a step aside can change the best way, it searches at every look.
 """
 
 import math
@@ -151,6 +152,7 @@ def _look(
         searches
         or (distance == math.inf and route.waypoint != NO_WAY)
         or CLOSED_DOOR < distance < math.inf
+        or _delay(ways, Way(x, y, route.aim_x - x, route.aim_y - y)) > 0
     ):
         _, better = best_way(ways, x, y, distance - _ON_TOP, scratch, thread)
         if (
