@@ -244,3 +244,18 @@ def test_the_nearest_exit_is_the_quickest():
     ) as sim:
         sim.run(until=30)
         assert sim.world.resource(Journeys).reached == {"west": 0, "east": 1}
+
+
+def test_a_checkpoint_keeps_a_one_way_door_that_came_later():
+    with walk(
+        (3, 0), (-3, 0), obstacles=WALL, doors=[Door(id="far", line=(0.1, 6, 0.1, 9))]
+    ) as sim:
+        with sim.entities():
+            esper.create_entity(Door(id="gate", line=(0.1, -0.5, 0.1, 0.5), only_from=(-1, 0)))
+        sim.step(5)
+        with sim.fork() as other:
+            for each in sim, other:
+                each.step(40)
+            np.testing.assert_array_equal(other.agents.positions, sim.agents.positions)
+            assert other.world.resource(RoadMaps).version == sim.world.resource(RoadMaps).version
+        assert sim.agents.positions[0, 1] > 3
