@@ -25,7 +25,7 @@ from ecs_umans import (
 )
 from ecs_umans.costs import CostFunction, cost_functions
 from ecs_umans.declarations.attributes import attributes_of
-from ecs_umans.navigation import Door, Go, Place, Population, Source, SpawnRectangle
+from ecs_umans.navigation import Door, Go, Place, Population, Source, SpawnRectangle, Zone
 from ecs_umans.processors import OutputFile, OutputProcessor, output_processors
 from ecs_umans.scenario import shipped_policies, shipped_scenarios
 from ecs_umans.scenario.catalogue import description_of
@@ -173,6 +173,7 @@ PARTS = {
     "place": lambda: attributes(Place),
     "go": lambda: attributes(Go),
     "door": lambda: attributes(Door),
+    "zone": lambda: attributes(Zone),
     "population": lambda: attributes(Population),
     "source": lambda: attributes(Source),
     "step": lambda: attributes(PolicyStep, inherited_from=PolicySpec),

@@ -48,8 +48,10 @@ SCHEMA = {
     "AgentNumbering": Stored("AgentNumbering", taken="_taken", next="_next"),
     "Events": Stored("Events", "newcomers"),
     "Policies": Stored("Policies", "policies"),
-    "Walls": Stored("Walls", "fixed", "doors", "closed_doors", "margin", "version"),
-    "RoadMaps": Stored("RoadMaps", "destinations", "version"),
+    "Walls": Stored(
+        "Walls", "fixed", "doors", "closed_doors", "margin", "version", newer=("one_way",)
+    ),
+    "RoadMaps": Stored("RoadMaps", "destinations", "version", newer=("zones",)),
     "AgentsById": Stored("AgentsById"),
     "Neighbourhood": Stored("Neighbourhood"),
     "Places": Stored("Places"),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ecs_umans.specs.navigation import Door, Go, Journey, Place
     from ecs_umans.specs.population import Population
     from ecs_umans.specs.source import Source
+    from ecs_umans.specs.zone import Zone
     from ecs_umans.systems.doors import Doors
     from ecs_umans.systems.journeys import Journeys
     from ecs_umans.systems.metering import Metering
@@ -38,6 +39,7 @@ __all__ = [
     "Sources",
     "SpawnRectangle",
     "SpawnRectangles",
+    "Zone",
     "load_floor_plan",
 ]
 
@@ -52,6 +54,7 @@ __getattr__ = lazy_exports(
         "scenario.floor_plans": "load_floor_plan",
         "specs.navigation": "Door Go Journey Place",
         "specs.source": "Source",
+        "specs.zone": "Zone",
         "systems.doors": "Doors",
         "systems.journeys": "Journeys",
         "systems.metering": "Metering",

@@ -33,12 +33,14 @@ from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Go, Journey, Place
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.systems.door_choice import DoorChoice
+from ecs_umans.specs.zone import Zone
 from ecs_umans.systems.doors import Doors
 from ecs_umans.systems.journeys import Journeys
 from ecs_umans.systems.metering import use_meters
 from ecs_umans.systems.pacing import use_pace
 from ecs_umans.systems.right_of_way import GivingWay, OneWayDoors
 from ecs_umans.systems.routing import Routing
+from ecs_umans.systems.zones import use_zones, zone_marks
 
 _LOOSE = 0.1  # metres
 
@@ -52,6 +54,7 @@ class Navigation(Plugin):
     places: Sequence[Place] = children(Place)
     doors: Sequence[Door] = children(Door)
     journeys: Sequence[Journey] = children(Journey)
+    zones: Sequence[Zone] = children(Zone)
 
     limits: Literal["imo", "sfpe"] | None = attribute(
         None, "a design code, whose flow no opening may exceed"
@@ -89,7 +92,7 @@ class Navigation(Plugin):
             world.set_resource(system)
 
         scenario = world.resource(Scenario)
-        for item in *self.places, *self.doors:
+        for item in *self.places, *self.doors, *self.zones:
             esper.create_entity(item)
         world.set_resource(places := Places(world.resource(Walls)))
         places.catch_up()
@@ -108,6 +111,8 @@ class Navigation(Plugin):
             add(Journeys(self.all_journeys, places))
         add(Routing())
         self._add_rules_of_doors(world, schedule)
+        if self.zones:
+            use_zones(world, schedule)
 
         for warning in self._loose_doors(world.resource(Walls)):
             world.warn(warning)
@@ -145,6 +150,7 @@ class Navigation(Plugin):
             yield f"at the closed door {doors[0][0].id}" if doors else None
 
     def shapes(self, world: World) -> Iterator[Mark]:
+        yield from zone_marks()
         for _, place in sorted(esper.get_component(Place)):
             yield Mark(
                 place.region,

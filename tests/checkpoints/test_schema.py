@@ -23,6 +23,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::ecs_umans.SimulationWarning")  
 SAMPLES = pinned.SAMPLES / "version-1"
 HARMLESS = {
     ("Clock", "delta_time"): "the scenario has it too",
+    ("Walls", "one_way"): "version 1 had none",
+    ("RoadMaps", "zones"): "version 1 had none",
     ("Walls", "doors"): "Doors finds them again, and only one that came later makes routes anew",
     ("Sources", "count"): "it numbers the sources that come later, and version 1 had none",
     ("SpawnQueue", "last_departure"): "version 1 had none",
