@@ -39,12 +39,14 @@ def schedule_measuring(
 ) -> None:
     """Make each processor a system, ordered after those that it depends on."""
     names: dict[int, str] = {}
+    taken = set(schedule.names)
     for processor in manager.wiring.ordered:
         name = type(processor).__name__.removeprefix("_")
-        if name in schedule.names:
+        if name in taken:
             name += f"-PID{manager.wiring.label(processor)}"
         needed = [names[id(getattr(processor, each))] for each in processor.dependencies]
         schedule.add(processor, name=name, after=[*after, *needed])
         names[id(processor)] = name
+        taken.add(name)
     named = dict(zip(names.values(), manager.wiring.ordered, strict=True))
     schedule.add(ResultWriting(manager, named), after=[*after, *named])

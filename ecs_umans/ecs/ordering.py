@@ -2,6 +2,7 @@
 
 import graphlib
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -73,7 +74,7 @@ def declared_predecessors(ordered: Sequence[Entry]) -> dict[str, set[str]]:
 def ambiguities(ordered: Sequence[Entry]) -> Iterator[str]:
     """A warning for each pair of systems that write the same data in no declared order."""
     earlier = declared_predecessors(ordered)
-    for first, second in itertools.combinations(ordered, 2):
+    for first, second in itertools.combinations([each for each in ordered if each.writes], 2):
         contested = [
             kind.__name__
             for kind in first.writes
@@ -119,27 +120,37 @@ def refuse_stale_reads(ordered: Sequence[Entry]) -> None:
         writers = dict.fromkeys(entry.writes, entry) | writers
 
 
-def reason_for(entry: Entry, declared: Entry, ordered: Sequence[Entry]) -> str:
-    """Why a system stands where it does. `declared` is its entry before its phase was filled in."""
-    after = [*entry.after, *(each.name for each in ordered if entry.name in each.before)]
-    before = [*entry.before, *(each.name for each in ordered if entry.name in each.after)]
-    source = (
-        ""
-        if declared.phase
-        else ", like those it names"
-        if entry.before + entry.after
-        else ", by default"
-    )
-    reasons = [f"phase {entry.phase}{source}"]
-    reasons += [
-        f"{word} {', '.join(dict.fromkeys(names))}"
-        for word, names in (("after", after), ("before", before))
-        if names
-    ]
-    peers = [each for each in ordered if each.phase == entry.phase]
-    if (place := peers.index(entry)) and peers[place - 1].name not in after:
-        reasons.append(f"added later than {peers[place - 1].name}")
-    return "; ".join(reasons)
+def direct_predecessors(ordered: Sequence[Entry]) -> dict[str, list[str]]:
+    """For each system, those that its own `after` or their `before` puts before it, in order."""
+    places = {entry.name: place for place, entry in enumerate(ordered)}
+    return {
+        name: sorted((each for each in earlier if each in places), key=places.__getitem__)
+        for name, earlier in _predecessors(ordered).items()
+    }
+
+
+def reasons_for(ordered: Sequence[Entry], declared: Mapping[str, Entry]) -> Iterator[str]:
+    """Why each system stands where it does. `declared` has them before phases were filled in."""
+    after = defaultdict(list, {entry.name: list(entry.after) for entry in ordered})
+    before = defaultdict(list, {entry.name: list(entry.before) for entry in ordered})
+    for entry in ordered:
+        for name in entry.before:
+            after[name].append(entry.name)
+        for name in entry.after:
+            before[name].append(entry.name)
+    latest: dict[Phase | None, str] = {}
+    for entry in ordered:
+        source = ", like those it names" if entry.before + entry.after else ", by default"
+        reasons = [f"phase {entry.phase}{'' if declared[entry.name].phase else source}"]
+        reasons += [
+            f"{word} {', '.join(dict.fromkeys(names))}"
+            for word, names in (("after", after[entry.name]), ("before", before[entry.name]))
+            if names
+        ]
+        if (previous := latest.get(entry.phase)) and previous not in after[entry.name]:
+            reasons.append(f"added later than {previous}")
+        latest[entry.phase] = entry.name
+        yield "; ".join(reasons)
 
 
 def _commute(first: Entry, second: Entry, kind: type) -> bool:
@@ -154,7 +165,7 @@ def _predecessors(entries: Sequence[Entry]) -> dict[str, set[str]]:
     predecessors = {entry.name: set(entry.after) for entry in entries}
     for entry in entries:
         for name in entry.before:
-            predecessors[name].add(entry.name)
+            predecessors.setdefault(name, set()).add(entry.name)
     return predecessors
 
 

@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -15,9 +16,10 @@ from ecs_umans.ecs.lifetimes import OF_ONE_STEP
 from ecs_umans.ecs.ordering import (
     Entry,
     ambiguities,
+    direct_predecessors,
     in_order,
     lost_writes,
-    reason_for,
+    reasons_for,
     refuse_stale_reads,
 )
 from ecs_umans.ecs.system import MeasuringSystem, Phase, System
@@ -60,6 +62,8 @@ class Schedule:
         self.turns.on_add, self.turns.on_remove = self._add_for_esper, self._remove_for_esper
         self._world = world
         self._entries: dict[str, Entry] = {}
+        self._uses: Counter[int] = Counter()
+        """How many entries each system has, by its identity."""
         self._wrappers: list[Wrapper] = []
         self._changed = True
 
@@ -112,7 +116,9 @@ class Schedule:
 
     def put_last(self, entry: Entry) -> None:
         """As if it were the latest to be added, in place of any other of its name."""
-        self._entries.pop(entry.name, None)
+        if older := self._entries.pop(entry.name, None):
+            self._uses[id(older.system)] -= 1
+            self._show_to_esper()
         self._put(entry)
 
     def replace(self, name: str, system: esper.Processor) -> None:
@@ -147,23 +153,24 @@ class Schedule:
 
     @property
     def names(self) -> list[str]:
-        return [each.name for each in self.describe()]
+        return [each.name for each in in_order(self.entries) if not each.is_removed]
 
     def describe(self) -> list[ScheduledSystem]:
         """The systems in the order in which they run."""
         ordered = [each for each in in_order(self.entries) if not each.is_removed]
+        earlier = direct_predecessors(ordered)
         return [
             ScheduledSystem(
                 entry.name,
                 str(entry.phase),
                 _as_names(entry.reads),
                 _as_names(entry.writes),
-                tuple(e.name for e in ordered if e.name in entry.after or entry.name in e.before),
-                reason_for(entry, self._entries[entry.name], ordered),
+                tuple(earlier[entry.name]),
+                reason,
                 entry.every,
                 entry.is_paused,
             )
-            for entry in ordered
+            for entry, reason in zip(ordered, reasons_for(ordered, self._entries), strict=True)
         ]
 
     def prepare(self) -> None:
@@ -190,10 +197,16 @@ class Schedule:
             if home is not self._world and home.is_open and not isinstance(system, MeasuringSystem):
                 raise InputError(f"{entry.name} is in another open simulation; make a second one")
             system.world = self._world
-        if not any(each.system is system for each in self._entries.values()):
+        if not self._uses[id(system)]:
             self._world.context.adopt_handlers_of(system)
+        older = self._entries.get(entry.name)
         self._entries[entry.name], self._changed = entry, True
-        self._show_to_esper()
+        self._uses[id(system)] += 1
+        if older:
+            self._uses[id(older.system)] -= 1
+            self._show_to_esper()
+        elif not entry.is_removed:
+            self._world.context.processors_by_type.setdefault(type(system), system)
 
     def _turn_of(self, entry: Entry, process: Process) -> Turn:
         if entry.every > 1:
@@ -221,6 +234,7 @@ class Schedule:
             and vars(each.system).get("priority", math.inf) < system.priority
         ]
         self.add(system, name=name, before=lower)
+        self._show_to_esper()
 
     def _remove_for_esper(self, system: esper.Processor) -> None:
         """As in esper it stops at once, unless the rest of this step needs what it writes."""

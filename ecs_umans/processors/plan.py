@@ -95,12 +95,11 @@ def plan_files(
         id(contribution.processor) for plan in plans.values() for contribution in plan.contributions
     }
     unplaced = [processor for processor in listed if id(processor) not in placed]
+    homeless = set(map(id, unplaced))
 
     for plan in _usual_files(unplaced, wiring, outputs, formats):
         own = plans.setdefault(plan.name.lower(), plan)
-        if own is not plan and any(
-            s.processor is each for s in plan.contributions for each in unplaced
-        ):
+        if own is not plan and any(id(s.processor) in homeless for s in plan.contributions):
             culprit = next(file for file in outputs.files if file.name == own.name)
             message = (
                 f"{own.name} is where the processors go that no file names; rename it, or name them"
@@ -173,7 +172,7 @@ def _plan(
     thinning: Thinning,
 ) -> FilePlan:
     """Positions come first, then dependencies before their dependents, however they were listed."""
-    chosen = [each for each in wiring.ordered if any(each is wanted for wanted in processors)]
+    chosen = wiring.in_order(processors)
     chosen.sort(key=lambda each: not isinstance(each, PedestrianPosition))
     columns = [
         _TRAJECTORY_COLUMNS.get(format_) or [c for c in each.column_types() if c not in each.hidden]

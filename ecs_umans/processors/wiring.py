@@ -3,7 +3,7 @@
 import graphlib
 import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ecs_umans.declarations.attributes import Value, attributes_of
@@ -34,6 +34,11 @@ class Wiring:
         self._shapes: dict[type, Mapping[str, Any]] = {Area: outputs.areas, Line: outputs.lines}
         self._space, self._warn = space, warn
         self._known: dict[str, OutputProcessor] = {}
+        self._labels: dict[int, str] = {}
+        self._places: dict[int, int] = {}
+        """Both by identity, since equal processors may be two. A place is one in `ordered`."""
+        self._numbers = (str(each) for each in itertools.count(1) if str(each) not in self._known)
+        self._catalogues: dict[tuple[type, tuple[str, ...]], _Catalogue] = {}
         self._named_shapes: list[tuple[OutputProcessor, str, str]] = []
 
         for processor in sorted(listed, key=lambda each: each.id is None):
@@ -46,7 +51,12 @@ class Wiring:
 
     def label(self, processor: OutputProcessor) -> str:
         """Its id, or the number that stands in for one."""
-        return next(label for label, known in self._known.items() if known is processor)
+        return self._labels[id(processor)]
+
+    def in_order(self, processors: Iterable[OutputProcessor]) -> list[OutputProcessor]:
+        """These as they stand in `ordered`, each once."""
+        places = {self._places[id(each)] for each in processors}
+        return [self.ordered[place] for place in sorted(places)]
 
     def by_reference(self, reference: str) -> OutputProcessor:
         """The processor with this id, or else the one of this class, created if need be."""
@@ -76,12 +86,12 @@ class Wiring:
     def _admit(self, processor: OutputProcessor) -> None:
         name = type(processor).__name__
         _check_declaration(processor)
-        if any(known is processor for known in self._known.values()):
+        if id(processor) in self._labels:
             raise InputError(f"the same {name} is listed twice; list it once")
         if processor.id in self._known or not _WORD.fullmatch(processor.id or "1"):
             raise InputError(f"{name} needs another id than {processor.id!r}: one word, of its own")
-        numbers = (str(number) for number in itertools.count(1) if str(number) not in self._known)
-        self._known[processor.id or next(numbers)] = processor
+        label = processor.id or next(self._numbers)
+        self._known[label], self._labels[id(processor)] = processor, label
 
         for declared in attributes_of(type(processor)).values():
             value = getattr(processor, declared.name)
@@ -96,6 +106,8 @@ class Wiring:
                     raise InputError(f"{name}: there is no {what.lower()} {value!r}; {hint}")
                 self._named_shapes.append((processor, declared.name, value))
                 setattr(processor, declared.name, shapes[value])
+        for catalogue in self._catalogues.values():
+            catalogue.add(processor)
         if isinstance(area := getattr(processor, "area", None), Area):
             self._space.refuse_overhang(area.bounds, f"{name}'s area")
         processor.check(self._space)
@@ -105,9 +117,11 @@ class Wiring:
         """Add it to the order, with any of its dependencies that are not there yet."""
         needs: dict[int, list[int]] = {}
         self._find_dependencies(processor, needs)
-        by_identity = {id(each): each for each in self._known.values()}
+        by_identity = {each: self._known[self._labels[each]] for each in needs}
         try:
-            self.ordered += (by_identity[each] for each in dependency_order(needs))
+            for each in dependency_order(needs):
+                self._places[each] = len(self.ordered)
+                self.ordered.append(by_identity[each])
         except graphlib.CycleError as error:
             cycle = " → ".join(type(by_identity[each]).__name__ for each in error.args[1][::-1])
             raise InputError(
@@ -116,7 +130,7 @@ class Wiring:
 
     def _find_dependencies(self, processor: OutputProcessor, needs: dict[int, list[int]]) -> None:
         """`needs` gets each new processor's, by identity, since equal processors may be two."""
-        if id(processor) in needs or any(done is processor for done in self.ordered):
+        if id(processor) in needs or id(processor) in self._places:
             return
         needs[id(processor)] = []
         for name, needed in processor.dependencies.items():
@@ -139,8 +153,8 @@ class Wiring:
             raise InputError(f"{owner} depends on the unknown processor {needed.kind_name}; {hint}")
         chooser = attributes_of(type(processor))[f"{name}_id"]
         if (label := getattr(processor, chooser.name)) is not None:
-            fitting = [each for each, known in self._known.items() if isinstance(known, kind)]
-            if label not in fitting:
+            if not isinstance(self._known.get(label), kind):
+                fitting = [each for each, known in self._known.items() if isinstance(known, kind)]
                 hint = suggest(label, fitting) if fitting else "add one"
                 raise InputError(
                     f"{owner}: there is no {kind.__name__} with the id {label!r}; {hint}"
@@ -157,12 +171,9 @@ class Wiring:
     def _find_or_create(
         self, kind: type[OutputProcessor], settings: dict[str, Any], asker: str, hint: str
     ) -> OutputProcessor:
-        fitting = [
-            known
-            for known in self._known.values()
-            if isinstance(known, kind)
-            and all(getattr(known, name) == value for name, value in settings.items())
-        ]
+        if (question := (kind, tuple(settings))) not in self._catalogues:
+            self._catalogues[question] = _Catalogue(*question, self._known.values())
+        fitting = self._catalogues[question].by_shapes.get(tuple(settings.values()), [])
         if any(other != fitting[0] for other in fitting):
             raise InputError(
                 f"{asker} needs a {kind.__name__}, and there are {len(fitting)}; {hint}"
@@ -176,6 +187,23 @@ class Wiring:
             fitting = [kind.usual()(**settings)]
             self._admit(fitting[0])
         return fitting[0]
+
+
+class _Catalogue:
+    """The processors of one class by some of their shapes, so that finding one takes no search."""
+
+    def __init__(
+        self, kind: type, attributes: Sequence[str], known: Iterable[OutputProcessor]
+    ) -> None:
+        self._kind, self._attributes = kind, attributes
+        self.by_shapes: dict[tuple[Any, ...], list[OutputProcessor]] = {}
+        for processor in known:
+            self.add(processor)
+
+    def add(self, processor: OutputProcessor) -> None:
+        if isinstance(processor, self._kind):
+            shapes = tuple(getattr(processor, name) for name in self._attributes)
+            self.by_shapes.setdefault(shapes, []).append(processor)
 
 
 def processor_class(name: str) -> type[OutputProcessor] | None:
