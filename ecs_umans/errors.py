@@ -17,6 +17,13 @@ class RunError(RuntimeError):
     """A simulation that started well cannot go on."""
 
 
+class OutOfMemoryError(RunError, MemoryError):
+    """A step needs more memory than there is. `except MemoryError` catches it too."""
+
+    def __str__(self) -> str:
+        return "out of memory; try fewer agents, fewer samples or a shorter range"
+
+
 class SimulationWarning(UserWarning):
     """Something is allowed, but probably not what was meant."""
 

@@ -15,7 +15,7 @@ from ecs_umans.ecs.ordering import Entry
 from ecs_umans.ecs.schedule import Process
 from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.ecs.table import NO_ROW
-from ecs_umans.errors import FileError, RunError
+from ecs_umans.errors import FileError, OutOfMemoryError, RunError
 from ecs_umans.systems import Decisions
 from ecs_umans.user_code.error_context import failure
 from ecs_umans.user_code.locations import is_built_in, users_frame
@@ -26,7 +26,7 @@ _MAY_BE_INFINITE = ("max_speed", "max_acceleration", "mass")
 def with_error_context(world: World, entry: Entry, process: Process) -> Process:
     """The library's systems check their own numbers, and output processors their own errors."""
     if is_built_in(type(entry.system)) or isinstance(entry.system, MeasuringSystem):
-        return process
+        return _minding_memory(process)
 
     def run() -> None:
         step = world.resource(Clock).step
@@ -45,6 +45,16 @@ def with_error_context(world: World, entry: Entry, process: Process) -> Process:
                     f"{world.columns(Identity)['id'][rows].min()} is not a finite number; look "
                     "for a division by 0, such as by the speed of an agent at rest"
                 )
+
+    return run
+
+
+def _minding_memory(process: Process) -> Process:
+    def run() -> None:
+        try:
+            process()
+        except MemoryError as error:
+            raise OutOfMemoryError from error
 
     return run
 

@@ -24,7 +24,7 @@ from ecs_umans.cli import (
     validate,
 )
 from ecs_umans.cli.terminal import Status, complain, warnings_printed
-from ecs_umans.errors import FileError, InputError, RunError, counted, suggest
+from ecs_umans.errors import FileError, InputError, OutOfMemoryError, RunError, counted, suggest
 from ecs_umans.user_code.loading import load_plugin
 from ecs_umans.version import __version__
 
@@ -67,7 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain("error", str(error))
         return Status.FAILED
     except MemoryError:
-        complain("error", "out of memory; try fewer agents, fewer samples or a shorter range")
+        complain("error", str(OutOfMemoryError()))
         return Status.FAILED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
