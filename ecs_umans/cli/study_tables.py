@@ -7,12 +7,14 @@ from typing import Any
 
 from ecs_umans.cli.terminal import as_text, out, say, show_table
 from ecs_umans.studies import Study
-from ecs_umans.studies.study import caption_of, seed_count
+from ecs_umans.studies.percentiles import FEWEST_FOR_P95
+from ecs_umans.studies.study import PERCENTILES, caption_of, seed_count
 from ecs_umans.systems.scores import UNITS
 
-_COLUMN_WIDTH, _NAME_WIDTH = 18, 24
+_COLUMN_WIDTH, _NAME_WIDTH = 24, 24
 _MOST_VARIANTS = 40
 _BRIEF = ("arrived", "travel_time", "overlaps")
+_SPREAD_TITLE = "Percentiles over the seeds: 5th / 50th / 95th"
 
 
 def show_comparison(study: Study, scenario_name: str) -> None:
@@ -22,6 +24,7 @@ def show_comparison(study: Study, scenario_name: str) -> None:
     at_once = (
         max(1, (out.width - _NAME_WIDTH) // _COLUMN_WIDTH) if out.is_terminal else len(variants)
     )
+    varied = _varied(study.measurements, variants)
     for start in range(0, len(variants), at_once):
         block = variants[start : start + at_once]
         rows = [
@@ -30,6 +33,9 @@ def show_comparison(study: Study, scenario_name: str) -> None:
         ]
         names = [each["arrived"]["policy"] for each in block]
         show_table(" " if start else title, rows, ["", *names])
+        if varied:
+            rows = [[f"{name} spread", *(_spread(each[name]) for each in block)] for name in varied]
+            show_table(_SPREAD_TITLE, rows, ["", *names])
     _warn_of_seeds(study, variants)
 
 
@@ -39,16 +45,14 @@ def show_sweep(study: Study, scenario_name: str, wanted: Sequence[str]) -> None:
     usual = [*(name for name in known if name not in UNITS), *_BRIEF][: len(_BRIEF)]
     names = [name for name in wanted if name in known] or [name for name in usual if name in known]
     shown = variants[:_MOST_VARIANTS] if out.is_terminal else variants
-    rows = [
-        [
-            *(as_text(each["arrived"][p]) for p in study.parameters),
-            *(_cell(each[n], seeds) for n in names),
-        ]
-        for each in shown
-    ]
+    labelled = [([as_text(each["arrived"][p]) for p in study.parameters], each) for each in shown]
+    rows = [[*values, *(_cell(each[n], seeds) for n in names)] for values, each in labelled]
     show_table(
         f"{scenario_name}: {caption_of(study)}", rows, [*study.parameters, *map(_label, names)]
     )
+    if varied := _varied(names, variants):
+        rows = [[*values, *(_spread(each[n]) for n in varied)] for values, each in labelled]
+        show_table(_SPREAD_TITLE, rows, [*study.parameters, *map(_label, varied)])
     if len(shown) < len(variants):
         say(f"The summary's file has the other {len(variants) - len(shown):,}.")
     _warn_of_seeds(study, variants)
@@ -80,11 +84,34 @@ def _estimate(row: Mapping[str, Any]) -> str:
     return f"{row['mean']:.{decimals}f} ± {margin:.{decimals}f}"
 
 
+def _varied(names: Sequence[str], variants: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The measurements that differ from seed to seed. The time to compute always does."""
+    return [
+        name
+        for name in names
+        if name != "compute_time"
+        and any(each[name]["p5"] != each[name]["p95"] for each in variants)
+    ]
+
+
+def _spread(row: Mapping[str, Any]) -> str:
+    values = (row[name] for name in PERCENTILES)
+    return " / ".join(
+        "NA" if each is None else f"{each:,.0f}" if abs(each) >= 1000 else f"{each:.4g}"
+        for each in values
+    )
+
+
 def _warn_of_seeds(study: Study, variants: Sequence[Mapping[str, Any]]) -> None:
     def is_fixed(variant: Mapping[str, Any]) -> bool:
         rows = [row for name, row in variant.items() if name != "compute_time" and row["runs"] > 1]
         return bool(rows) and all(row["low"] == row["high"] for row in rows)
 
+    if seed_count(study) < FEWEST_FOR_P95 and _varied(study.measurements, variants):
+        say(
+            f"With fewer than {FEWEST_FOR_P95} seeds, the 5th and 95th percentiles are only the "
+            "least and the greatest value, and the true ones may well lie further out."
+        )
     if fixed := list(filter(is_fixed, variants)):
         who = (
             f" of {', '.join(each['arrived']['policy'] for each in fixed)}"

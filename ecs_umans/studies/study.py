@@ -1,4 +1,4 @@
-"""What a study found: a row for each run, and the means over the seeds."""
+"""What a study found: a row for each run, and the means and percentiles over the seeds."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,23 +8,27 @@ from typing import Any
 import numpy as np
 import pyarrow
 
+from ecs_umans.processors.library.times import EvacuationTime
 from ecs_umans.results.tables import Table
 from ecs_umans.studies.designs import Variant
 from ecs_umans.studies.jobs import Outcome
+from ecs_umans.studies.percentiles import percentile
 
 _NOTES = ("warnings", "error")
 _CONFIDENCE = 0.95
+PERCENTILES = {"p5": 5, "p50": 50, "p95": 95}
 
 
 @dataclass(frozen=True)
 class Study:
-    """The runs of a comparison or a sweep, and their means."""
+    """The runs of a comparison or a sweep, with their means and percentiles."""
 
     parameters: Sequence[str]
     runs: Table
     """`variant`, the parameters, `seed`, the measurements, `warnings` and `error`."""
     summary: Table
-    """`variant`, the parameters, `measurement`, `runs`, `mean`, `low` and `high`."""
+    """`variant`, the parameters, `measurement`, `runs`, `mean`, `low`, `high`, `p5`, `p50` and
+    `p95`. A study that an earlier release stored lacks the last three."""
 
     @property
     def measurements(self) -> list[str]:
@@ -51,6 +55,7 @@ def study_of(variants: Sequence[Variant], runs: Sequence[tuple[int, int, Outcome
     summary = [
         {"variant": number, **variant, "measurement": name}
         | _estimate([each.values.get(name) for each in by_variant[number]])
+        | _percentiles(name, by_variant[number])
         for number, variant in enumerate(variants)
         for name in names or ["arrived"]
     ]
@@ -82,6 +87,18 @@ def _estimate(values: Sequence[Any]) -> dict[str, Any]:
         margin = float(stdtrit(count - 1, (1 + _CONFIDENCE) / 2)) * error
         low, high = mean - margin, mean + margin
     return {"runs": count, "mean": mean, "low": low, "high": high}
+
+
+def _percentiles(name: str, outcomes: Sequence[Outcome]) -> dict[str, float | None]:
+    """They need every run's rank. One that someone never left is the slowest; of any other without
+    a value, nothing is known."""
+    values: list[Any] = [outcome.values.get(name, math.nan) for outcome in outcomes]
+    if name.partition("-")[0] in EvacuationTime.columns:
+        values = [math.inf if value is None else value for value in values]
+    if not all(isinstance(value, float | int) and not math.isnan(value) for value in values):
+        return dict.fromkeys(PERCENTILES)
+    found = {key: percentile(np.array(values, float), each) for key, each in PERCENTILES.items()}
+    return {key: value if math.isfinite(value) else None for key, value in found.items()}
 
 
 def _table(rows: Sequence[Mapping[str, Any]]) -> Table:

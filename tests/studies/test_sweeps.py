@@ -1,6 +1,7 @@
 """What a study measures, and how it lays its runs out."""
 
 import csv
+import statistics
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +23,9 @@ from ecs_umans import (
 from ecs_umans.processors import EvacuationTime, Outputs, PedestrianEvacuationTime
 from ecs_umans.studies import Range, compare, load_study, sweep
 from ecs_umans.studies.designs import variants_of
+from ecs_umans.studies.jobs import Outcome
+from ecs_umans.studies.percentiles import FEWEST_FOR_P95, percentile, upper_bound
+from ecs_umans.studies.study import study_of
 
 from support import coasting, cruiser, scene, tracks, walker
 
@@ -170,3 +174,44 @@ def test_another_kind_of_study_leaves_a_folder_alone(tmp_path):
     with pytest.raises(InputError, match="holds the results of sweep"):
         compare(scenario, ["ORCA"], jobs=1, output=tmp_path)
     assert load_study(tmp_path).parameters == ["agent.rad"]
+
+
+@given(st.lists(st.floats(0, 100), min_size=1, max_size=130, unique=True))
+def test_a_percentile_is_the_first_value_that_few_enough_further_runs_would_exceed(values):
+    ordered, count = sorted(values), len(values)
+    safe = [each for rank, each in enumerate(ordered, 1) if 20 * (count + 1 - rank) <= count + 1]
+    assert percentile(values, 95) == (safe or ordered[-1:])[0]
+    assert bool(safe) == (count >= FEWEST_FOR_P95)
+    assert percentile(values, 5) == -percentile([-each for each in values], 95)
+    assert percentile(values, 50) == pytest.approx(statistics.median(values))
+
+
+@pytest.mark.parametrize("count", [58, 59, 100, 500])
+def test_the_bound_on_a_percentile_is_scipys(count):
+    values = [float(each**2) for each in range(count)]
+    bound = stats.quantile_test(values, p=0.95, alternative="less").confidence_interval().high
+    assert upper_bound(values, 95) == (None if count < 59 else bound)
+
+
+def test_runs_without_a_value_never_lower_a_percentile():
+    def percentiles(outcomes):
+        study = study_of([{"a": 1}], [(0, seed, each) for seed, each in enumerate(outcomes)])
+        rows = study.summary.arrow.to_pylist()
+        return [(row["p5"], row["p50"], row["p95"]) for row in rows]
+
+    done = [Outcome({"evacuationTime": time, "flow": 1 / time}) for time in range(1, 39)]
+    stuck = Outcome({"evacuationTime": None, "flow": None})
+    assert percentiles([*done, stuck]) == [(2, 20, 38), (None, None, None)]
+    assert percentiles([*done, stuck, stuck])[0] == (2, 20.5, None)
+    assert percentiles([*done, Outcome(error="it crashed")]) == [(None, None, None)] * 2
+
+
+def test_a_sweep_prints_and_stores_its_percentiles(cli, tmp_path):
+    options = "--vary", "agent.rad=0.2", "--system", "Jitter", "--seeds", 3, "-j", 1
+    _, said, _ = cli("sweep", "crossing", *options, "-o", tmp_path)
+    study = load_study(tmp_path)
+    times = sorted(study.runs["travel_time"])
+    row = list(study.summary["measurement"]).index("travel_time")
+    assert [study.summary[name][row] for name in ("p5", "p50", "p95")] == times
+    assert " / ".join(f"{time:.4g}" for time in times) in said
+    assert "fewer than 19 seeds" in said
