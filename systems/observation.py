@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Position
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Layer, Position
 from ecs_umans.ecs import Clock, Component, Phase, World
 from ecs_umans.ecs.system import MeasuringSystem
 from ecs_umans.processors.state import Snapshot, State
@@ -19,7 +19,7 @@ class EntryObservation(MeasuringSystem):
     """Notes new agents before their first move, so that no measurement misses that move."""
 
     phase = Phase.SENSE
-    reads = (Identity, Position, Kinematics, Heading, Goal)
+    reads = (Identity, Position, Layer, Kinematics, Heading, Goal, Walls)
     transient = ("entered", "_looked_at")
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Observation(MeasuringSystem):
     """The first system of the output phase."""
 
     phase = Phase.OUTPUT
-    reads = (Identity, Position, Kinematics, Heading, Goal, Walls, Clock, AgentsById)
+    reads = (Identity, Position, Layer, Kinematics, Heading, Goal, Walls, Clock, AgentsById)
     writes = (State,)
 
     def __init__(self, world: World, tracker: Tracker, entries: EntryObservation) -> None:
@@ -96,4 +96,5 @@ def snapshot(world: World, rows: Integers, *, in_order: bool = False) -> Snapsho
         views=pairs(Heading, "view_x", "view_y"),
         goals=goals,
         radii=world.columns(Kinematics)["radius"][rows],
+        layers=world.columns(Layer)["number"][rows] if world.resource(Walls).layers else None,
     )

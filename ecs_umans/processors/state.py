@@ -1,9 +1,9 @@
 """What an output processor sees of one step. It is the same for a simulation and a recording."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,28 @@ from ecs_umans.compiled.arrays import Doubles, Integers, Records
 from ecs_umans.ecs import Component
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.layers import STRIDE
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.resources.agents_by_id import AgentsById
+
+
+class _LayerNumbers:
+    """A field that may be left out, as a flat world does. It then reads as zeros."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, arrays: Any, owner: type | None = None) -> Integers:
+        if arrays is None:
+            return cast(Integers, None)  # the default, which dataclasses ask for
+        numbers = vars(arrays).get(self._name)
+        return np.zeros(len(arrays), np.int64) if numbers is None else cast(Integers, numbers)
+
+    def __set__(self, arrays: Any, numbers: Integers | None) -> None:
+        if numbers is not None:
+            vars(arrays)[self._name] = numbers
 
 
 class _Arrays:
@@ -39,10 +57,16 @@ class _Arrays:
         if not len(others):
             return self
         both = {
-            name: np.concatenate([mine, vars(others)[name]]) for name, mine in vars(self).items()
+            name: np.concatenate([getattr(self, name), getattr(others, name)])
+            for name in vars(self) | vars(others)
         }
         order = both["ids"].argsort(kind="stable")
         return type(self)(**{name: array[order] for name, array in both.items()})
+
+
+def given_layers(some: _Arrays) -> Integers | None:
+    """For passing them on. In a flat world there are none, and so no zeros to carry along."""
+    return vars(some).get("layers")
 
 
 class AgentRow(NamedTuple):
@@ -65,6 +89,8 @@ class Snapshot(_Arrays):
     goals: Doubles
     """NaN where a recording does not tell."""
     radii: Doubles
+    layers: _LayerNumbers = _LayerNumbers()
+    """The floor, landing or flight of each, as an index into `space.layers.names`; or zeros."""
 
     @classmethod
     def empty(cls) -> Self:
@@ -86,6 +112,7 @@ class Observations(_Arrays):
     positions: Doubles
     unwrapped: Doubles
     """The positions if a toric world were rolled out flat; in any other, just the positions."""
+    layers: _LayerNumbers = _LayerNumbers()
 
 
 @dataclass(frozen=True)
@@ -99,13 +126,16 @@ class Moves(_Arrays):
     """Not wrapped, so `ends - starts` is the move even across a toric world's seam."""
     laps: Doubles
     """How far the agent had been wrapped back at the start. It is 0 unless the world is toric."""
+    start_layers: _LayerNumbers = _LayerNumbers()
+    layers: _LayerNumbers = _LayerNumbers()
+    """Where each move ends. It differs from `start_layers` for a step onto a flight, or off it."""
 
 
 @dataclass(frozen=True)
 class State:
     """All that a processor sees of one step."""
 
-    transient = ("moves",)
+    transient = ("moves", "_by_layer")
 
     name: str
     step: int
@@ -143,7 +173,10 @@ class State:
         before, after = self._before_and_after
         start_times = np.multiply(before.steps, self.delta_time)
         laps = before.unwrapped - before.positions
-        moves = Moves(after.ids, start_times, before.positions, after.unwrapped - laps, laps)
+        layers = given_layers(before), given_layers(after)
+        moves = Moves(
+            after.ids, start_times, before.positions, after.unwrapped - laps, laps, *layers
+        )
         has_moved = before.steps < after.steps
         return moves if has_moved.all() else moves.where(has_moved)
 
@@ -153,7 +186,59 @@ class State:
 
     @property
     def obstacles(self) -> Sequence[Polygon]:
+        """Their corners. In a building, ask `on_floor(name)` for them."""
         return self.space.obstacles
+
+    @property
+    def floors(self) -> NDArray[np.str_]:
+        """The name of the floor, landing or flight of each of `agents`; "" in a flat world."""
+        return np.array(self.space.layers.names or [""])[self.agents.layers]
+
+    @property
+    def heights(self) -> Doubles:
+        """Of each of `agents`, in metres; 0 in a flat world."""
+        agents, layers = self.agents, self.space.layers
+        return layers.heights(agents.layers, agents.positions) if layers else np.zeros(len(agents))
+
+    def on_floor(self, name: str | None) -> "State":
+        """This step as it is seen on one floor, landing or flight, as if that were a flat world.
+
+        Its `space` has the walls of that floor. Whoever is elsewhere is put kilometres away, where
+        no area or line finds them. They are not left out, so an index into `agents` or `moves`
+        means the same person in both states. A move onto a flight, or off it, is on both sides.
+
+        Without a name it is the floor that is listed first, or the whole of a flat world.
+
+        >>> upstairs = state.on_floor("first").agents_in(self.area)
+        """
+        number = self.space.layers.number_of(name)
+        if not self.space.layers:
+            return self
+        if number not in self._by_layer:
+            self._by_layer[number] = self._on_layer(number)
+        return self._by_layer[number]
+
+    @cached_property
+    def _by_layer(self) -> dict[int, "State"]:
+        return {}
+
+    def _on_layer(self, number: int) -> "State":
+        def seen(some: Any, layers: Integers) -> Any:
+            shifts = np.outer(layers - number, (STRIDE, 0.0))
+            points = vars(some).keys() & {"positions", "unwrapped", "goals"}
+            return replace(some, **{name: getattr(some, name) + shifts for name in points})
+
+        before, after = self._before_and_after
+        of_moves = np.where(before.layers == number, number, after.layers)
+        return replace(
+            self,
+            space=self.space.of_layer(number),
+            agents=(agents := seen(self.agents, self.agents.layers)),
+            unwrapped=agents.positions,  # a building does not wrap around
+            entered=seen(self.entered, self.entered.layers),
+            left=seen(self.left, self.left.layers),
+            _before_and_after=(seen(before, of_moves), seen(after, of_moves)),
+        )
 
     def agents_in(self, area: Area) -> Integers:
         """The indices into `agents` of those whose centre is in the area."""

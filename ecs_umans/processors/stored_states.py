@@ -22,8 +22,10 @@ def states_of(stored: Stored) -> Iterator[State]:
     frame = next(frames, None)
     for step in stored.steps:
         agents = entered = departed = NOBODY
-        if frame is not None and frame[0] == step:
-            agents = _snapshot(roster, roster.ids.searchsorted(frame[1]), frame[2])
+        if frame is not None and frame.step == step:
+            agents = _snapshot(
+                roster, roster.ids.searchsorted(frame.ids), frame.positions, frame.layers
+            )
             frame = next(frames, None)
 
         entry_step = step if roster.spawn_positions is None else step - 1
@@ -31,21 +33,30 @@ def states_of(stored: Stored) -> Iterator[State]:
             entered = (
                 agents.where(np.searchsorted(agents.ids, roster.ids[new]))
                 if roster.spawn_positions is None
-                else _snapshot(roster, new, roster.spawn_positions[new])
+                else _snapshot(
+                    roster, new, roster.spawn_positions[new], _of(new, roster.spawn_layers)
+                )
             )
         gone = leaving.get(step, NO_IDS)
         if len(gone) and roster.exit_positions is not None:
             unlisted = gone[~np.isin(roster.ids[gone], agents.ids)]
-            departed = _snapshot(roster, unlisted, roster.exit_positions[unlisted])
+            exits = roster.exit_positions[unlisted], _of(unlisted, roster.exit_layers)
+            departed = _snapshot(roster, unlisted, *exits)
         yield tracker.advance(
             step, agents, entered, entry_step, departed, roster.ids[gone], derive_motion=True
         )
 
 
-def _snapshot(roster: Roster, members: Integers, positions: Doubles) -> Snapshot:
+def _snapshot(
+    roster: Roster, members: Integers, positions: Doubles, layers: Integers | None
+) -> Snapshot:
     unknown = np.zeros((len(members), 2))
-    goals = roster.goals.take(members, axis=0)
-    return Snapshot(roster.ids[members], positions, unknown, unknown, goals, roster.radii[members])
+    goals, radii = roster.goals.take(members, axis=0), roster.radii[members]
+    return Snapshot(roster.ids[members], positions, unknown, unknown, goals, radii, layers)
+
+
+def _of(members: Integers, layers: Integers | None) -> Integers | None:
+    return None if layers is None else layers[members]
 
 
 def _by_step(steps: Doubles | Integers) -> dict[float, Integers]:

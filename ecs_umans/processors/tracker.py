@@ -8,7 +8,7 @@ from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.compiled.jit import kernel
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import unit
-from ecs_umans.processors.state import Observations, Snapshot, State
+from ecs_umans.processors.state import Observations, Snapshot, State, given_layers
 from ecs_umans.resources.agents_by_id import AgentsById
 
 NOBODY = Snapshot.empty()
@@ -80,7 +80,8 @@ class Tracker:
         velocities, views = np.empty((2, len(agents), 2))
         paths = before.steps, before.unwrapped, after.steps, after.unwrapped
         _derive_motion(*paths, self._delta_time, velocities, views)
-        return Snapshot(agents.ids, agents.positions, velocities, views, agents.goals, agents.radii)
+        rest = agents.goals, agents.radii, given_layers(agents)
+        return Snapshot(agents.ids, agents.positions, velocities, views, *rest)
 
     def _state(
         self,
@@ -115,7 +116,8 @@ def _derive_motion(
 
 
 def _observed(agents: Snapshot, step: int) -> Observations:
-    return Observations(agents.ids, np.full(len(agents), step), agents.positions, agents.positions)
+    steps, positions = np.full(len(agents), step), agents.positions
+    return Observations(agents.ids, steps, positions, positions, given_layers(agents))
 
 
 def _without(observations: Observations, ids: Integers) -> Observations:

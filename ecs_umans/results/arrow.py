@@ -48,5 +48,13 @@ def _table(rows: Rows) -> ArrowTable:
 
 def _array(values: NDArray[Any]) -> Any:
     if values.dtype == object:
-        return pyarrow.array(map(str, values), pyarrow.string())
+        return _texts(values)
     return pyarrow.array(values, mask=is_na(values) if values.dtype == np.float64 else None)
+
+
+def _texts(values: NDArray[Any]) -> Any:
+    try:
+        return pyarrow.array(values, pyarrow.string())
+    except pyarrow.ArrowException:  # some of them are no strings yet
+        texts = (None if each is None else str(each) for each in values)
+        return pyarrow.array(texts, pyarrow.string())

@@ -14,7 +14,9 @@ from ecs_umans.results.formats.umans import FILE_NAME
 from ecs_umans.results.rows import Key, Layout
 from ecs_umans.results.versions import read_versioned, stamp
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_WITHOUT_FLOORS = 1
+"""A flat run's folder keeps this version. A release that knows no other would mix up floors."""
 
 _TYPES = {kind.__name__: kind for kind in (float, int, bool, str)}
 _KINDS = {"files": dict, "complete": bool, "is_simulation": bool, "scenario": str, "steps": int}
@@ -52,7 +54,7 @@ class ResultFolder:
 
     def manifest(self, facts: Mapping[str, Any]) -> dict[str, Any]:
         return {
-            **stamp(FORMAT_VERSION),
+            **stamp(FORMAT_VERSION if "layers" in facts["space"] else _WITHOUT_FLOORS),
             **facts,
             "files": {f.path.name: describe_file(f) for f in self._files},
         }

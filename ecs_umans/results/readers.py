@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow
+import pyarrow.compute
 import shapely
 
+from ecs_umans.compiled.arrays import Integers
 from ecs_umans.errors import InputError, counted
 from ecs_umans.files.names import MANIFEST, ROSTER
+from ecs_umans.geometry.layers import NO_LAYER, Layers
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.wkt import read_floor
 from ecs_umans.limits import LARGEST_ID
 from ecs_umans.results.formats import FILE_CLASSES, ResultFile
 from ecs_umans.results.formats.umans import UmansFiles, read_umans_folder
 from ecs_umans.results.recording import read_recording
-from ecs_umans.results.rows import AGENT, STEP, Key, Rows
-from ecs_umans.results.stored import Roster, Stored, roster_seen_in
+from ecs_umans.results.rows import AGENT, FLOOR, STEP, Key, Rows
+from ecs_umans.results.stored import LAYER, Roster, Stored, roster_seen_in
 from ecs_umans.results.tables import Table, batches, load_results
 from ecs_umans.results.versions import reporting_damage
 
@@ -32,16 +37,18 @@ _JUMP = 30.0  # m/s
 
 def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
     results = load_results(folder)
-    run, file = results.run, _position_file(results.files, folder)
+    run = results.run
     with reporting_damage(folder / MANIFEST, "run again"):
         space = Space.from_json(run["space"])
+    file = _position_file(results.files, folder, space.layers)
 
-    roster, steps = roster_seen_in(_in_order(_positions_in(file), file.current), radius)
+    positions = partial(_positions_in, file, space.layers)
+    roster, steps = roster_seen_in(_in_order(positions(), file.current), radius)
     listed = results[ROSTER]
     if not run["complete"]:
         warn(f"the run in {folder} is incomplete")
     if len(listed) and np.isin(roster.ids, listed[AGENT]).all():
-        everyone = _roster_of(listed)
+        everyone = _roster_of(listed, space.layers, folder / ROSTER)
         if run["is_simulation"] and not file.is_thinned and steps.stop <= run["steps"] + 1:
             roster, steps = everyone, range(1, run["steps"] + 1)
         else:
@@ -65,7 +72,7 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
         space,
         roster,
         steps,
-        lambda: _positions_in(file),
+        positions,
         file.is_thinned,
         file.rounding,
     )
@@ -97,7 +104,7 @@ def recorded_run(
     return Stored(path.stem, delta_time, space, *roster_seen_in([rows], radius), lambda: [rows])
 
 
-def _position_file(files: Any, folder: Path) -> ResultFile:
+def _position_file(files: Any, folder: Path, layers: Layers) -> ResultFile:
     with_positions = [
         file
         for file in files
@@ -105,15 +112,35 @@ def _position_file(files: Any, folder: Path) -> ResultFile:
     ]
     if not with_positions:
         raise InputError(f"{folder} holds no positions; run again with a --format")
+    if layers and not (with_positions := [f for f in with_positions if FLOOR in f.layout.types]):
+        raise InputError(
+            f"the positions in {folder} do not name their floors; run again with "
+            "--format table, csv or parquet"
+        )
     best: ResultFile = min(
         with_positions, key=lambda f: (f.is_thinned, _MOST_DIGITS_FIRST.index(type(f)))
     )
     return best
 
 
-def _positions_in(file: ResultFile) -> Iterator[Rows]:
+def _positions_in(file: ResultFile, layers: Layers) -> Iterator[Rows]:
     for table in filter(len, map(Table, batches(file))):
-        yield {name: table[name] for name in (STEP, AGENT, "x", "y")}
+        rows = {name: table[name] for name in (STEP, AGENT, "x", "y")}
+        if layers:
+            rows[LAYER] = _layer_numbers(table.arrow[FLOOR].fill_null(""), layers, file.current)
+        yield rows
+
+
+def _layer_numbers(names: Any, layers: Layers, path: Path) -> Integers:
+    """From an Arrow column. A missing name gives NO_LAYER."""
+    numbers = pyarrow.compute.index_in(names, pyarrow.array(layers.names))
+    if numbers.null_count > names.null_count:
+        stray = min(set(names.drop_null().to_pylist()) - set(layers.names))
+        raise InputError(
+            f"{path} names the floor {stray!r}, which the run lacked; restore it, or run again"
+        )
+    found: Integers = numbers.fill_null(NO_LAYER).to_numpy().astype(np.int64)
+    return found
 
 
 def _in_order(all_rows: Iterator[Rows], path: Path) -> Iterator[Rows]:
@@ -131,7 +158,10 @@ def _in_order(all_rows: Iterator[Rows], path: Path) -> Iterator[Rows]:
         yield rows
 
 
-def _roster_of(listed: Table) -> Roster:
+def _roster_of(listed: Table, layers: Layers, path: Path) -> Roster:
+    def floors(prefix: str) -> Integers | None:
+        return _layer_numbers(listed.arrow[f"{prefix}Floor"], layers, path) if layers else None
+
     def pairs(prefix: str) -> Any:
         return np.column_stack([listed[f"{prefix}X"], listed[f"{prefix}Y"]])
 
@@ -145,6 +175,8 @@ def _roster_of(listed: Table) -> Roster:
         last_steps,
         pairs("start"),
         pairs("end"),
+        floors("start"),
+        floors("end"),
     )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import FileError, InputError, Problem
 from ecs_umans.limits import LARGEST_ID
+from ecs_umans.results.formats.text import OF_A_BUILDING
 from ecs_umans.results.number_lines import data_lines, read_lines, read_numbers
 from ecs_umans.results.rows import AGENT, STEP, Rows
 
@@ -103,6 +104,11 @@ def read_recording(
     header = list(itertools.takewhile(_is_header, lines))
     lines[: len(header)] = [""] * len(header)
     for number, line in enumerate([*header, *lines[len(header) :][:1]], 1):
+        if line.strip() == OF_A_BUILDING:
+            message = (
+                "a recording has one floor, and this is from a building; name the run's folder"
+            )
+            raise FileError([Problem(path, number, message)])
         if _FRAME_FIRST.match(line):
             hint = "put the id first; for a run of ecs_umans, name its folder"
             raise FileError([Problem(path, number, f"the columns must be id frame x y; {hint}")])

@@ -12,6 +12,7 @@ Rows = dict[str, NDArray[Any]]
 """Columns of equal length, by name."""
 
 STEP, AGENT, TIME = "timeStep", "pedestrianId", "simTime"
+FLOOR = "floor"
 
 _NA_BITS = 0x7FF8_0000_0000_07A2
 NA = float(np.int64(_NA_BITS).view(np.float64))

@@ -1,7 +1,9 @@
 """Stored positions, simulated or recorded, in one form."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from ecs_umans.errors import InputError
 from ecs_umans.geometry.space import Space
 from ecs_umans.limits import MOST_FRAMES
 from ecs_umans.results.rows import AGENT, STEP, Rows
+
+LAYER = "layer"
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,9 @@ class Roster:
     spawn_positions: Doubles | None = None
     exit_positions: Doubles | None = None
     """Where the first move began and the last one ended, if that is known."""
+    spawn_layers: Integers | None = None
+    exit_layers: Integers | None = None
+    """In a building, the layers of those two. Whoever remains has NO_LAYER for an exit."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,8 @@ class Stored:
     roster: Roster
     steps: range
     batches: Callable[[], Iterable[Rows]]
-    """Step, id, x and y, sorted in that order. Each call reads them anew from the disk."""
+    """Step, id, x and y, sorted in that order, and in a building the `LAYER`'s number. Each call
+    reads them anew from the disk."""
     is_thinned: bool = False
     rounding: tuple[float, float] = (0.0, 0.0)
     """How far its text may have moved a coordinate: in metres, and as a share of the value."""
@@ -72,16 +80,29 @@ def roster_seen_in(batches: Iterable[Rows], radius: float) -> tuple[Roster, rang
     return roster, range(first_steps.min(), last_steps.max() + 1, stride or 1)
 
 
-def frames_in(batches: Iterable[Rows]) -> Iterator[tuple[int, Integers, Doubles]]:
+class Frame(NamedTuple):
+    step: int
+    ids: Integers
+    positions: Doubles
+    layers: Integers | None
+    """Only in a building."""
+
+
+def frames_in(batches: Iterable[Rows]) -> Iterator[Frame]:
     """One step at a time, although a step may be spread over several batches."""
-    steps, ids, positions = np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, 2))
+    rest: Rows = {}
     for rows in batches:
-        steps, ids = np.append(steps, rows[STEP]), np.append(ids, rows[AGENT])
-        positions = np.concatenate([positions, np.column_stack([rows["x"], rows["y"]])])
-        start = 0
-        for stop in (np.flatnonzero(np.diff(steps)) + 1).tolist():
-            yield steps.item(start), ids[start:stop], positions[start:stop]
-            start = stop
-        steps, ids, positions = steps[start:], ids[start:], positions[start:]
-    if len(steps):
-        yield steps[0], ids, positions
+        whole = {name: np.append(rest[name], rows[name]) for name in rest} or rows
+        *frames, last = _frames_of(whole)
+        yield from frames
+        rest = {name: column[-len(last.ids) :] for name, column in whole.items()}
+    if rest:
+        yield last
+
+
+def _frames_of(rows: Rows) -> Iterator[Frame]:
+    steps, positions = rows[STEP], np.column_stack([rows["x"], rows["y"]])
+    bounds = 0, *(np.flatnonzero(np.diff(steps)) + 1).tolist(), len(steps)
+    for start, stop in itertools.pairwise(bounds):
+        layers = rows[LAYER][start:stop] if LAYER in rows else None
+        yield Frame(steps.item(start), rows[AGENT][start:stop], positions[start:stop], layers)

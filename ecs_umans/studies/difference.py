@@ -98,7 +98,7 @@ def _common_frames(one: Stored, other: Stored) -> Iterator[tuple[float, Frame, F
     """A frame that one lacks counts as empty, unless it was never meant to hold it."""
 
     def timed(side: int, stored: Stored) -> Iterator[tuple[float, int, Frame]]:
-        for step, ids, points in frames_in(stored.batches()):
+        for step, ids, points, _ in frames_in(stored.batches()):
             yield float(f"{step * stored.delta_time:.10g}"), side, (ids, points)
 
     merged = heapq.merge(timed(0, one), timed(1, other))

@@ -87,7 +87,7 @@ def test_files_take_their_names_at_the_end_and_can_be_read_before(tmp_path):
 def test_a_folder_from_a_later_version_is_refused(tmp_path):
     Simulation.from_file("circle", output=tmp_path).close()
     manifest = json.loads((tmp_path / "run.json").read_text())
-    (tmp_path / "run.json").write_text(json.dumps(manifest | {"format_version": 2}))
+    (tmp_path / "run.json").write_text(json.dumps(manifest | {"format_version": 3}))
     with pytest.raises(InputError, match="later version"):
         load_results(tmp_path)
 

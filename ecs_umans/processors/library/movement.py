@@ -1,42 +1,76 @@
 """Where people are, how fast they go, and where to."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.declarations.attributes import attribute
+from ecs_umans.errors import InputError
 from ecs_umans.geometry.arrival import is_at_goal
+from ecs_umans.geometry.layers import FLAT
+from ecs_umans.geometry.space import Space
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
-from ecs_umans.processors.state import State
+from ecs_umans.processors.state import Snapshot, State
 from ecs_umans.processors.store import find
-from ecs_umans.results.rows import Key
+from ecs_umans.results.rows import FLOOR, Key
 
 NO_TARGET = -1
 
 
 class PedestrianPosition(OutputProcessor):
-    """The position after each step, in metres."""
+    """The position after each step, in metres. In a building it adds `floor` and the height `z`."""
 
     key = Key.STEP_AND_AGENT
     hidden = ("viewX", "viewY", "unwrappedX", "unwrappedY")
     columns = ("x", "y", *hidden)
     decimals = 6
+    transient = ("_layers",)
+    _layers = FLAT
 
     interpolate: bool = attribute(True, "as in Vadere; here a move ends with its step either way")
 
+    def check(self, space: Space) -> None:
+        self._layers = space.layers
+
+    def column_types(self) -> dict[str, type]:
+        return super().column_types() | ({FLOOR: str, "z": float} if self._layers else {})
+
+    def columns_in(self, format_: str) -> tuple[str, ...]:
+        """Those that another program's format takes."""
+        if not self._layers:
+            return ("x", "y") if format_ == "pedpy" else ("x", "y", "viewX", "viewY")
+        if format_ != "pedpy":
+            raise InputError(
+                f"the {format_} format cannot tell one floor from another; for a building, use "
+                "table, csv, parquet or pedpy"
+            )
+        if len(self._layers.surfaces) > 1:
+            self._warn(
+                "PedPy knows no floors, and mixes them; pick the rows of one by the z of the "
+                "pedpy file, before you measure them there"
+            )
+        return "x", "y", "z"
+
     def update(self, state: State) -> None:
         agents, new = state.agents, state.entered
-        self.write(agents.ids, *agents.positions.T, *agents.views.T, *state.unwrapped.T)
+        self.write(*self._row(agents, state.unwrapped))
         if len(new) and state.entry_step < state.step:  # in no table, but dependents can look it up
-            where = new.ids, *new.positions.T, *new.views.T, *new.positions.T
-            self._store.backdate(state.entry_step, where)
+            self._store.backdate(state.entry_step, self._row(new, new.positions))
+
+    def _row(self, agents: Snapshot, unwrapped: Doubles) -> tuple[Any, ...]:
+        row = agents.ids, *agents.positions.T, *agents.views.T, *unwrapped.T
+        if not self._layers:
+            return row
+        names = np.array(self._layers.names, object)[agents.layers]
+        return *row, names, self._layers.heights(agents.layers, agents.positions)
 
 
 class PedestrianVelocity(OutputProcessor):
     """The speed in m/s: the displacement over the last steps, divided by their time.
 
-    It is 0 for someone who was not there yet. Where an agent spawned counts as a position.
+    It is 0 for someone who was not there yet. Where an agent spawned counts as a position. On a
+    stair it is the speed in the plan, which is less than that along the slope.
     """
 
     key = Key.STEP_AND_AGENT

@@ -15,6 +15,7 @@ from ecs_umans.results.formats.result_file import ResultFile, append_all_or_noth
 from ecs_umans.results.rows import AGENT, STEP
 
 MISSING = "NA"
+OF_A_BUILDING = "# from a building: only z tells its floors apart"
 
 _DECIMAL_DIGITS = 18
 _READ_BLOCK = 1 << 24  # bytes; also the longest line that can be read back
@@ -74,23 +75,29 @@ class TableFile(ResultFile):
         pyarrow.csv.write_csv(table, text, pyarrow.csv.WriteOptions(**style))
         return text.getvalue()
 
-    def _join_any(self, cells: list[Any]) -> bytes:
-        lines = pyarrow.compute.binary_join_element_wise(*cells, self.separator)
-        return "".join(f"{line}\n" for line in lines.to_pylist()).encode()
+    def _join_any(self, cells: list[Any]) -> Any:
+        join = pyarrow.compute.binary_join_element_wise
+        lines = join(join(*cells, self.separator), "", "\n")
+        whole = pyarrow.ListArray.from_arrays([0, len(lines)], lines)
+        return pyarrow.compute.binary_join(whole, "")[0].as_buffer()
 
     def _as_text(self, column: Any, name: str) -> Any:
-        compute, kind = pyarrow.compute, self.layout.types[name]
-        if kind is str:
-            doubled = compute.replace_substring(column, '"', '""')
-            quoted = compute.binary_join_element_wise('"', doubled, '"', "")
-            text = compute.if_else(
-                compute.match_substring_regex(column, self.needs_quotes), quoted, column
-            )
+        if (kind := self.layout.types[name]) is str:
+            encoded = column.dictionary_encode()  # a few floors' names fill millions of rows
+            text = self._quoted(encoded.dictionary).take(encoded.indices)
         elif kind is float:
             text = _floats_as_text(column, self.decimals(name))
         else:
             text = column.cast(pyarrow.string())
         return text.fill_null(MISSING) if text.null_count else text
+
+    def _quoted(self, texts: Any) -> Any:
+        compute = pyarrow.compute
+        doubled = compute.replace_substring(texts, '"', '""')
+        quoted = compute.binary_join_element_wise('"', doubled, '"', "")
+        return compute.if_else(
+            compute.match_substring_regex(texts, self.needs_quotes), quoted, texts
+        )
 
     def decimals(self, column: str) -> int | None:
         return self.layout.decimals.get(column)
@@ -107,10 +114,12 @@ class PedPyFile(TableFile):
     rounding = 0.0, 0.0
 
     def header(self) -> str:
-        return f"# framerate: {1 / self.delta_time!r}\n# id frame x/m y/m\n"
+        remark = f"{OF_A_BUILDING}\n" if "z" in self.layout.types else ""
+        axes = " ".join(f"{axis}/m" for axis in self.column_order()[2:])
+        return f"# framerate: {1 / self.delta_time!r}\n{remark}# id frame {axes}\n"
 
     def column_order(self) -> list[str]:
-        return [AGENT, STEP, "x", "y"]
+        return [AGENT, STEP, *(axis for axis in "xyz" if axis in self.layout.types)]
 
     def decimals(self, column: str) -> None:
         return None
