@@ -1,4 +1,4 @@
-"""What compare, sweep and calibrate share: options, progress and closing words."""
+"""What compare, sweep, calibrate and report share: options, progress and closing words."""
 
 import argparse
 import contextlib
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
 _RANGE = re.compile(r"([^/\\]*\d\s*)\.\.([^/\\]+)")
 _MOST_MESSAGES = 3
+_KEPT = "the finished runs are kept; repeat the command to go on"
 
 
 def add_study_options(
@@ -44,12 +45,15 @@ def add_study_options(
         default=folder,
         help=f"the study's folder (default: {folder})",
     )
-    parser.add_argument(
-        "--seeds",
-        metavar="N",
-        type=number(int, at_least=1),
-        help=f"runs of each variant (default: {seeds})",
-    )
+    add_seeds_and_jobs(parser, f"runs of each variant (default: {seeds})")
+    add_scenario_changes(parser, policy=policy)
+    add_plugin_option(parser)
+    add_quiet_option(parser)
+    add_measuring_options(parser)
+
+
+def add_seeds_and_jobs(parser: argparse.ArgumentParser, seeds_help: str) -> None:
+    parser.add_argument("--seeds", metavar="N", type=number(int, at_least=1), help=seeds_help)
     add_seed_option(parser, "the first of those seeds")
     parser.add_argument(
         "-j",
@@ -59,10 +63,6 @@ def add_study_options(
         help="runs at a time (default: all cores)",
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
-    add_scenario_changes(parser, policy=policy)
-    add_plugin_option(parser)
-    add_quiet_option(parser)
-    add_measuring_options(parser)
 
 
 def add_table_format(parser: argparse.ArgumentParser) -> None:
@@ -99,7 +99,7 @@ def spans(texts: Sequence[str], option: str) -> dict[str, "Range | list[str]"]:
 
 
 @contextlib.contextmanager
-def execution(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
+def execution(options: argparse.Namespace, if_stopped: str = _KEPT) -> Iterator[dict[str, Any]]:
     """The keyword arguments that every study takes, with a display for the length of the block."""
     from ecs_umans.cli.progress import study_progress
 
@@ -114,7 +114,7 @@ def execution(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
             chosen = {name: value for name, value in given.items() if value is not None}
             yield chosen | {"plugins": options.plugins, "progress": progress}
     except KeyboardInterrupt:
-        raise KeyboardInterrupt("the finished runs are kept; repeat the command to go on") from None
+        raise KeyboardInterrupt(if_stopped) from None
     finally:
         logging.disable(logging.NOTSET)
         signal.signal(signal.SIGTERM, usual)

@@ -46,9 +46,10 @@ class Job:
         inputs = self.subject.digest, list(self.settings.items()), self.seed, self.plugins.digest
         return digest_of(self.task.__name__, self.engine, *inputs)[:32]
 
-    def simulation(self, scenario: Scenario) -> Simulation:
+    def simulation(self, scenario: Scenario, **options: Any) -> Simulation:
         """On one thread, since the other cores have other runs."""
-        sim = Simulation(with_settings(scenario, self.settings), seed=self.seed, threads=1)
+        varied = with_settings(scenario, self.settings)
+        sim = Simulation(varied, seed=self.seed, threads=1, **options)
         call_setups(self.plugins.modules(), sim)
         return sim
 

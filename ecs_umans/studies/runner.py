@@ -1,7 +1,7 @@
 """Hand out jobs as workers come free, and keep what comes back."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -104,11 +104,23 @@ class Runner:
 
     def outcomes(self, jobs: Sequence[Job]) -> list[Outcome]:
         """In the jobs' order. One that failed earlier is tried again."""
-        waiting = deque({job.key: job for job in jobs if job.key not in self._finished}.values())
+        waiting = {job.key: job for job in jobs if job.key not in self._finished}.values()
         self.progress.reused += len(jobs) - len(waiting)
         self.progress.done += len(jobs) - len(waiting)
-        running: dict[Future[Outcome], Job] = {}
         failures: dict[str, Outcome] = {}
+        for job, outcome in self.as_they_finish(waiting):
+            if outcome.error is not None:
+                failures[job.key] = outcome
+            else:
+                self._finished[job.key] = outcome
+                if self.folder:
+                    self.folder.record(job.key, outcome)
+        return [failures.get(job.key) or self._finished[job.key] for job in jobs]
+
+    def as_they_finish(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
+        """Do every job, and keep nothing."""
+        waiting = deque(jobs)
+        running: dict[Future[Outcome], Job] = {}
         deaths: Counter[str] = Counter()
         while waiting or running:
             self.progress.workers = self._pool.size()
@@ -119,25 +131,17 @@ class Runner:
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 job = running.pop(future)
                 try:
-                    self._keep(job, self._pool.outcome(future), failures)
+                    outcome = self._pool.outcome(future)
                 except WorkerDiedError:
                     deaths[job.key] += 1
                     if deaths[job.key] < _ATTEMPTS:
                         waiting.append(job)
-                    else:
-                        self._keep(job, Outcome(error=_DIED), failures)
+                        continue
+                    outcome = Outcome(error=_DIED)
+                self.progress.done += 1
+                self.progress.failed += outcome.error is not None
+                yield job, outcome
         self._show(self.progress)
-        return [failures.get(job.key) or self._finished[job.key] for job in jobs]
-
-    def _keep(self, job: Job, outcome: Outcome, failures: dict[str, Outcome]) -> None:
-        self.progress.done += 1
-        if outcome.error is not None:
-            self.progress.failed += 1
-            failures[job.key] = outcome
-        else:
-            self._finished[job.key] = outcome
-            if self.folder:
-                self.folder.record(job.key, outcome)
 
 
 def as_scenario(scenario: Scenario | str | PathLike[str]) -> Scenario:

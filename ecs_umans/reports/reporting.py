@@ -1,0 +1,213 @@
+"""`report`: gather the runs, make the tables, and write the page."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+import pyarrow
+import pyarrow.compute
+import pyarrow.csv
+
+from ecs_umans.errors import InputError, RunError, suggest, warn_once
+from ecs_umans.files.names import MANIFEST
+from ecs_umans.files.writing import replacing
+from ecs_umans.geometry.space import Space
+from ecs_umans.reports import map_tables, small_print, tables
+from ecs_umans.reports.map_tables import MapSums
+from ecs_umans.reports.record import RunRecord
+from ecs_umans.reports.runs import survey_folder, survey_seed
+from ecs_umans.reports.site import Site
+from ecs_umans.reports.survey import steps_per_look
+from ecs_umans.results.arrow import ArrowTable
+from ecs_umans.results.tables import Table, UnknownNameError
+from ecs_umans.results.versions import reporting_damage
+from ecs_umans.scenario import shipped_scenarios
+from ecs_umans.specs.outputs import Outputs
+from ecs_umans.specs.scenario import Scenario
+from ecs_umans.studies.jobs import Job
+from ecs_umans.studies.runner import RunCount, Runner, as_scenario
+from ecs_umans.studies.sweeping import check_runnable, seeds_from
+from ecs_umans.views.files import writing
+
+USUAL_SEEDS = 20
+PAGE_SUFFIXES = (".html", ".htm")
+
+
+class Report(Mapping[str, Table]):
+    """A report's tables by their names, such as `clearing`, `exits` and `queues`.
+
+    Every number on the page is in one of them. The manual's page on reports lists their columns.
+    """
+
+    def __init__(self, name: str, by_name: Mapping[str, Table], site: Site) -> None:
+        self.name = name
+        """The scenario's."""
+        self._tables, self._site = by_name, site
+
+    def save(self, file: str | PathLike[str]) -> None:
+        """Write the page: one HTML file that needs no other, and no network."""
+        from ecs_umans.reports.page import page_of  # which loads matplotlib
+
+        text = page_of(self.name, self, self._site).encode("utf-8", "backslashreplace")
+        with writing(Path(file), PAGE_SUFFIXES), replacing(Path(file)) as stream:
+            stream.write(text)
+
+    def save_tables(self, folder: str | PathLike[str]) -> None:
+        """Write each table into the folder, as NAME.csv. A missing value is an empty cell."""
+        for name, table in self.items():
+            file = Path(folder, f"{name}.csv")
+            with writing(file, [".csv"]), replacing(file) as stream:
+                pyarrow.csv.write_csv(_without_formulas(table.arrow), stream)
+
+    def __getitem__(self, name: str) -> Table:
+        if name not in self._tables:
+            raise UnknownNameError(f"there is no table {name!r}; {suggest(str(name), self)}")
+        return self._tables[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __repr__(self) -> str:
+        return f"<Report on {self.name}: {', '.join(self)}>"
+
+
+def report(
+    subject: Scenario | str | PathLike[str],
+    *,
+    seeds: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plugins: Sequence[str | PathLike[str] | ModuleType] = (),
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    """Find how long a place takes to clear, where people queue, and how dense it gets.
+
+    `subject` is a scenario, or the result folder of one run. A scenario is run with `seeds` seeds
+    (by default 20) from `seed` on (by default 0), each until everyone has left or until its
+    end_time. `jobs`, `scheduler` and `plugins` are as for a study. `progress` is called with the
+    runs done and their total; for a folder, with the frames. Whatever casts doubt on the figures is
+    a `SimulationWarning`, and a row of the table `warnings`.
+
+    >>> found = report("office", seeds=20)
+    >>> found["clearing"]["p95"]  # in seconds
+    >>> found.save("office.html")
+    """
+    show = progress or (lambda done, total: None)
+    if not isinstance(subject, Scenario) and is_result_folder(subject):
+        if plugins or any(each is not None for each in (seeds, seed, jobs, scheduler)):
+            raise InputError(f"{subject} holds one finished run; for more, name its scenario")
+        found = report_on_folder(Path(subject), show)
+    else:
+        runner = Runner(
+            "report",
+            jobs=jobs,
+            scheduler=scheduler,
+            plugins=plugins,
+            progress=lambda count: show(count.done, count.total),
+        )
+        all_seeds = seeds_from(seed or 0, USUAL_SEEDS if seeds is None else seeds)
+        found = report_on_seeds(as_scenario(subject), all_seeds, runner)
+    for warning in found["warnings"]["warning"]:
+        warn_once([], warning)
+    return found
+
+
+def is_result_folder(subject: str | PathLike[str]) -> bool:
+    """A folder that only shares its name with a shipped scenario does not hide that scenario."""
+    is_shipped = str(subject) in shipped_scenarios()
+    return Path(subject, MANIFEST).exists() or (Path(subject).is_dir() and not is_shipped)
+
+
+def report_on_folder(folder: Path, progress: Callable[[int, int], None]) -> Report:
+    record, sums = survey_folder(folder, progress), MapSums()
+    _take_cells(record, sums)
+    with reporting_damage(folder / MANIFEST, "run again"):
+        return _report_of({record.run["seed"]: record}, {}, sums)
+
+
+def report_on_seeds(scenario: Scenario, seeds: range, runner: Runner) -> Report:
+    bare = replace(scenario, outputs=Outputs())
+    check_runnable(bare)
+    payload = runner.payload(bare)
+    records: dict[int, RunRecord] = {}
+    failures: dict[int, str] = {}
+    sums, runner.progress = MapSums(), RunCount(total=len(seeds))
+    with runner:
+        jobs = (Job(survey_seed, payload, {}, seed, runner.plugins) for seed in seeds)
+        for job, outcome in runner.as_they_finish(jobs):
+            if outcome.error is not None:
+                failures[job.seed] = outcome.error
+            else:
+                records[job.seed] = record = outcome.values["record"]
+                _take_cells(record, sums)
+                _add_origin(record, scenario)
+    if not records:
+        raise RunError(f"no run got to its end; with seed {seeds[0]}: {failures[seeds[0]]}")
+    return _report_of(dict(sorted(records.items())), failures, sums)
+
+
+def _take_cells(record: RunRecord, sums: MapSums) -> None:
+    if record.cells is not None:
+        sums.add(record.cells)
+    record.cells = None
+
+
+def _add_origin(record: RunRecord, scenario: Scenario) -> None:
+    """A worker is not told which files the scenario came from."""
+    origin = scenario.origin
+    record.run = dict(record.run) | {
+        "scenario": scenario.name,
+        "input_files": origin.digests,
+        "settings": origin.settings,
+        "changed_in_python": not origin.describes(scenario),
+        "warnings": list(dict.fromkeys([*origin.warnings, *record.run["warnings"]])),
+    }
+
+
+def _report_of(records: tables.Records, failures: tables.Failures, sums: MapSums) -> Report:
+    run = next(iter(records.values())).run
+    plugins = run.get("plugins", {})
+    site = Site(Space.from_json(run["space"]), plugins)
+    look_time = steps_per_look(run["delta_time"]) * run["delta_time"]
+    is_cut_short = tables.are_cut_short(records, failures)
+    floors = [site.surfaces[layer].name for layer in reversed(site.floors)]
+    sources = list(plugins.get("Sources", {}).get("settings", ()))
+    queues, queue_lengths = tables.queue_tables(records, failures, look_time)
+    by_name = {
+        "clearing": tables.clearing_table(records, failures),
+        "runs": tables.runs_table(records, failures),
+        "curve": tables.curve_table(records, look_time),
+        "exits": tables.exits_table(records, failures),
+        "floors": tables.origins_table("floor", floors, records, failures),
+        "sources": tables.origins_table("source", sources, records, failures),
+        "doors": tables.doors_table(site, records, failures),
+        "stairs": tables.stairs_table(site, records, failures),
+        "services": tables.services_table(records, failures),
+        "queues": queues,
+        "queue_lengths": queue_lengths,
+        "cells": (cells := map_tables.cells_table(site, sums, look_time)),
+        "levels": map_tables.levels_table(site, cells, is_cut_short),
+        "congestion": map_tables.congestion_table(site, records, is_cut_short),
+        "people": tables.people_table(records),
+        "settings": small_print.settings_table(site, run, sorted([*records, *failures])),
+        "warnings": small_print.warnings_table(records, failures),
+        "limits": small_print.limits_table(site, run),
+    }
+    return Report(run["scenario"], by_name, site)
+
+
+def _without_formulas(table: ArrowTable) -> ArrowTable:
+    """A spreadsheet would run a name such as =1+1. After an apostrophe it is text."""
+    columns = [
+        pyarrow.compute.replace_substring_regex(each, r"^([=+@\t\r]|-\d*[^\d])", r"'\1")
+        if each.type == pyarrow.string()
+        else each
+        for each in table.columns
+    ]
+    return pyarrow.table(columns, table.column_names)
