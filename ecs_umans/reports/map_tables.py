@@ -84,7 +84,7 @@ def congestion_table(site: Site, records: Records, is_cut_short: bool) -> Table:
 
 
 def _congestion_rows(site: Site, records: Records) -> Iterator[Row]:
-    """The first two figures are of what happens on a floor, and the rest of those who start on it."""
+    """Two figures are of what happens on a floor, and the rest of those who start on it."""
     by_layer = [r.congested_times for r in records.values() if r.congested_times is not None]
     if not by_layer:
         return

@@ -14,6 +14,7 @@ Column = tuple[str, int | None]
 
 MISSING = "–"
 _MOST_ROWS = 60
+_SHORT_NAME = 18  # characters, which are kept on one line
 _DPI = 170
 
 
@@ -48,10 +49,7 @@ def table(name: str, whole: Table, columns: Mapping[str, Column], most: int = _M
     head = "".join(element("th", text, "" if d is None else "n") for text, d in shown.values())
     body = "\n".join(
         "<tr>"
-        + "".join(
-            element("td", row[key] or "") if d is None else element("td", number(row[key], d), "n")
-            for key, (_, d) in shown.items()
-        )
+        + "".join(_cell(row[key], decimals) for key, (_, decimals) in shown.items())
         + "</tr>"
         for row in rows
     )
@@ -62,6 +60,12 @@ def table(name: str, whole: Table, columns: Mapping[str, Column], most: int = _M
         f"<table class={style} data-name={name}>{caption}<thead><tr>{head}</tr></thead>"
         f"<tbody>\n{body}\n</tbody></table>"
     )
+
+
+def _cell(value: Any, decimals: int | None) -> str:
+    if decimals is not None:
+        return element("td", number(value, decimals), "n")
+    return element("td", value or "", "name" if len(value or "") <= _SHORT_NAME else "")
 
 
 def picture(figure: Any, caption: str, *, is_map: bool = False) -> str:

@@ -96,7 +96,8 @@ class _Page:
         self._people: Column = "people", 0 if self._is_one else 1
         self._last: dict[str, Column] = {"last_mean": ("last (s)", 1)}
         if not self._is_one:
-            self._last = {"last_mean": ("last, mean (s)", 1), "last_p95": ("last, 95th (s)", 1)}
+            high = "95th" if self._runs >= FEWEST_FOR_P95 else "slowest"
+            self._last = {"last_mean": ("last, mean (s)", 1), "last_p95": (f"last, {high} (s)", 1)}
         self._flows: dict[str, Column] = {
             "people": self._people,
             "first": ("first (s)", 1),
@@ -111,7 +112,8 @@ class _Page:
         floors = f" on {counted(len(self._site.floors), 'floor')}" * bool(self._site.layers)
         yield paragraph(
             f"{counted(int(people), 'person', 'people')}{floors}, in {counted(self._runs, 'run')}. "
-            "The time to clear runs from the start of the simulation until the last person has left."
+            "The time to clear runs from the start of the simulation until the last person has "
+            "left."
         )
         cards = (
             f"<div>{element('dt', label)}{element('dd', text)}</div>"
@@ -136,10 +138,10 @@ class _Page:
         yield paragraph(
             "The runs differ only in their seed, which decides all that is drawn at random. Of n "
             "runs, the 95th percentile is the one whose rank is 0.95 × (n + 1), rounded up. With "
-            f"{FEWEST_FOR_P95} runs or more, a further run takes longer at most one time in twenty. "
-            "The true percentile is below its bound with 95% confidence, and it takes 59 runs to "
-            "have a bound. A run that did not clear counts as the slowest, and a figure that depends "
-            f"on its time is shown as {MISSING}."
+            f"{FEWEST_FOR_P95} runs or more, a further run takes longer at most one time in "
+            "twenty. The true percentile is below its bound with 95% confidence, and it takes 59 "
+            "runs to have a bound. A run that did not clear counts as the slowest, and a figure "
+            f"that depends on its time is shown as {MISSING}."
         )
         headings = {
             "min": "fastest",
@@ -191,8 +193,9 @@ class _Page:
             yield paragraph(_LEFT_OUT)
         else:
             yield paragraph(
-                "Each person counts once, on last passing. An opening is a narrow place in the plan "
-                "that was not named as a door, and goes by its position. The busiest come first."
+                "Each person counts once, on last passing. An opening is a narrow place in the "
+                "plan that was not named as a door, and goes by its position. The busiest come "
+                "first."
             )
             doors = self._tables["doors"].arrow.sort_by(
                 [("kind", "ascending"), ("people", "descending")]
@@ -218,10 +221,10 @@ class _Page:
         queues = self._tables["queues"]
         yield paragraph(
             f"Whoever is in congestion, or has set out and is slower than {SLOW:g} m/s, is in the "
-            "queue for the next door, opening, stair or exit that they pass. Their wait is the time "
-            "that they spend so, and the figures are of those who wait at all. At a service point "
-            "the wait runs from joining the queue until being served, and everyone counts. The "
-            "queues that cost the most time come first."
+            "queue for the next door, opening, stair or exit that they pass. Their wait is the "
+            "time that they spend so, and the figures are of those who wait at all. At a service "
+            "point the wait runs from joining the queue until being served, and everyone counts. "
+            "The queues that cost the most time come first."
         )
         if self._has_gaps:
             yield paragraph("Only service points are shown: the stored run lacks some positions.")
@@ -257,9 +260,9 @@ class _Page:
             return
         yield paragraph(
             f"The density at a spot is that of the walkable part of the {WINDOW:g} × {WINDOW:g} m "
-            "around it. Its level of service, from Fruin's A (free) to F (jammed), goes by its worst "
-            "ten seconds. The stair's bands hold on flights, the queue's in places that are meant "
-            "for waiting, and the walkway's everywhere else. Congestion is a density of over "
+            "around it. Its level of service, from Fruin's A (free) to F (jammed), goes by its "
+            "worst ten seconds. The stair's bands hold on flights, the queue's in places that are "
+            "meant for waiting, and the walkway's everywhere else. Congestion is a density of over "
             f"{CONGESTED:g} people per m², where a walkway's level F begins."
             + self._over_the_runs(" Densities and times are means over the runs.")
         )
@@ -271,8 +274,8 @@ class _Page:
         yield paragraph(
             "Person-seconds are summed over everyone"
             + (
-                " on a floor, or on the stairs that rise from it. The other figures are of the people"
-                " who start on that floor, wherever they meet congestion."
+                " on a floor, or on the stairs that rise from it. The other figures are of the "
+                "people who start on that floor, wherever they meet congestion."
                 if site.layers
                 else ". The mean and the 95th percentile are of all the people."
             )

@@ -95,22 +95,30 @@ def floor_maps(site: Site, layer: int, cells: Table, bounds: Bounds, longest: fl
     panels = figure.subplots(*((2, 1) if is_wide else (1, 2)))
     side = {"location": "right" if is_wide else "bottom", "shrink": 0.8}
 
+    is_stair = cells["surface"] != site.surfaces[layer].name
+
+    def paint(axes: Any, values: Doubles, **style: Any) -> Any:
+        """A landing is a wall to the floor below it, so the stairs go on top of the walls."""
+        _paint(axes, cells, np.where(is_stair, values, np.nan), bounds, style | {"zorder": 3})
+        return _paint(axes, cells, np.where(is_stair, np.nan, values), bounds, style)
+
     levels = np.searchsorted(list(LETTERS), cells["level"].astype(str)).astype(float)
-    style = {"cmap": ListedColormap(LEVEL_COLOURS), "vmin": -0.5, "vmax": len(LETTERS) - 0.5}
-    bar = figure.colorbar(_paint(panels[0], cells, levels, bounds, style), **side)
+    image = paint(panels[0], levels, cmap=ListedColormap(LEVEL_COLOURS), vmin=-0.5, vmax=5.5)
+    bar = figure.colorbar(image, **side)
     bar.set_ticks(range(len(LETTERS)), labels=list(LETTERS))
     seconds = np.where(cells["congested"] > 0, cells["congested"], np.nan)
-    style = {"cmap": "magma_r", "vmin": 0, "vmax": max(longest, 1)}
-    figure.colorbar(_paint(panels[1], cells, seconds, bounds, style), label="seconds", **side)
+    image = paint(panels[1], seconds, cmap="magma_r", vmin=0, vmax=max(longest, 1))
+    figure.colorbar(image, label="seconds", **side)
     for axes, title in zip(panels, ("Level of service", "Time in congestion"), strict=True):
-        draw_floor(axes, site.space.of_layer(layer), bounds, title)
+        name = f": {site.surfaces[layer].name}" * bool(site.layers)
+        draw_floor(axes, site.space.of_layer(layer), bounds, title + name)
         _draw_names(axes, site, layer)
         axes.tick_params(labelsize=8)
     return figure
 
 
 def _paint(axes: Any, cells: Table, values: Doubles, bounds: Bounds, style: Any) -> Any:
-    """Where cells share a pixel, as on a flight above a floor, the worst is shown."""
+    """Where cells share a pixel, as they do in a very large plan, the worst is shown."""
     low = np.floor(np.divide(bounds[:2], CELL)) * CELL
     pixel = CELL * np.ceil(np.max(bounds[2:] - low) / CELL / _MOST_PIXELS)
     columns, rows = size = np.ceil((bounds[2:] - low) / pixel).astype(int) + 1
@@ -129,7 +137,9 @@ def _draw_names(axes: Any, site: Site, layer: int) -> None:
 
     doors, places = own(site.doors), own(site.places)
     stairs = [each for each in site.surfaces if each.floor == layer and each.outline]
-    for points in *places.values(), *(each.outline for each in stairs):
+    for each in stairs:
+        axes.fill(*np.transpose(each.outline), fc="white", ec="#333333", lw=0.8, zorder=2.5)
+    for points in places.values():
         axes.fill(*np.transpose(points), fill=False, ec="#006b4e", lw=0.8, ls="--", zorder=4)
     for points in doors.values():
         axes.plot(*np.transpose(points), color=_BLUE, lw=1.5, zorder=4)

@@ -67,7 +67,7 @@ def queue_at_service(service: Facts, end: float, look_time: float) -> Queue:
         lengths: Integers = come - gone
         return lengths
 
-    looks = np.arange(int(end / look_time + _SAME_TIME) + 1) * look_time
+    looks = np.multiply(range(int(end / look_time + _SAME_TIME) + 1), look_time)
     return Queue(
         np.array([visit[0] for visit in service["visits"]], np.int64),
         np.minimum(served, end) - joined,

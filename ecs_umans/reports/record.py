@@ -71,6 +71,8 @@ def clearing_time(run: Facts, roster: Table) -> float | None:
     sources = run.get("plugins", {}).get("Sources", {})
     if not len(roster) or np.isnan(roster["endStep"]).any() or sources.get("unfinished"):
         return None
+    if run.get("error"):
+        return None
     if "unfinished" in sources or "cleared" not in run:
         is_over = len(roster) >= run["agents"] and not any(run.get("backlog", {}).values())
         if is_over and (run["complete"] or "unfinished" in sources):
@@ -170,7 +172,7 @@ def _add_passages(record: RunRecord, survey: Survey, stays: Iterable[Spell]) -> 
 
 def _add_crowding(record: RunRecord, survey: Survey) -> None:
     record.cells = survey.crowding.finish(is_empty=survey.is_empty)
-    record.congested_times = survey.congested_looks * survey.look_time
+    record.congested_times = np.multiply(survey.congested_looks, survey.look_time)
     places = survey.people.places_of(record.people["id"])
     record.people["congested"] = survey.people.rows["congested_looks"][places] * survey.look_time
 

@@ -1,7 +1,7 @@
 """Get the record of a run: from a result folder, or by making the run."""
 
-import contextlib
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from ecs_umans.reports.record import RunRecord, record_of
 from ecs_umans.reports.site import Site
 from ecs_umans.reports.survey import Survey
 from ecs_umans.results.readers import stored_run
+from ecs_umans.results.rows import AGENT
 from ecs_umans.results.tables import Results, load_results
 from ecs_umans.results.versions import reporting_damage
 from ecs_umans.simulation import Simulation
@@ -55,20 +56,24 @@ def survey_folder(folder: Path, progress: Callable[[int, int], None]) -> RunReco
     # The record checks for itself which positions are missing.
     stored = stored_run(folder, AgentSpec.radius, warn=lambda _: None)
     run, roster = results.run, results[ROSTER]
-    if not np.isin(stored.roster.ids, roster["pedestrianId"]).all():
+    if not np.isin(stored.roster.ids, roster[AGENT]).all():
         raise InputError(f"{folder / ROSTER} lacks some of the people; restore it, or run again")
     with reporting_damage(folder / MANIFEST, "run again"):
         survey = Survey(Site(stored.space, run.get("plugins", {})), stored.delta_time)
     last_step = np.nan_to_num(roster["endStep"], nan=np.inf).max(initial=0)
     total = int(np.searchsorted(stored.steps, last_step, "right"))
-    with contextlib.closing(states_of(stored)) as states:  # type: ignore[type-var]
-        next(states)
-        for done, state in zip(range(1, total + 1), states, strict=False):
-            survey.see(state)
-            progress(done, total)
+    for done, state in enumerate(islice(states_of(stored), 1, total + 1), 1):
+        survey.see(state)
+        progress(done, total)
     survey.is_empty = bool(np.isfinite(last_step))
     with reporting_damage(folder / MANIFEST, "run again"):
-        return record_of(survey, run, roster)
+        record = record_of(survey, run, roster)
+    if record.cleared is not None and not run["complete"]:
+        record.notes.append(
+            "the run was stopped before its end; everyone had left by then, but the figures lack "
+            "anyone whom a plug-in would have added later"
+        )
+    return record
 
 
 def _finished_run(folder: Path) -> Results:

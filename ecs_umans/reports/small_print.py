@@ -26,8 +26,8 @@ _OF_A_BUILDING = (
     "The tests of stairs and floors follow the guidelines at second hand, as others quote them.",
 )
 _OF_NO_CODE = (
-    "No design code limits the flow. A door passes as many as in a laboratory, about 1.9 people per "
-    "metre and second, where codes allow 1.3, unless it has a limit of its own."
+    "No design code limits the flow. A door passes as many as in a laboratory, about 1.9 people "
+    "per metre and second, where codes allow 1.3, unless it has a limit of its own."
 )
 _OF_WALKING = (
     "In a corridor, too many walk along the walls and too few in the middle.",
@@ -129,8 +129,9 @@ def _doubts(records: Records, failures: Failures) -> Iterator[str]:
         )
     elif runs < FEWEST_FOR_P95:
         yield (
-            f"{runs} seeds are too few for a 95th percentile: the slowest run stands in for it, and "
-            f"the true one is higher with a chance of {0.95**runs:.0%}; use {FEWEST_FOR_P95} or more"
+            f"{runs} seeds are too few for a 95th percentile: the slowest run stands in for it, "
+            f"and the true one is higher with a chance of {0.95**runs:.0%}; use {FEWEST_FOR_P95} "
+            "or more"
         )
 
 

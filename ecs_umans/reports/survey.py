@@ -16,7 +16,7 @@ from ecs_umans.reports.passages import Passages
 from ecs_umans.reports.site import Site
 
 SLOW = 0.2  # m/s
-_SET_OUT, _AT_GOAL = 1.0, 0.5  # metres
+_SET_OUT, _AT_GOAL = 0.25, 0.5  # metres
 _DECIMALS = 6
 
 _POINT = (np.float64, 2)

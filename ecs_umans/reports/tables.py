@@ -96,7 +96,7 @@ def curve_table(records: Records, look_time: float) -> Table:
 
 
 def times_until(end: float, look_time: float) -> Doubles:
-    return (np.arange(math.ceil(round(end / look_time, 9)) + 1) * look_time).round(9)
+    return np.multiply(range(math.ceil(round(end / look_time, 9)) + 1), look_time).round(9)
 
 
 def people_table(records: Records) -> Table:
@@ -125,36 +125,36 @@ def origins_table(by: str, first: Sequence[str], records: Records, failures: Fai
     rows = []
     for name in dict.fromkeys([*first, *found]):
         times = [each.people["left"][each.people[by] == name] for each in records.values()]
+        awaited = [_awaited(record, by, name) for record in records.values()]
         is_open = [
-            np.isnan(own).any() or _awaits_more(record, by, name)
-            for own, record in zip(times, records.values(), strict=True)
+            np.isnan(own).any() or more is not None
+            for own, more in zip(times, awaited, strict=True)
         ]
         everyone = np.nan_to_num(np.concatenate(times), nan=np.inf)
+        absent = sum(filter(None, awaited))
+        is_known = len(everyone) and all(more is None for more in awaited)
         if len(everyone) or (by == "source" and any(is_open)):
             rows.append(
                 {
                     by: name,
-                    "people": len(everyone) / len(times),
-                    "remaining": np.isinf(everyone).sum() / len(times),
-                    "median": percentile(everyone, 50) if len(everyone) else None,
+                    "people": (len(everyone) + absent) / len(times),
+                    "remaining": (np.isinf(everyone).sum() + absent) / len(times),
+                    "median": percentile(everyone, 50) if is_known else None,
                     **_last_ones(times, is_open, failures),
                 }
             )
     return table_of(f"{by}:text people remaining median {_LAST}", rows)
 
 
-def _awaits_more(record: RunRecord, by: str, name: str) -> bool:
-    """Whether anyone who had yet to appear may belong to this floor or source."""
-    if record.cleared is not None:
-        return False
-    unfinished = record.run.get("plugins", {}).get("Sources", {}).get("unfinished")
-    if (
-        by == "source"
-        and unfinished is not None
-        and record.run["agents"] <= len(record.people["id"])
-    ):
-        return name in unfinished
-    return bool(record.absent or unfinished)
+def _awaited(record: RunRecord, by: str, name: str) -> int | None:
+    """How many are known to be still to come from there; None if it is sure that nobody is."""
+    sources = record.run.get("plugins", {}).get("Sources", {})
+    unfinished = sources.get("unfinished")
+    if by == "source" and unfinished and name in unfinished:
+        return int(sources["to_come"][name])
+    if by == "source" and name in sources.get("settings", ()):
+        return None
+    return 0 if record.absent or unfinished else None
 
 
 def doors_table(site: Site, records: Records, failures: Failures) -> Table:
@@ -256,7 +256,8 @@ def queue_tables(records: Records, failures: Failures, look_time: float) -> tupl
         series.append(_lengths_of(gateway, [each.lengths for each in queues], runs, look_time))
     names = "kind:text name:text floor:text to:text"
     figures = "people longest_mean longest_max:count wait_mean wait_p95 wait_max is_cut_short:flag"
-    lengths = (table_of(f"{names} time mean max:count", each).arrow for each in [[], *series])
+    columns = f"{names} time mean max:count"
+    lengths = [table_of(columns, each).arrow for each in series] or [table_of(columns, []).arrow]
     return table_of(f"{names} {figures}", rows), Table(pyarrow.concat_tables(lengths))
 
 
@@ -264,7 +265,7 @@ def _lengths_of(gateway: Gateway, each_run: Sequence[Any], runs: int, look_time:
     """Only at the looks at which some run had a queue."""
     size = max(map(len, each_run))
     lengths = np.array([np.pad(each, (0, size - len(each))) for each in each_run])
-    (looks,) = lengths.any(axis=0).nonzero()
+    looks = np.flatnonzero(lengths.any(axis=0))
     return {name: [value] * len(looks) for name, value in gateway._asdict().items()} | {
         "time": looks * look_time,
         "mean": lengths.sum(axis=0)[looks] / runs,
