@@ -291,7 +291,9 @@ class _Page:
             maps = pictures.floor_maps(site, layer, _where(cells, "floor", name), bounds, longest)
             which = f"Floor {name}, with any stairs that rise from it. " * bool(site.layers)
             yield picture(
-                maps, f"{which}Nobody came near the white ground. Table “cells”.", is_map=True
+                maps,
+                f"{which}White ground was not used, or never congested. Table “cells”.",
+                is_map=True,
             )
 
     def warnings(self) -> Iterator[str]:

@@ -47,7 +47,7 @@ def queues_on_the_way(
         excused[agent_id].append((start, np.inf if end is None else end + survey.look_time))
 
     members: defaultdict[int, dict[int, Integers]] = defaultdict(dict)
-    for agent_id, looks in _looks_by_person(survey):
+    for agent_id, looks in survey.looks_held_up():
         for start, end in excused.get(agent_id, ()):
             looks = looks[(looks * survey.look_time < start) | (looks * survey.look_time >= end)]
         times, targets = np.array([*sorted(ahead[agent_id]), (np.inf, 0)]).T
@@ -76,17 +76,9 @@ def queue_at_service(service: Facts, end: float, look_time: float) -> Queue:
     )
 
 
-def _looks_by_person(survey: Survey) -> Iterable[tuple[int, Integers]]:
-    """Each who was ever held up, with the numbers of those looks."""
-    counts = [len(ids) for ids in survey.held_up.values()]
-    looks = np.repeat(np.array(list(survey.held_up), np.int32) // survey.every, counts)
-    ids = np.concatenate([np.empty(0, np.int64), *survey.held_up.values()])
-    order = ids.argsort(kind="stable")
-    distinct, starts = np.unique(ids[order], return_index=True)
-    return zip(distinct.tolist(), np.split(looks[order], starts[1:]), strict=False)
-
-
 def _queue_of(looks: Mapping[int, Integers], look_time: float) -> Queue:
-    lengths = np.bincount(np.concatenate(list(looks.values())))
+    lengths = np.zeros(max(each[-1] for each in looks.values()) + 1, np.int64)
+    for each in looks.values():
+        lengths[each] += 1
     waits = look_time * np.array([len(each) for each in looks.values()])
     return Queue(np.array(list(looks)), waits, lengths, int(lengths.max()))

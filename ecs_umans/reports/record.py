@@ -82,7 +82,7 @@ def clearing_time(run: Facts, roster: Table) -> float | None:
 
 
 def _is_from_the_start(survey: Survey) -> bool:
-    return survey.every in survey.held_up
+    return 1 in survey.turns
 
 
 def _absent(run: Facts, roster: Table) -> int:

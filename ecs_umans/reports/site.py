@@ -10,13 +10,14 @@ import shapely
 
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.layers import Surface
-from ecs_umans.geometry.space import Space
+from ecs_umans.geometry.space import Solids, Space
 from ecs_umans.navigation.openings import are_alike, openings_of
 
 Facts = Mapping[str, Any]
 
 _WIDEST_OPENING = 4.0  # metres
 _BESIDE_A_STAIR = 0.02  # metres
+_WIDER, _DEPTHS, _CLEAR = 0.5, (0.75, 1.5), 0.01  # metres
 
 
 class Gateway(NamedTuple):
@@ -85,12 +86,31 @@ class Site:
         own = np.array([shapely.LineString(d.points) for d in doors if d.layer == layer], object)
         shafts = shapely.union_all([*map(shapely.Polygon, self.shafts_on(layer))])
         shafts = shafts.buffer(_BESIDE_A_STAIR)
+        solids, by_name = Solids(walls), dict[str, Polygon]()
         for line, _ in openings_of(walls):
             is_known = are_alike(own, line).any() or shafts.covers(line)
-            if line.length <= _WIDEST_OPENING and not is_known:
+            if line.length <= _WIDEST_OPENING and not is_known and _is_a_mouth(line, solids):
                 x, y = (round(each, 1) + 0.0 for each in line.centroid.coords[0])
-                yield self._doorway("opening", f"at ({x}, {y})", layer, tuple(line.coords))
+                by_name.setdefault(f"at ({x}, {y})", tuple(line.coords))
+        yield from (self._doorway("opening", name, layer, by_name[name]) for name in by_name)
 
     def _doorway(self, kind: str, name: str, layer: int, points: Polygon) -> Doorway:
         width = round(shapely.LineString(points).length, 3)
         return Doorway(Gateway(kind, name, self.surfaces[layer].name, width=width), layer, points)
+
+
+def _is_a_mouth(line: Any, solids: Solids) -> bool:
+    """Whether the floor is wider, and stays so, on one of its sides. A line across a corridor is
+    none, even where it starts from the post of a side door."""
+    start, end = np.array(line.coords)
+    along = (end - start) / line.length
+    across = along[::-1] * (1, -1)
+    longer = [
+        (start - (ahead - _CLEAR) * along, end + (_WIDER - ahead - _CLEAR) * along)
+        for ahead in (0, _WIDER / 2, _WIDER)
+    ]
+
+    def is_wider_at(depth: float) -> bool:
+        return not solids.touch(shapely.linestrings(np.add(longer, depth * across))).all()
+
+    return any(all(is_wider_at(side * depth) for depth in _DEPTHS) for side in (1, -1))

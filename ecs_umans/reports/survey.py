@@ -4,7 +4,9 @@ A live run and a stored one must give the same figures. So this uses nothing but
 rounds them as a text file does.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -41,8 +43,9 @@ class Survey:
         self.look_time = self.every * delta_time
         self.passages, self.crowding = Passages(site), Crowding(site)
         self.people = Ledger(_PERSON)
-        self.held_up: dict[int, Integers] = {}
-        """The ids of those who were slow or in congestion, by the step of each look."""
+        self.turns: dict[int, Integers] = {}
+        """By the number of each look, the ids of those who began or ceased to be held up."""
+        self._held_up: Integers = np.empty(0, np.int64)
         self.congested_looks = np.zeros(len(site.surfaces), np.int64)
         """On each layer, summed over the people."""
         self.seen_in_steps = self.seen_in_looks = 0
@@ -60,15 +63,29 @@ class Survey:
         self.seen_in_steps += len(state.agents)
         self.is_empty = not len(state.agents)
         if state.step % self.every == 0:
-            self._look(state)
+            self._look(state.step // self.every, state)
 
-    def _look(self, state: State) -> None:
+    def looks_held_up(self) -> Iterator[tuple[int, Integers]]:
+        """Each who was ever slow or in congestion, with the numbers of those looks."""
+        looks = np.repeat(list(self.turns), [len(ids) for ids in self.turns.values()])
+        ids = np.concatenate([np.empty(0, np.int64), *self.turns.values()])
+        order, end = ids.argsort(kind="stable"), max(self.turns, default=0) + 1
+        distinct, starts = np.unique(ids[order], return_index=True)
+        for agent_id, own in zip(
+            distinct.tolist(), np.split(looks[order], starts[1:]), strict=False
+        ):
+            spells = zip_longest(own[::2], own[1::2], fillvalue=end)
+            yield agent_id, np.concatenate([np.arange(*each, dtype=np.int32) for each in spells])
+
+    def _look(self, number: int, state: State) -> None:
         agents, positions = state.agents, _rounded(state.agents.positions)
-        is_congested = self.crowding.look(state.step // self.every, positions, agents.layers)
+        is_congested = self.crowding.look(number, positions, agents.layers)
         places = self.people.places_of(agents.ids)
         is_slow = self._find_the_slow(places, _rounded(state.unwrapped))
         is_at_goal = np.hypot(*(positions - self.people.rows["goal"][places]).T) < _AT_GOAL
-        self.held_up[state.step] = agents.ids[is_congested | (is_slow & ~is_at_goal)]
+        held_up = agents.ids[is_congested | (is_slow & ~is_at_goal)]
+        self.turns[number] = np.setxor1d(self._held_up, held_up, assume_unique=True)
+        self._held_up = held_up
         self.people.rows["congested_looks"][places] += is_congested
         np.add.at(self.congested_looks, agents.layers[is_congested], 1)
         self.seen_in_looks += len(agents)

@@ -26,6 +26,7 @@ from ecs_umans.navigation import Navigation, Place, Source
 from ecs_umans.plugins import Seed
 from ecs_umans.processors import Flow, Outputs
 from ecs_umans.reports import report
+from ecs_umans.reports.site import Site
 from ecs_umans.results.tables import load_results
 from ecs_umans.specs.system import SystemSpec
 
@@ -386,3 +387,8 @@ def test_a_folder_of_the_first_release():
     sample = ROOT / "tests/compatibility/version-1/results"
     found = report(sample)
     assert found["runs"]["people"] == load_results(sample).run["agents"]
+
+
+def test_the_openings_of_the_office_are_its_doors_and_mouths_and_not_its_corridors():
+    widths = Counter(d.gateway.width for d in Site(load_scenario("office").space, {}).doorways)
+    assert widths == {1: 24, 2: 4, 3: 14}  # rooms, exits, and where corridors meet
