@@ -186,7 +186,8 @@ class State:
 
     @property
     def obstacles(self) -> Sequence[Polygon]:
-        """Their corners. In a building, ask `on_floor(name)` for them."""
+        if self.space.layers:
+            raise InputError("each floor has its own obstacles; use state.on_floor(name).obstacles")
         return self.space.obstacles
 
     @property
@@ -241,7 +242,7 @@ class State:
         )
 
     def agents_in(self, area: Area) -> Integers:
-        """The indices into `agents` of those whose centre is in the area."""
+        """The indices into `agents` of those whose centre is in the area, on whichever floor."""
         indices, images = self.space.points_within(self.agents.positions, area.bounds)
         return indices[area.contains(images)]
 

@@ -26,6 +26,7 @@ from ecs_umans.scenario.world_reader import WorldReader
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.policy_steps import PolicyStep, SteppedPolicy
 from ecs_umans.specs.scenario import Origin, Scenario, claim_policy_id
+from ecs_umans.specs.shipped_plugins import building_among
 from ecs_umans.specs.system import SystemSpec
 from ecs_umans.specs.worlds import space_of
 from ecs_umans.systems import optional_systems
@@ -163,7 +164,7 @@ class _Reader:
                 self._plugins.append(plugin)
             if len(checker.errors) > errors_before and tag not in ("Agents", "Systems", "Outputs"):
                 self._can_check_plugins = False
-        self._outputs.check(space_of(self._world.world, self._world.obstacles))
+        self._check_outputs()
         if time_step := settings.get("delta_time_fine") or settings.get("delta_time"):
             with checker.about(element):
                 self._outputs_in_all = later_dialect.with_output_times(
@@ -171,6 +172,15 @@ class _Reader:
                 )
         if self._policy_ids_are_known:
             self._agents.check_policies()
+
+    def _check_outputs(self) -> None:
+        """Unless they need a building that has errors of its own."""
+        world, processors = self._world.world, self._outputs.outputs.processors
+        if building := building_among(self._world.plugins):
+            with contextlib.suppress(InputError):  # which the building reports itself
+                self._outputs.check(space_of(world, building.walls, building.layers))
+        elif self._can_check_plugins or not any(getattr(p, "floor", None) for p in processors):
+            self._outputs.check(space_of(world, self._world.obstacles))
 
     def _assembled(self, name: str) -> Scenario:
         world, obstacles, agents = self._world.world, self._world.obstacles, self._agents.table()

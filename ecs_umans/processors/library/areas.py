@@ -11,25 +11,27 @@ from ecs_umans.errors import InputError
 from ecs_umans.geometry.shapes import Area, Bounds
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.voronoi import Cells, VoronoiCells
+from ecs_umans.processors.floors import OnAFloor, ground_of
 from ecs_umans.processors.library.movement import PedestrianVelocity
-from ecs_umans.processors.output_processor import OutputProcessor, dependency
+from ecs_umans.processors.output_processor import dependency
 from ecs_umans.processors.state import State
 from ecs_umans.results.rows import Key
 
 
-class InArea(OutputProcessor):
+class InArea(OnAFloor):
     area: Area = attribute(meaning="where to measure", xml="measurementAreaId")
     _was_visited = None
 
     def inside(self, state: State) -> Integers:
         """The indices into `state.agents` of those in the area."""
-        indices = state.agents_in(self.area)
+        indices = state.on_floor(self.floor).agents_in(self.area)
         self._was_visited = self._was_visited or len(indices) > 0
         return indices
 
     def finish(self, state: State) -> None:
         if self._was_visited is False:
-            self.warn("nobody was ever in its area; check the coordinates, which are in metres")
+            what = "the floor and the coordinates" if state.space.layers else "the coordinates"
+            self.warn(f"nobody was ever in its area; check {what}, which are in metres")
         self._was_visited = None
 
 
@@ -79,7 +81,7 @@ class WithCells(InArea):
     )
 
     def check(self, space: Space) -> None:
-        name = type(self).__name__
+        name, space = type(self).__name__, ground_of(space, self.floor)
         if self.box is None and space.floor is None and not space.torus.width:
             raise InputError(
                 f"{name} needs a bound for the outermost cells; give it a larger area as "
@@ -97,13 +99,12 @@ class WithCells(InArea):
     def cells(self, state: State) -> tuple[Integers, Doubles, Cells]:
         """Whose cells there are, as indices into `state.agents`; their sites; and their sizes."""
         if state.space is not self._space:
-            self._space, self._cells = (
-                state.space,
-                VoronoiCells(self._walkable(state.space), self.area),
-            )
+            self._space, ground = state.space, ground_of(state.space, self.floor)
+            self._cells = VoronoiCells(self._walkable(ground), self.area)
             # In a toric world, a cell that reaches the area is shaped by images this far out.
-            self._site_bounds = self._bounds(state.space, periods=1.5)
-        owners, sites = state.space.points_within(state.agents.positions, self._site_bounds)
+            self._site_bounds = self._bounds(ground, periods=1.5)
+        here = state.on_floor(self.floor)
+        owners, sites = here.space.points_within(here.agents.positions, self._site_bounds)
         if self.box is not None:
             in_box = shapely.intersects_xy(self.box.polygon, *sites.T)
             owners, sites = owners[in_box], sites[in_box]

@@ -9,6 +9,7 @@ from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
+from ecs_umans.processors.floors import OnAFloor
 from ecs_umans.processors.library.overlaps import NumberOverlaps
 from ecs_umans.processors.library.times import (
     NOT_EVACUATED,
@@ -90,7 +91,7 @@ class TestPedestrianEvacuationTime(_EvacuationBounds):
         return _anyone_outside(self.durations.rows, "evacuationTime", self.minimum, self.maximum)
 
 
-class TestPedestrianWaitingTime(Assertion):
+class TestPedestrianWaitingTime(Assertion, OnAFloor):
     """Everyone who entered the waiting area stayed in it for a time within the bounds."""
 
     key = Key.RUN

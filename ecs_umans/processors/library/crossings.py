@@ -10,7 +10,8 @@ from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError, counted
 from ecs_umans.geometry.shapes import Line, Point
 from ecs_umans.geometry.space import Space
-from ecs_umans.processors.output_processor import OutputProcessor, dependency
+from ecs_umans.processors.floors import OnAFloor
+from ecs_umans.processors.output_processor import dependency
 from ecs_umans.processors.state import Observations, State
 from ecs_umans.results.rows import Key
 
@@ -22,7 +23,7 @@ NO_FLOW = -1
 _JUST_SHORT = 0.3  # metres
 
 
-class PedestrianLineCross(OutputProcessor):
+class PedestrianLineCross(OnAFloor):
     """When a person crossed a line, in either direction, interpolated within the step.
 
     Whoever pauses on the line crosses it once, on leaving it.
@@ -54,6 +55,7 @@ class PedestrianLineCross(OutputProcessor):
         """This step's, each with its place in `state.moves`."""
 
     def update(self, state: State) -> None:
+        state = state.on_floor(self.floor)
         moves, self.new_passages = state.moves, {}
         near, shifts = state.moves_near(self.segment.bounds)
         if not len(near):
@@ -78,7 +80,7 @@ class PedestrianLineCross(OutputProcessor):
                 self.write(agent_id, times[index])
 
 
-class Flow(OutputProcessor):
+class Flow(OnAFloor):
     """People per second through a line: (N − 1)/(last − first), over the times of N passages.
 
     It is −1 if nobody crossed, and missing if there is only one time. Walking to and fro counts
@@ -101,7 +103,7 @@ class Flow(OutputProcessor):
 
     def update(self, state: State) -> None:
         if len(state.left) and state.is_live:  # a recorded track may end anywhere
-            self._count_those_just_short(state.left)
+            self._count_those_just_short(state.on_floor(self.crossings.floor).left)
         if self.crossings.new_passages:
             times = np.fromiter(self.crossings.passages.values(), np.float64)
             times = times if self.start_time is None else times[times >= self.start_time]

@@ -6,17 +6,18 @@ import numpy as np
 
 from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.shapes import Line
+from ecs_umans.processors.floors import OnAFloor
 from ecs_umans.processors.library.areas import InArea, WithCells, whole_cell_density
 from ecs_umans.processors.library.crossings import Passage, PedestrianLineCross, flow_of
 from ecs_umans.processors.library.movement import PedestrianVelocity
-from ecs_umans.processors.output_processor import OutputProcessor, dependency
+from ecs_umans.processors.output_processor import dependency
 from ecs_umans.processors.state import State
 from ecs_umans.results.rows import NA, Key
 
 _ROUNDING = 1e-9  # seconds
 
 
-class FundamentalDiagramA(OutputProcessor):
+class FundamentalDiagramA(OnAFloor):
     """At a line, over a sliding time window: flow, mean speed, and flow/(speed · line length).
 
     A row covers the passages in [t − Δ, t), and starts at t = Δ. With none it holds zeros. One
@@ -72,7 +73,7 @@ class FundamentalDiagramB(InArea):
     columns = ("velocity", "density", *hidden)
 
     def update(self, state: State) -> None:
-        moves, shares = state.moves, state.shares_in(self.area)
+        moves, shares = state.moves, state.on_floor(self.floor).shares_in(self.area)
         inside = state.agents.ids[self.inside(state)]
         ids = np.union1d(moves.ids[shares > 0], inside)
         if not len(ids):

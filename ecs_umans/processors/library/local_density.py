@@ -9,7 +9,7 @@ from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.blur import BlurredWalls
 from ecs_umans.geometry.space import Space
-from ecs_umans.neighbours.pairs import pairs_within
+from ecs_umans.processors.floors import neighbours_within, sheet_positions
 from ecs_umans.processors.library.movement import PedestrianVelocity
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State
@@ -40,7 +40,7 @@ class PedestrianDensityCounting(PedestrianDensity):
     radius: float = attribute(1.0, "of the circle", unit="m", above=0, at_most=100)
 
     def update(self, state: State) -> None:
-        pairs = pairs_within(state.agents.positions, self.radius, state.space)
+        pairs = neighbours_within(state, self.radius)
         counts = np.bincount(pairs.first, minlength=len(state.agents))
         self.write(state.agents.ids, counts / (math.pi * self.radius**2))
 
@@ -76,14 +76,14 @@ class PedestrianDensityGaussian(PedestrianDensity):
 
     def update(self, state: State) -> None:
         agents, sigma = state.agents, self.standard_deviation
-        first, second, distance = pairs_within(agents.positions, _CUT_OFF * sigma, state.space)
+        first, second, distance = neighbours_within(state, _CUT_OFF * sigma)
         footprints = (2 * agents.radii[second]) ** 2 * math.sqrt(3) / 2
         shares = footprints * np.exp(-(distance**2) / (2 * sigma**2)) / (2 * math.pi * sigma**2)
         densities = np.bincount(first, shares, minlength=len(agents)).astype(np.float64)
         if self.obstacle_density:
             if state.space is not self._walls.space:
                 self.start(state)
-            densities += self._walls.at(agents.positions)
+            densities += self._walls.at(sheet_positions(state))
         self.write(agents.ids, densities)
 
 

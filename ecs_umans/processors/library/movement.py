@@ -8,8 +8,7 @@ from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.declarations.attributes import attribute
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.arrival import is_at_goal
-from ecs_umans.geometry.layers import FLAT
-from ecs_umans.geometry.space import Space
+from ecs_umans.processors.floors import WithFloorColumns
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import Snapshot, State
 from ecs_umans.processors.store import find
@@ -18,23 +17,16 @@ from ecs_umans.results.rows import FLOOR, Key
 NO_TARGET = -1
 
 
-class PedestrianPosition(OutputProcessor):
+class PedestrianPosition(WithFloorColumns):
     """The position after each step, in metres. In a building it adds `floor` and the height `z`."""
 
     key = Key.STEP_AND_AGENT
     hidden = ("viewX", "viewY", "unwrappedX", "unwrappedY")
     columns = ("x", "y", *hidden)
     decimals = 6
-    transient = ("_layers",)
-    _layers = FLAT
+    floor_columns: ClassVar = {FLOOR: str, "z": float}
 
     interpolate: bool = attribute(True, "as in Vadere; here a move ends with its step either way")
-
-    def check(self, space: Space) -> None:
-        self._layers = space.layers
-
-    def column_types(self) -> dict[str, type]:
-        return super().column_types() | ({FLOOR: str, "z": float} if self._layers else {})
 
     def columns_in(self, format_: str) -> tuple[str, ...]:
         """Those that another program's format takes."""
@@ -62,8 +54,11 @@ class PedestrianPosition(OutputProcessor):
         row = agents.ids, *agents.positions.T, *agents.views.T, *unwrapped.T
         if not self._layers:
             return row
-        names = np.array(self._layers.names, object)[agents.layers]
-        return *row, names, self._layers.heights(agents.layers, agents.positions)
+        return (
+            *row,
+            self._names(agents.layers),
+            self._layers.heights(agents.layers, agents.positions),
+        )
 
 
 class PedestrianVelocity(OutputProcessor):
@@ -89,18 +84,22 @@ class PedestrianVelocity(OutputProcessor):
         self.write(ids, np.fmax(speeds, 0.0))  # which turns NaN into 0
 
 
-class FootStep(OutputProcessor):
+class FootStep(WithFloorColumns):
     """Each straight move, from `simTime` to `endTime`.
 
-    A move across a toric world's seam ends outside the world, so that its length is right.
+    A move across a toric world's seam ends outside the world, so that its length is right. In a
+    building it adds `startFloor` and `endFloor`.
     """
 
     key = Key.EVENT
     columns = ("endTime", "startX", "startY", "endX", "endY")
+    floor_columns: ClassVar = {"startFloor": str, "endFloor": str}
 
     def update(self, state: State) -> None:
         moves = state.moves
-        self.write(moves.ids, moves.start_times, state.time, *moves.starts.T, *moves.ends.T)
+        floors = map(self._names, (moves.start_layers, moves.layers) if self._layers else ())
+        times = moves.start_times, state.time
+        self.write(moves.ids, *times, *moves.starts.T, *moves.ends.T, *floors)
 
 
 class PedestrianTargetId(OutputProcessor):
@@ -113,6 +112,8 @@ class PedestrianTargetId(OutputProcessor):
     columns: ClassVar = {"targetId": int}
 
     def start(self, state: State) -> None:
+        if len(state.space.layers.floors) > 1:
+            self.warn("it knows goals by x and y alone, and confuses those above each other")
         self._numbers: dict[tuple[float, ...], int] = {}
         self._ids: Integers = np.empty(0, np.int64)
         self._goals: Doubles = np.empty((0, 2))

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ecs_umans.neighbours.pairs import pairs_within
+from ecs_umans.processors.floors import neighbours_within
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State
 from ecs_umans.results.rows import Key
@@ -19,7 +19,7 @@ class PedestrianOverlap(OutputProcessor):
     def update(self, state: State) -> None:
         ids, radii = state.agents.ids, state.agents.radii
         reach = 2 * radii.max(initial=0)
-        first, second, distance = pairs_within(state.agents.positions, reach, state.space)
+        first, second, distance = neighbours_within(state, reach)
         overlap = radii[first] + radii[second] - distance
         kept = np.flatnonzero((first < second) & (overlap > 0))
         kept = kept[overlap[kept].argsort()[::-1]]  # of two images of a pair, the deeper counts

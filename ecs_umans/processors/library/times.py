@@ -6,6 +6,7 @@ import numpy as np
 
 from ecs_umans.declarations.attributes import attribute
 from ecs_umans.geometry.shapes import Area
+from ecs_umans.processors.floors import OnAFloor
 from ecs_umans.processors.output_processor import OutputProcessor, dependency
 from ecs_umans.processors.state import State
 from ecs_umans.results.rows import Key
@@ -68,7 +69,7 @@ class EvacuationTime(OutputProcessor):
             self.write(NOT_EVACUATED if math.isinf(longest) else longest)
 
 
-class PedestrianWaitingTime(OutputProcessor):
+class PedestrianWaitingTime(OnAFloor):
     """The seconds that a person spent in an area, moving or not. No row if they never entered it.
 
     A move across the outline counts with the part of it that is inside.
@@ -80,6 +81,7 @@ class PedestrianWaitingTime(OutputProcessor):
     area: Area = attribute(meaning="where to count", xml="waitingAreaId")
 
     def update(self, state: State) -> None:
+        state = state.on_floor(self.floor)
         seconds = state.shares_in(self.area) * (state.time - state.moves.start_times)
         ids = state.moves.ids[seconds > 0]
         so_far = np.nan_to_num(self.lookup("waitingTimeStart", ids))

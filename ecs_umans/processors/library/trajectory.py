@@ -9,16 +9,21 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.geometry.layers import FLAT, Layers
 from ecs_umans.processors.output_processor import OutputProcessor
 from ecs_umans.processors.state import Moves, State
 from ecs_umans.results.rows import Key
 
 _MOVES_IN_MEMORY = 500_000
 _STEPS_IN_MEMORY = 1000
+_FLAT_WIDTH = 6  # numbers of a move: two times and two points. A building adds two layers.
 
 
 class PedestrianTrajectory(OutputProcessor):
-    """All of a person's moves, as a JSON list with `startTime`, `endTime`, `start` and `end`."""
+    """All of a person's moves, as a JSON list with `startTime`, `endTime`, `start` and `end`.
+
+    The last two have `x` and `y`, and in a building `floor` and `z`.
+    """
 
     key = Key.AGENT
     columns: ClassVar = {"trajectory": str}
@@ -27,9 +32,9 @@ class PedestrianTrajectory(OutputProcessor):
         self._spool = _Spool()
 
     def update(self, state: State) -> None:
-        self._spool.add(state.moves, state.time)
+        self._spool.add(state.moves, state.time, state.space.layers)
         for agent_id in state.entered.ids.tolist():
-            self.write(agent_id, _Trajectory(self._spool, agent_id))
+            self.write(agent_id, _Trajectory(self._spool, agent_id, state.space.layers))
 
 
 class _Spool:
@@ -39,11 +44,12 @@ class _Spool:
         self._database.execute("CREATE INDEX by_id ON stretches (id)")
         weakref.finalize(self, self._database.close)
         self._recent: list[tuple[Integers, Doubles]] = []
-        self._count = 0
+        self._count, self._width = 0, _FLAT_WIDTH
 
-    def add(self, moves: Moves, time: float) -> None:
-        times = moves.start_times, np.full(len(moves), time)
-        self._recent.append((moves.ids, np.column_stack([*times, moves.starts, moves.ends])))
+    def add(self, moves: Moves, time: float, layers: Layers) -> None:
+        columns = [moves.start_times, np.full(len(moves), time), moves.starts, moves.ends]
+        numbers = (moves.start_layers, moves.layers) if layers else ()
+        self._recent.append((moves.ids, np.column_stack([*columns, *numbers])))
         self._count += len(moves)
         if self._count >= _MOVES_IN_MEMORY or len(self._recent) >= _STEPS_IN_MEMORY:
             self._store()
@@ -52,7 +58,7 @@ class _Spool:
         self._store()
         query = "SELECT moves FROM stretches WHERE id = ? ORDER BY rowid"
         data = b"".join(blob for (blob,) in self._database.execute(query, [agent_id]))
-        return np.frombuffer(data).reshape(-1, 6)
+        return np.frombuffer(data).reshape(-1, self._width)
 
     def save_state(self) -> dict[str, Any]:
         self._store()
@@ -68,7 +74,7 @@ class _Spool:
         if not self._recent:
             return
         ids, moves = map(np.concatenate, zip(*self._recent, strict=True))
-        self._recent, self._count = [], 0
+        self._recent, self._count, self._width = [], 0, moves.shape[1]
         order = ids.argsort(kind="stable")
         distinct, starts = np.unique(ids[order], return_index=True)
         stretches = (stretch.tobytes() for stretch in np.split(moves[order], starts[1:]))
@@ -83,10 +89,22 @@ class _Trajectory:
 
     spool: _Spool
     agent_id: int
+    layers: Layers = FLAT
 
     def __str__(self) -> str:
+        rows = self.spool.moves_of(self.agent_id)
+        ends = self._points(rows[:, 2:4], rows[:, 6:7]), self._points(rows[:, 4:6], rows[:, 7:8])
         moves = [
-            {"startTime": t0, "endTime": t1, "start": {"x": x0, "y": y0}, "end": {"x": x1, "y": y1}}
-            for t0, t1, x0, y0, x1, y1 in self.spool.moves_of(self.agent_id).tolist()
+            {"startTime": t0, "endTime": t1, "start": start, "end": end}
+            for (t0, t1), start, end in zip(rows[:, :2].tolist(), *ends, strict=True)
         ]
         return json.dumps(moves, separators=(",", ":"))
+
+    def _points(self, positions: Doubles, layers: Doubles) -> list[dict[str, Any]]:
+        points = [{"x": x, "y": y} for x, y in positions.tolist()]
+        if self.layers:
+            numbers = layers.ravel().astype(np.int64)
+            heights = self.layers.heights(numbers, positions).tolist()
+            for point, number, z in zip(points, numbers.tolist(), heights, strict=True):
+                point.update(floor=self.layers.names[number], z=z)
+        return points
