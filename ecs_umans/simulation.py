@@ -26,6 +26,7 @@ from ecs_umans.ecs.profile import Profile
 from ecs_umans.ecs.schedule import Names, ScheduledSystem
 from ecs_umans.errors import ErrorLog, InputError, RunError, SimulationWarning, warn_once
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.space import Space
 from ecs_umans.processors import OutputProcessor
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.events import Events
@@ -160,7 +161,19 @@ class Simulation:
 
     @property
     def obstacles(self) -> Sequence[Polygon]:
-        return self.world.resource(Walls).polygons
+        """The corners of each, with the closed doors. For a building, see `obstacles_on`."""
+        if (walls := self.world.resource(Walls)).layers:
+            raise InputError("each floor has its own obstacles; use sim.obstacles_on(floor)")
+        return walls.polygons
+
+    def obstacles_on(self, floor: str | None) -> Sequence[Polygon]:
+        """Those of one floor, landing or flight, with the sides of the stairs that meet it.
+
+        Without a name it is the floor that is listed first, or the whole of a flat world.
+        """
+        walls = self.world.resource(Walls)
+        space = Space(walls.polygons, layers=walls.layers)
+        return space.of_layer(walls.layers.number_of(floor)).obstacles
 
     @property
     def is_measured(self) -> bool:
@@ -274,8 +287,9 @@ class Simulation:
         self._schedule.wrap(profile.timed)
         return profile
 
-    def add_obstacle(self, points: Polygon) -> None:
-        self.world.resource(Walls).add(points)
+    def add_obstacle(self, points: Polygon, floor: str | None = None) -> None:
+        """In a building it stands on `floor`, or else on the floor that is listed first."""
+        self.world.resource(Walls).add(points, floor)
 
     def add_policy(self, policy: PolicySpec) -> None:
         check_policy(policy, self.scenario.world)

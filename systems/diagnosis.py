@@ -7,12 +7,22 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Contact, Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components import (
+    Contact,
+    Goal,
+    Heading,
+    Identity,
+    Kinematics,
+    Layer,
+    Policy,
+    Position,
+)
 from ecs_umans.components.headway import Headway
 from ecs_umans.ecs import Clock, Component, Phase, System
 from ecs_umans.errors import counted
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.sheet import sheet_shifts
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.user_code.error_context import as_input_error
@@ -57,9 +67,7 @@ _KINDS = {
 }
 
 
-class Finding(NamedTuple):
-    """One kind of trouble: who had it, where, and since when."""
-
+class _Trouble(NamedTuple):
     kind: str
     ids: Integers
     place: Vector
@@ -67,10 +75,18 @@ class Finding(NamedTuple):
     time: float
     """When it began."""
 
+
+class Finding(_Trouble):
+    """One kind of trouble: who had it, where, and since when."""
+
+    floor: str | None = None
+    """That of `place`, in a building. It is no item of the tuple, which unpacks into four."""
+
     def __str__(self) -> str:
         what, advice = _KINDS.get(self.kind, (f"got stuck {self.kind}", ""))
         some = ", ".join(map(str, self.ids[:3])) + (", …" if len(self.ids) > 3 else "")
         where = "({:.1f}, {:.1f})".format(*np.round(self.place, 1) + 0.0)
+        where += f" on {self.floor}" if self.floor else ""
         return (
             f"{counted(len(self.ids), 'agent')} ({some}) {what}, "
             f"{'mostly ' * (len(self.ids) > 3)}near {where}, from {self.time:.1f} s."
@@ -87,6 +103,7 @@ class Diagnosis(System):
     reads = (
         Identity,
         Position,
+        Layer,
         Goal,
         Heading,
         Kinematics,
@@ -123,10 +140,16 @@ class Diagnosis(System):
         for kind, rows in self._stuck():
             cases[kind] = [self._ids(rows), self._points(Position, rows), marks["time"][rows]]
         return [
-            Finding(kind, np.sort(ids), _busiest(places), float(times.min()))
+            self._finding(kind, ids, _busiest(places), float(times.min()))
             for kind, (ids, places, times) in cases.items()
             if len(ids)
         ]
+
+    def _finding(self, kind: str, ids: Integers, on_sheet: Vector, time: float) -> Finding:
+        layers = self.world.resource(Walls).layers
+        finding = Finding(kind, np.sort(ids), layers.in_plan(on_sheet), time)
+        finding.floor = layers.name_at(on_sheet[0])
+        return finding
 
     def _meet(self, rows: Integers, now: float) -> None:
         if len(rows):
@@ -224,17 +247,17 @@ class Diagnosis(System):
             self._cases.setdefault(kind, []).append(case)
 
     def _mark(self, rows: Integers, now: float) -> None:
-        marks = self.world.columns(Headway)
-        (marks["x"][rows], marks["y"][rows]), marks["time"][rows] = (
-            self._points(Position, rows).T,
-            now,
-        )
+        marks, positions = self.world.columns(Headway), self.world.columns(Position)
+        marks["x"][rows], marks["y"][rows] = positions["x"][rows], positions["y"][rows]
+        marks["time"][rows] = now
 
     def _ids(self, rows: Integers) -> Integers:
         return self.world.columns(Identity)["id"][rows]
 
     def _points(self, kind: type[Component], rows: Integers) -> Doubles:
-        return np.column_stack([self.world.columns(kind)[axis][rows] for axis in "xy"])
+        """On the sheet, where the walls are, and where floors are far apart."""
+        x, y = (self.world.columns(kind)[axis][rows] for axis in "xy")
+        return np.column_stack([x + sheet_shifts(self.world)[rows], y])
 
 
 def _is_symmetric(starts: Doubles, goals: Doubles) -> bool:

@@ -1,11 +1,16 @@
 """Uncertain starting positions, so that seeds differ even where nothing else is random."""
 
 import numpy as np
+import shapely
 
-from ecs_umans.components import Identity, Kinematics, Position
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.components import Identity, Kinematics, Layer, Position
 from ecs_umans.declarations.attributes import attribute
 from ecs_umans.ecs import Clock, Phase, System
+from ecs_umans.geometry.layers import shifted
 from ecs_umans.resources.random_numbers import Seed, random_numbers
+from ecs_umans.resources.sheet import sheet_points
+from ecs_umans.resources.walls import Walls
 
 
 class Jitter(System):
@@ -13,7 +18,7 @@ class Jitter(System):
 
     phase = Phase.SPAWN
     after = "Spawning"
-    reads = (Identity, Kinematics, Clock, Seed)
+    reads = (Identity, Kinematics, Layer, Walls, Clock, Seed)
     writes = (Position,)
     is_optional = True
 
@@ -30,7 +35,16 @@ class Jitter(System):
         if table.highest_entity > self._newest_entity:
             is_new, self._newest_entity = table.entities > self._newest_entity, table.highest_entity
             reach = np.minimum(self.distance, world.columns(Kinematics)["radius"])
+            if world.resource(Walls).layers.seams:
+                reach[is_new] = np.minimum(reach[is_new], self._to_a_seam(np.flatnonzero(is_new)))
             lengths = reach * np.sqrt(random_numbers(world, "Jitter length"))  # even over the disc
             offsets = is_new * lengths * np.exp(2j * np.pi * random_numbers(world, "Jitter angle"))
             world.columns(Position)["x"] += offsets.real
             world.columns(Position)["y"] += offsets.imag
+
+    def _to_a_seam(self, rows: Integers) -> Doubles:
+        """Someone who was put across the end of a flight would be left on the wrong layer."""
+        seams = self.world.resource(Walls).layers.seams
+        lines = shapely.MultiLineString([shifted(seam.line, seam.origin) for seam in seams])
+        distances: Doubles = shapely.distance(shapely.points(sheet_points(self.world, rows)), lines)
+        return distances

@@ -1,4 +1,7 @@
-"""What a study measures in every run: how long, how far and how easily people walked."""
+"""What a study measures in every run: how long, how far and how easily people walked.
+
+Speeds and lengths are those in the plan, so climbing a stair adds no effort of its own.
+"""
 
 from typing import Any
 

@@ -32,7 +32,7 @@ def execute(options: argparse.Namespace) -> Status:
         say(f"The positions agree in all {counted(found.steps, 'step')}{within}.", "green")
         return Status.DONE
 
-    say(_first_difference(found.first, options.a, options.b))
+    say(_first_difference(found.first, found.floors, options.a, options.b))
     last = len(found.growth) - 1
     places = sorted({0, last, *(2**power for power in range(last.bit_length()))})
     rows = [
@@ -51,10 +51,15 @@ def execute(options: argparse.Namespace) -> Status:
     return Status.FAILED
 
 
-def _first_difference(first: "Parting", name_a: str, name_b: str) -> str:
+def _first_difference(
+    first: "Parting", floors: tuple[str | None, str | None], name_a: str, name_b: str
+) -> str:
     start = f"They part in step {first.step} ({first.time:g} s): agent {first.agent_id} is"
     if first.a is None or first.b is None:
         return f"{start} only in {name_a if first.a else name_b}."
     a, b = ("({:.6f}, {:.6f})".format(*each) for each in (first.a, first.b))
+    if floors[0] != floors[1]:
+        return f"{start} at {a} on {floors[0]} in {name_a} and at {b} on {floors[1]} in {name_b}."
+    start += f" on {floors[0]}," if floors[0] else ""
     apart = math.dist(first.a, first.b)
     return f"{start} at {a} in {name_a} and at {b} in {name_b}, {apart:.3g} m apart."

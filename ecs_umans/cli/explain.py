@@ -63,11 +63,11 @@ def _pair(x: float, y: float) -> str:
 
 
 def _show_velocities(explanation: "Explanation") -> None:
-    policy = explanation.policy
+    policy, floor = explanation.policy, f" on {explanation.floor}" if explanation.floor else ""
     say(
         f"Agent {explanation.agent_id} at {explanation.time:g} s (step {explanation.step}) is at "
-        f"({explanation.position[0]:.3f}, {explanation.position[1]:.3f}), under policy {policy.id} "
-        f"({policy.optimisation_method})."
+        f"({explanation.position[0]:.3f}, {explanation.position[1]:.3f}){floor}, "
+        f"under policy {policy.id} ({policy.optimisation_method})."
     )
     velocities = (
         (name, getattr(explanation, name), meaning) for name, meaning in _VELOCITIES.items()

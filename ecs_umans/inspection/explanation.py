@@ -19,6 +19,7 @@ from ecs_umans.inspection.counterfactual import Counterfactual
 from ecs_umans.inspection.trace import require_in_next_step, row_of
 from ecs_umans.neighbours.neighbour_lists import NO_POLICY
 from ecs_umans.resources.policies import Policies
+from ecs_umans.resources.walls import Walls
 from ecs_umans.simulation import Simulation
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.systems import Decisions
@@ -82,6 +83,8 @@ class Explanation:
     """Everything in range, what mattered most first."""
     cost_field: Doubles
     """The policy's cost by [vy, vx], on an even grid from −max_speed to max_speed."""
+    floor: str | None = None
+    """In a building, the floor, landing or flight of `position`."""
 
     def _repr_png_(self) -> bytes:
         picture: bytes = importlib.import_module("ecs_umans.views.decision").png_of(self)
@@ -136,9 +139,12 @@ def _decision(sim: Simulation, row: int) -> dict[str, Any]:
         if is_walking
         else np.zeros(_FIELD_SIDE**2)
     )
+    layers = world.resource(Walls).layers
+    influences = _influences(counterfactual, inputs.neighbourhood, row) if is_walking else []
     return {
         "policy": policy,
-        "position": _plain(sense.x, sense.y),
+        "position": layers.in_plan(_plain(sense.x, sense.y)),
+        "floor": layers.name_at(sense.x),
         "radius": float(body.radius),
         "max_speed": float(axis[-1]),
         "current": _plain(body.vx, body.vy),
@@ -147,7 +153,9 @@ def _decision(sim: Simulation, row: int) -> dict[str, Any]:
         "shares": _shares(counterfactual, costs, row, preferred, chosen)
         if costs and is_walking
         else [],
-        "influences": _influences(counterfactual, inputs.neighbourhood, row) if is_walking else [],
+        "influences": [
+            each._replace(points=tuple(map(layers.in_plan, each.points))) for each in influences
+        ],
         "cost_field": field.reshape(_FIELD_SIDE, _FIELD_SIDE),
     }
 

@@ -7,15 +7,19 @@ from typing import Any, NamedTuple
 
 import esper
 
-from ecs_umans.components import Policy
+from ecs_umans.components import Layer, Policy
+from ecs_umans.components.route import Route
+from ecs_umans.components.via import Via
 from ecs_umans.costs import GradientCosts, HalfPlaneCosts, SampledCosts, StepCosts
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.component import values_of
 from ecs_umans.ecs.schedule import SYNC_POINT
 from ecs_umans.ecs.table import NO_ROW
 from ecs_umans.errors import InputError, counted
+from ecs_umans.geometry.layers import Layers
 from ecs_umans.neighbours.neighbour_lists import NeighbourLists
 from ecs_umans.resources.spawn_queue import SpawnQueue
+from ecs_umans.resources.walls import Walls
 from ecs_umans.simulation import Simulation
 from ecs_umans.systems import Decisions
 
@@ -72,10 +76,15 @@ def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]
     with world:
         entity = sim.agents.entity(agent_id)
         components: Any = esper.components_for_entity(entity) if esper.entity_exists(entity) else ()
+    layers = world.resource(Walls).layers
     for component in components:
         fields = values_of(component) if isinstance(component, Component) else _fields(component)
+        if layers and isinstance(component, Route | Via):
+            fields = {name: _in_plan(name, value, layers) for name, value in fields.items()}
         state |= {} if fields else {type(component).__name__: True}
         state |= {f"{type(component).__name__}.{name}": value for name, value in fields.items()}
+    if layers:
+        state["floor"] = layers.names[world.columns(Layer)["number"][row]]
     if "NeighbourLists" in fresh:
         sense = world.resource(NeighbourLists).senses[row]
         state["in range"] = (
@@ -85,6 +94,14 @@ def _state_of(sim: Simulation, agent_id: int, fresh: set[str]) -> dict[str, Any]
         costs = _costs_of(world.resource(Decisions), row)
         state["costs"] = costs if world.has(Policy)[row] else "none, since it has no Policy"
     return state
+
+
+def _in_plan(field: str, value: Any, layers: Layers) -> Any:
+    """Routing keeps its points on the sheet, whose x would mean nothing to a reader."""
+    is_x = field.rpartition("_")[2] == "x" and math.isfinite(value)
+    if is_x and 0 <= layers.number_at(value) < len(layers.surfaces):
+        return layers.in_plan((value, 0.0))[0]
+    return value
 
 
 def _differs(one: Any, other: Any) -> bool:

@@ -9,8 +9,10 @@ import shapely
 from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.ecs.clock import steps_to_reach
 from ecs_umans.errors import counted
+from ecs_umans.geometry.layers import STRIDE
 from ecs_umans.geometry.space import Solids
 from ecs_umans.specs.agent import AgentSpec, starts_in_a_wall
+from ecs_umans.specs.starts import starting_layers
 
 if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
@@ -56,7 +58,7 @@ def _about_policies(scenario: "Scenario") -> Iterator[str]:
                     f"a delta_time of {step:g} s changes the flows of {type(function).__name__}, "
                     f"which hold from {span[0]:g} to {span[1]:g} s; use 0.1"
                 )
-            if function.radius_advice and scenario.obstacles:
+            if function.radius_advice and (scenario.obstacles or scenario.layers):
                 radii = agents["radius"][agents["policy"] == policy.id]
                 count = np.sum(radii == attributes_of(AgentSpec)["radius"].default)
                 if count >= _ENOUGH_TO_QUEUE:
@@ -71,13 +73,15 @@ def _about_agents(scenario: "Scenario") -> Iterator[str]:
             f"pref_speed is above max_speed for {counted(len(hasty), 'agent')}, such as agent "
             f"{hasty[0]}, which slows or even stops them; raise max_speed too"
         )
-    if scenario.obstacles and len(agents):
-        starts = shapely.points(agents["x"], agents["y"])
-        buried = agents[Solids(scenario.obstacles).enclose(starts)]
+    if len(agents) and (space := scenario.space).obstacles:
+        layers = starting_layers(scenario)
+        starts = shapely.points(agents["x"] + STRIDE * layers, agents["y"])
+        (buried,) = Solids(space.obstacles).enclose(starts).nonzero()
         if len(buried):
+            first = agents[buried[0]]
+            floor = f" on {space.layers.names[layers[buried[0]]]}" if space.layers else ""
             others = f", like {counted(len(buried) - 1, 'other')}," * (len(buried) > 1)
-            first = buried[0]
-            yield starts_in_a_wall(f"agent {first['id']}{others}", (first["x"], first["y"]))
+            yield starts_in_a_wall(f"agent {first['id']}{floor}{others}", (first["x"], first["y"]))
 
 
 def _about_latecomers(scenario: "Scenario") -> Iterator[str]:

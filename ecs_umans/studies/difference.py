@@ -13,13 +13,13 @@ import numpy as np
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.declarations.attributes import Attribute, checked
 from ecs_umans.errors import InputError, warn_once
+from ecs_umans.geometry.layers import Layers
 from ecs_umans.measurement import open_stored
-from ecs_umans.results.stored import Stored, frames_in
+from ecs_umans.results.stored import Frame, Stored, frames_in
 
 TOLERANCE = Attribute(name="tolerance", xml="", kind=float, default=None, unit="m", at_least=0)
-_NOBODY = np.empty(0, np.int64), np.empty((0, 2))
-
-Frame = tuple[Integers, Doubles]
+_ALONG_A_SLOPE = 2.0  # the most by which a flight, at 60°, lengthens a distance in the plan
+_NOBODY = Frame(0, np.empty(0, np.int64), np.empty((0, 2)), np.empty(0, np.int64))
 
 
 class Parting(NamedTuple):
@@ -55,6 +55,8 @@ class Difference:
     """None if the two agree."""
     growth: list[Gap]
     """Each step from the first difference on."""
+    floors: tuple[str | None, str | None] = None, None
+    """In a building, those of `first.a` and `first.b`."""
 
 
 def diff(
@@ -62,21 +64,30 @@ def diff(
 ) -> Difference:
     """Compare two result folders, folders of UMANS's CSV files or recordings, by `a`'s steps.
 
-    By default, only what the rounding of two different formats explains is forgiven.
+    By default, only what the rounding of two different formats explains is forgiven. In a
+    building, distances include the height.
     """
     tolerance, warn = checked(TOLERANCE, tolerance, "diff"), partial(warn_once, [])
     one, other = open_stored(a, warn), open_stored(b, warn)
+    if bool(one.space.layers) != bool(other.space.layers):
+        raise InputError(f"only {a if one.space.layers else b} has floors; compare two buildings")
     if not np.isclose(one.delta_time, other.delta_time):
         warn(
             f"steps take {one.delta_time:g} and {other.delta_time:g} s, so only common times count"
         )
     space = one.space if one.space.torus.width else other.space
     steps, largest, first, growth = 0, 0.0, None, []
-    for time, (ids_a, points_a), (ids_b, points_b) in _common_frames(one, other):
+    layers_a, layers_b, floors = one.space.layers, other.space.layers, Difference.floors
+    for time, frame_a, frame_b in _common_frames(one, other):
+        (_, ids_a, points_a, _), (_, ids_b, points_b, _) = frame_a, frame_b
         both, in_a, in_b = np.intersect1d(ids_a, ids_b, assume_unique=True, return_indices=True)
         offsets = points_a[in_a] - points_b[in_b]
         distances = np.hypot(*(offsets - space.whole_periods(offsets)).T)
         allowed = _rounding(one, other, points_a[in_a]) if tolerance is None else tolerance
+        if layers_a:
+            rises = _heights(frame_a, layers_a)[in_a] - _heights(frame_b, layers_b)[in_b]
+            distances = np.hypot(distances, rises)
+            allowed = allowed * _ALONG_A_SLOPE if tolerance is None else allowed
         differing, unmatched = both[distances > allowed], np.setxor1d(ids_a, ids_b)
         step, steps, largest = (
             round(time / one.delta_time),
@@ -86,20 +97,21 @@ def diff(
         if first is None and len(odd := np.union1d(differing, unmatched)):
             frames = (ids_a, points_a), (ids_b, points_b)
             first = Parting(step, time, int(odd[0]), *(_position(odd[0], *each) for each in frames))
+            floors = _floor(odd[0], frame_a, layers_a), _floor(odd[0], frame_b, layers_b)
         if first:
             sizes = float(distances.sum() / max(len(both), 1)), float(distances.max(initial=0))
             growth.append(Gap(step, time, *sizes, len(differing), len(unmatched)))
     if not steps:
         raise InputError(f"{a} and {b} have no step in common; write them with the same thinning")
-    return Difference(steps, float(largest), first, growth)
+    return Difference(steps, float(largest), first, growth, floors)
 
 
 def _common_frames(one: Stored, other: Stored) -> Iterator[tuple[float, Frame, Frame]]:
     """A frame that one lacks counts as empty, unless it was never meant to hold it."""
 
     def timed(side: int, stored: Stored) -> Iterator[tuple[float, int, Frame]]:
-        for step, ids, points, _ in frames_in(stored.batches()):
-            yield float(f"{step * stored.delta_time:.10g}"), side, (ids, points)
+        for frame in frames_in(stored.batches()):
+            yield float(f"{frame.step * stored.delta_time:.10g}"), side, frame
 
     merged = heapq.merge(timed(0, one), timed(1, other))
     for time, found in itertools.groupby(merged, key=lambda each: each[0]):
@@ -119,6 +131,15 @@ def _rounding(one: Stored, other: Stored, points: Doubles) -> Doubles | float:
     absolute, relative = np.add(one.rounding, other.rounding)
     allowed: Doubles = 1.01 * np.hypot(*(absolute + relative * abs(points)).T)
     return allowed
+
+
+def _heights(frame: Frame, layers: Layers) -> Doubles:
+    return layers.heights(np.asarray(frame.layers), frame.positions)
+
+
+def _floor(agent_id: int, frame: Frame, layers: Layers) -> str | None:
+    numbers = () if frame.layers is None else frame.layers[frame.ids == agent_id].tolist()
+    return next((layers.names[number] for number in numbers), None)
 
 
 def _position(agent_id: int, ids: Integers, points: Doubles) -> tuple[float, float] | None:

@@ -18,7 +18,6 @@ from ecs_umans.simulation import Simulation
 from ecs_umans.specs.agent import AgentSpec
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.source import agent_from, draw_traits, people_of
-from ecs_umans.specs.worlds import space_of
 
 _SAME_START = 0.3  # metres
 _WALKING = 0.01  # metres in a step
@@ -49,11 +48,16 @@ class Track(NamedTuple):
 
 def tracks_of(stored: Stored, scenario: Scenario, warn: Callable[[str], None]) -> dict[int, Track]:
     """A position in a wall, where a head may lean but no centre can be, counts as unrecorded."""
+    if scenario.layers or stored.space.layers:
+        raise InputError(
+            f"{scenario.name if scenario.layers else stored.name} has floors, and a fit to a "
+            "recording needs a flat world; fit one floor as a scenario of its own, or use targets"
+        )
     batches = [[rows[name] for name in (STEP, AGENT, "x", "y")] for rows in stored.batches()]
     if not batches:
         raise InputError(f"{stored.name} has nobody in it")
     frames, ids, x, y = map(np.concatenate, zip(*batches, strict=True))
-    space, points = space_of(scenario.world, scenario.obstacles), np.column_stack([x, y])
+    space, points = scenario.space, np.column_stack([x, y])
     solid = space.solid_within((x.min() - 1, y.min() - 1, x.max() + 1, y.max() + 1))
     is_free = ~shapely.intersects_xy(solid, x, y)
     warning = (
