@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecs_umans.cli.options import (
+    add_floor_option,
     add_plugin_option,
     add_scenario_argument,
     add_scenario_changes,
@@ -12,7 +13,7 @@ from ecs_umans.cli.options import (
     outline,
 )
 from ecs_umans.cli.terminal import Status, complain, say, show_table
-from ecs_umans.errors import ErrorLog, counted
+from ecs_umans.errors import ErrorLog, InputError, counted
 
 if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
@@ -31,9 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="draw the plan, with its sources, places and routes",
     )
+    add_floor_option(parser, "the one floor to draw (default: all)")
 
 
 def execute(options: argparse.Namespace) -> Status:
+    if options.floor is not None and not options.draw:
+        raise InputError("--floor chooses what to draw; add --draw FILE")
     scenario = chosen_scenario(options)
     warnings = scenario.warnings
     if scenario.end_time is None:
@@ -41,7 +45,7 @@ def execute(options: argparse.Namespace) -> Status:
     if options.draw:  # first, since a picture helps most where there is no way
         from ecs_umans.views.plan import draw_plan
 
-        draw_plan(scenario, options.draw)
+        draw_plan(scenario, options.draw, floor=options.floor)
         say(f"The plan is in {options.draw}.")
     if scenario.all_plugins or scenario.systems:
         from ecs_umans.assembly.parts import world_at_the_start

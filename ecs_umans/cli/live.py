@@ -16,6 +16,7 @@ from ecs_umans.simulation import Simulation
 from ecs_umans.views.terminal_map import TerminalMap
 
 _KEYS = "space: pause   n: one step   + -: speed   q: quit"
+_FLOOR_KEYS = {"u": 1, "KEY_UP": 1, "KEY_PGUP": 1, "d": -1, "KEY_DOWN": -1, "KEY_PGDOWN": -1}
 _FRAME = 1 / 20  # seconds
 _SLOWEST, _FASTEST = 1 / 16, 1024
 
@@ -46,7 +47,7 @@ class _LiveMap(Display):
                 )
                 self._next_frame = time.monotonic() + max(_FRAME, 2 * (time.monotonic() - now))
             key = self._keyboard.inkey(_FRAME if is_held else min(max(self._due - now, 0), _FRAME))
-            self._obey(key.lower())
+            self._obey(key.name if key.name in _FLOOR_KEYS else key.lower())
             if not is_over and (key.lower() == "n" or (not self._is_paused and now >= self._due)):
                 return
 
@@ -57,15 +58,19 @@ class _LiveMap(Display):
             self._is_paused, self._due = key == "n" or not self._is_paused, time.monotonic()
         elif key in ("+", "=", "-"):
             self._speed = min(max(self._speed * (0.5 if key == "-" else 2), _SLOWEST), _FASTEST)
+        elif key in _FLOOR_KEYS:
+            self._map.change_floor(_FLOOR_KEYS[key])
 
     def _draw(self, sim: Simulation, steps: int, state: str) -> None:
-        picture, metres = self._map.render(out.width, max(out.height - 2, 1))
+        caption = self._map.caption
+        floor = [literal(caption) + Text("   u d: up, down", "dim")] if caption else []
+        picture, metres = self._map.render(out.width, max(out.height - 2 - len(floor), 1))
         reading = reading_of(sim, steps, steps_per_second=None)
         status = literal(f"{sim.scenario.name}: {reading.pace}, {state}; {reading.crowd}", "bold")
         keys = Text(f"{_KEYS}   ({metres:.3g} m across)", "dim")
-        for line in status, keys:
+        for line in status, *floor, keys:
             line.truncate(out.width)
-        self._live.update(Group(status, picture, keys), refresh=True)
+        self._live.update(Group(status, *floor, picture, keys), refresh=True)
 
 
 @contextlib.contextmanager

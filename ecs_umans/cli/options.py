@@ -109,6 +109,10 @@ def add_moment_options(parser: argparse.ArgumentParser, *, required: bool) -> No
     )
 
 
+def add_floor_option(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--floor", metavar="NAME", help=f"in a building: {meaning}")
+
+
 def add_plugin_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plugin",
@@ -174,5 +178,13 @@ def outline(scenario: "Scenario") -> str:
     return (
         f"{scenario.name}: {', '.join(people)}, "
         f"{counted(len(scenario.policies), 'policy', 'policies')}, "
-        f"{counted(len(scenario.obstacles), 'obstacle')}, {steps} of {scenario.time_step:g} s"
+        f"{_what_is_built(scenario)}, {steps} of {scenario.time_step:g} s"
     )
+
+
+def _what_is_built(scenario: "Scenario") -> str:
+    if not (layers := scenario.layers):
+        return counted(len(scenario.obstacles), "obstacle")
+    kinds = {each.part_of: each.kind for each in layers.surfaces if each.is_flight}
+    counts = {"floor": len(layers.floors)} | Counter(kinds.values())
+    return ", ".join(counted(count, noun) for noun, count in counts.items())

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ecs_umans.cli.options import number
+from ecs_umans.cli.options import add_floor_option, number
 from ecs_umans.cli.stored_options import add_stored_options, add_time_window, recording_options
 from ecs_umans.cli.terminal import Status, say
 
@@ -21,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="FILE", type=Path, help="PNG, SVG, PDF or GIF (default: KIND.png)"
     )
     add_time_window(parser)
+    add_floor_option(parser, "the one floor to show (default: all)")
     parser.add_argument(
         "--column",
         action="append",
@@ -56,6 +57,7 @@ def execute(options: argparse.Namespace) -> Status:
             columns=options.column,
             area=options.area,
             cell=options.cell,
+            floor=options.floor,
             **recording_options(options),
         )
     say(f"The picture is in {output}.")

@@ -1,5 +1,6 @@
 """A study's pictures: trajectories side by side, and measurements against parameters."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from ecs_umans.studies.study import Study, caption_of
 from ecs_umans.systems.scores import UNITS
 from ecs_umans.views import figures, maps
 from ecs_umans.views.framing import bounds_around
+from ecs_umans.views.panels import draw_storey, keep_outer_labels, plan_grid
+from ecs_umans.views.storeys import off_the_sheet, storeys_of
 
 _USUAL = ("arrived", "travel_time", "overlaps", "effort")
 _MOST_ROWS, _MOST_LINES = 5, 10
@@ -22,7 +25,10 @@ _MOST_ROWS, _MOST_LINES = 5, 10
 def draw_paths(
     panels: Sequence[tuple[str, list[list[float]] | None]], space: Space, title: str, file: Path
 ) -> None:
-    """Each panel has a name and, unless its run failed, ids, x and y."""
+    """Each panel has a name and, unless its run failed, ids, x and y on the sheet."""
+    if space.layers:
+        figures.save(_paths_by_floor(panels, space, title), file)
+        return
     samples = [np.array(paths or np.empty((3, 0))).T for _, paths in panels]
     xmin, ymin, xmax, ymax = bounds = bounds_around(np.concatenate(samples)[:, 1:], space)
     shape = float(np.clip((ymax - ymin) / (xmax - xmin), 0.15, 2))
@@ -34,9 +40,27 @@ def draw_paths(
         figures.draw_floor(axes, space, bounds, name + " (failed)" * (paths is None))
         if len(sample):
             members, points = np.unique(sample[:, 0], return_inverse=True)[1], sample[:, 1:]
-            maps.draw_paths(axes, members, points, space)
+            maps.draw_paths(axes, members, points, space, np.ones(len(points), np.bool_))
     figure.suptitle(figures.printable(title), parse_math=False, fontsize=11)
     figures.save(figure, file)
+
+
+def _paths_by_floor(
+    runs: Sequence[tuple[str, list[list[float]] | None]], space: Space, title: str
+) -> Any:
+    """A column for each run, and a row for each floor."""
+    samples = [np.array(paths or np.empty((3, 0))).T for _, paths in runs]
+    placed = [off_the_sheet(sample[:, 1:], space.layers) for sample in samples]
+    bounds = bounds_around(np.concatenate([points for points, _ in placed]), space)
+    cells = list(itertools.product(storeys_of(space), zip(runs, samples, placed, strict=True)))
+    grid = plan_grid(len(cells), len(runs), bounds, title)
+    for axes, (storey, ((name, paths), sample, (points, layers))) in zip(grid, cells, strict=True):
+        draw_storey(axes, storey, bounds, f"{name}{' (failed)' * (paths is None)}, {storey.label}")
+        if len(sample):
+            members = np.unique(sample[:, 0], return_inverse=True)[1]
+            maps.draw_paths(axes, members, points, space, storey.holds(layers))
+    keep_outer_labels(grid)
+    return grid[0].figure
 
 
 def draw_sweep(

@@ -8,7 +8,7 @@ from matplotlib.patches import Circle
 
 from ecs_umans.inspection import Explanation
 from ecs_umans.views.cost_map import MARKS, cost_scale, most_influential
-from ecs_umans.views.figures import WALL_COLOUR, draw_discs, new_figure, png_bytes
+from ecs_umans.views.figures import WALL_COLOUR, draw_discs, new_figure, png_bytes, printable
 
 _SELF, _MATTERS, _OTHER = "#0072b2", "#d55e00", "#bbbbbb"
 _MARKERS = {"current": "s", "preferred": "*", "chosen": "o", "taken": "X"}
@@ -53,7 +53,8 @@ def _draw_surroundings(axes: Any, explanation: Explanation) -> None:
     axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach), aspect="equal")
     axes.set(xlabel="x (m)", ylabel="y (m)")
     who = f"Agent {explanation.agent_id} (blue) at {explanation.time:g} s"
-    axes.set_title(f"{who}; what mattered most is orange", fontsize=10)
+    who += f" on {printable(explanation.floor)}" if explanation.floor else ""
+    axes.set_title(f"{who}; what mattered most is orange", fontsize=10, parse_math=False)
 
 
 def _draw_costs(axes: Any, explanation: Explanation) -> None:

@@ -3,11 +3,15 @@
 import numpy as np
 import shapely
 
-from ecs_umans.compiled.arrays import Doubles
+from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.components import Layer
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.resources.agents_by_id import AgentsById
+from ecs_umans.resources.walls import Walls
+from ecs_umans.simulation import Simulation
+from ecs_umans.specs.worlds import space_of
 
 _MARGIN = 1.0  # metres
 
@@ -34,6 +38,16 @@ def agent_colours(agents: AgentsById) -> Doubles:
     )
 
 
+def agent_layers(agents: AgentsById, space: Space) -> Integers:
+    return agents.component(Layer)["number"] if space.layers else np.zeros(len(agents), np.int64)
+
+
+def space_now(sim: Simulation) -> Space:
+    """With the doors that are closed now, and the obstacles that were added."""
+    walls = sim.world.resource(Walls)
+    return space_of(sim.scenario.world, walls.polygons, walls.layers)
+
+
 def bounds_around(points: Doubles, space: Space) -> Bounds:
     """The world's own box if it has one; or else the points, and the walls near them."""
     if space.torus.width:
@@ -41,6 +55,7 @@ def bounds_around(points: Doubles, space: Space) -> Bounds:
     if space.floor is not None and not space.floor_is_walled:
         floor: Bounds = space.floor.bounds
         return floor
+    points = np.concatenate([points, *(e.outline for e in space.layers.surfaces if e.outline)])
     points = points if len(points) else np.zeros((1, 2))
     low, high = points.min(axis=0), points.max(axis=0)
     if outlines := outlines_of(space):
@@ -51,6 +66,8 @@ def bounds_around(points: Doubles, space: Space) -> Bounds:
 
 
 def outlines_of(space: Space) -> list[Polygon]:
-    """The obstacles, and then the rings of a recording's floor plan."""
+    """The obstacles, and then the rings of a recording's floor plan; or those of all floors."""
+    if space.layers:
+        return [each for n in space.layers.floors for each in space.of_layer(n).obstacles]
     rings = shapely.get_rings(shapely.get_parts(space.floor)) if space.floor_is_walled else ()
     return [*space.obstacles, *(ring.coords[:-1] for ring in rings)]

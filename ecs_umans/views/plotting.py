@@ -18,6 +18,7 @@ from ecs_umans.results.rows import STEP
 from ecs_umans.results.tables import Results, load_results
 from ecs_umans.simulation import Simulation
 from ecs_umans.views.files import STILLS, require_suffix
+from ecs_umans.views.storeys import storeys_of
 from ecs_umans.views.tracks import Tracks, load_tracks
 
 PLOTS = ("trajectories", "density", "series", "diagram", "animation")
@@ -36,6 +37,7 @@ def plot(
     columns: Sequence[str] = (),
     area: Any = None,
     cell: float | None = None,
+    floor: str | None = None,
     **recording: Any,
 ) -> Any:
     """Draw a result folder or a recording. Returns the matplotlib figure, unless it is animated.
@@ -43,6 +45,9 @@ def plot(
     `columns` is for a series, `area` for the diagram and `cell` for the density. `recording` is
     `unit`, `frame_rate`, `geometry` and `radius`, as for `measure`. A `Simulation` keeps no past,
     so `plot(sim)` draws it as it stands now.
+
+    A building gets a panel for each floor, unless `floor` names one. A series then covers those on
+    that floor, and the diagram measures on it.
     """
     from ecs_umans.views import charts, figures, maps, snapshot
 
@@ -62,7 +67,7 @@ def plot(
                 "a simulation can only be drawn as it is now; for other plots, run it with "
                 "output=FOLDER, and plot that folder"
             )
-        figure = snapshot.figure_of(path)
+        figure = snapshot.figure_of(path, floor)
         if output is not None:
             figures.save(figure, Path(output))
         return figure
@@ -71,26 +76,29 @@ def plot(
     results = load_results(path) if Path(path).is_dir() else None
 
     if kind == "animation":
-        return maps.animation(tracks, Path(output or ""))
+        return maps.animation(tracks, Path(output or ""), floor)
     if kind == "trajectories":
-        figure = maps.trajectories(tracks)
+        figure = maps.trajectories(tracks, floor)
     elif kind == "density":
-        figure = maps.density(tracks, cell)
+        figure = maps.density(tracks, cell, floor)
     elif kind == "series":
-        series = dict(_step_columns(results, window)) if results else {}
-        figure = charts.time_series(
-            tracks.stored.name, _chosen(series, _basic_series(tracks), columns)
-        )
+        series = dict(_step_columns(results, window)) if results and floor is None else {}
+        chosen = _chosen(series, _basic_series(tracks, floor), columns)
+        label = "" if floor is None else f", {storeys_of(tracks.stored.space, floor)[0].label}"
+        figure = charts.time_series(tracks.stored.name + label, chosen)
     else:
-        measured = dict(_step_columns(results, window)) if results and area is None else {}
+        is_open = area is None and floor is None
+        measured = dict(_step_columns(results, window)) if results and is_open else {}
         title = f"{tracks.stored.name}: fundamental diagram"
         if not {"density", "velocity"} <= set(measured):
-            diagram_area = _busiest_square(tracks) if area is None else _as_area(area)
-            diagram = FundamentalDiagramC(area=diagram_area)
+            where, floor = _busiest_area(tracks, floor) if area is None else (_as_area(area), floor)
+            diagram = FundamentalDiagramC(area=where, floor=floor)
             measured = dict(_step_columns(measure(path, [diagram], **recording), window))
             title += " in x = {0:.10g} to {2:.10g} m, y = {1:.10g} to {3:.10g} m".format(
-                *diagram_area.bounds
+                *where.bounds
             )
+            if layers := tracks.stored.space.layers:
+                title += f" on {layers.names[layers.number_of(floor)]}"
         density, speed = measured["density"][1], measured["velocity"][1]
         is_peopled = (density > 0) & np.isfinite(speed)
         if not is_peopled.any():
@@ -114,15 +122,17 @@ def _step_columns(
                     yield column, (times[kept], table[column][kept].astype(np.float64))
 
 
-def _basic_series(tracks: Tracks) -> dict[str, Any]:
-    (rows, offsets), times = tracks.moves, tracks.times
+def _basic_series(tracks: Tracks, floor: str | None) -> dict[str, Any]:
+    (rows, offsets), times, shown = tracks.moves, tracks.times, tracks.rows_on(floor)
+    rows, offsets = rows[shown[rows]], offsets[shown[rows]]
+    people = np.bincount(tracks.frames[shown], minlength=len(times))
     frames, interval = tracks.frames[rows], times[1] - times[0] if len(times) > 1 else 1
     walkers = np.bincount(frames, minlength=len(times))
     metres = np.bincount(frames, np.hypot(*offsets.T), minlength=len(times))
     speeds = np.divide(
         metres, walkers * interval, out=np.full(len(times), np.nan), where=walkers > 0
     )
-    return {"people": (times, np.diff(tracks.starts)), "meanSpeed": (times + interval, speeds)}
+    return {"people": (times, people), "meanSpeed": (times + interval, speeds)}
 
 
 def _chosen(
@@ -134,19 +144,24 @@ def _chosen(
     return {column: known[column] for column in columns} or measured or basic
 
 
-def _busiest_square(tracks: Tracks) -> Area:
-    """Where people walk the most."""
-    rows, offsets = tracks.moves
-    corners, square_of = np.unique(
-        np.round(tracks.positions[rows] / _USUAL_SIDE), axis=0, return_inverse=True
+def _busiest_area(tracks: Tracks, floor: str | None) -> tuple[Area, str | None]:
+    """The square where people walk the most, and its floor. A flight or landing is taken whole."""
+    (rows, offsets), layers = tracks.moves, tracks.stored.space.layers
+    number = layers.number_of(floor)
+    if layers and layers.surfaces[number].outline:
+        return Area(layers.surfaces[number].outline), floor
+    kept = np.isin(tracks.layers[rows], layers.floors if layers and floor is None else number)
+    rows, metres = rows[kept], np.hypot(*offsets[kept].T)
+    centres = _USUAL_SIDE * np.round(tracks.positions[rows] / _USUAL_SIDE)
+    squares, square_of = np.unique(
+        np.column_stack([centres, tracks.layers[rows]]), axis=0, return_inverse=True
     )
-    x, y = (
-        _USUAL_SIDE * corners[np.bincount(square_of.ravel(), np.hypot(*offsets.T)).argmax()]
-        if len(rows)
-        else (0, 0)
+    x, y, layer = (
+        squares[np.bincount(square_of.ravel(), metres).argmax()] if len(rows) else (0, 0, number)
     )
     half = _USUAL_SIDE / 2
-    return Area.rectangle(xmin=x - half, ymin=y - half, xmax=x + half, ymax=y + half)
+    square = Area.rectangle(xmin=x - half, ymin=y - half, xmax=x + half, ymax=y + half)
+    return square, layers.names[int(layer)] if layers else None
 
 
 def _as_area(given: Any) -> Area:

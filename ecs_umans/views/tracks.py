@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ecs_umans.compiled.arrays import Doubles, Integers
+from ecs_umans.compiled.arrays import Doubles, Integers, Mask
 from ecs_umans.errors import InputError, warn_once
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.measurement import open_stored
 from ecs_umans.results.rows import AGENT, STEP
-from ecs_umans.results.stored import Stored
+from ecs_umans.results.stored import LAYER, Stored
 from ecs_umans.views.framing import bounds_around, direction_colours
+from ecs_umans.views.storeys import storeys_of
 
 _MOST_ROWS = 2_000_000  # which make a replay page of 32 MB
 
@@ -29,10 +30,18 @@ class Tracks:
     members: Integers
     """For each row, its index into the roster."""
     positions: Doubles
+    layers: Integers
+    """Zeros in a flat world."""
 
     @property
     def times(self) -> Doubles:
         return self.steps.astype(np.float64) * self.stored.delta_time
+
+    def rows_on(self, floor: str | None) -> Mask:
+        """Those that are drawn with the floor; without one, all."""
+        if floor is None:
+            return np.ones(len(self.layers), np.bool_)
+        return storeys_of(self.stored.space, floor)[0].holds(self.layers)
 
     @cached_property
     def starts(self) -> Integers:
@@ -78,14 +87,14 @@ def load_tracks(
         )
         steps = steps[:: math.ceil(max(spans.clip(0).sum(), 1) / stored.steps.step / _MOST_ROWS)]
     parts = [
-        [rows[name][kept] for name in (STEP, AGENT, "x", "y")]
+        [rows[name][kept] for name in (STEP, AGENT, "x", "y", LAYER) if name in rows]
         for rows in stored.batches()
         if (kept := np.isin(rows[STEP], steps)).any()
     ]
     if not parts:
         span = f"; it ends at {times[-1]:g} s" if len(times) else ""
         raise InputError(f"{path} has nobody to show in that time{span}")
-    step, ids, x, y = map(np.concatenate, zip(*parts, strict=True))
+    step, ids, x, y, *layers = map(np.concatenate, zip(*parts, strict=True))
     if end_time is None:  # an empty world would only thin the means out
         steps = steps[steps <= step[-1]]
     return Tracks(
@@ -94,4 +103,5 @@ def load_tracks(
         steps.searchsorted(step),
         roster.ids.searchsorted(ids),
         np.column_stack([x, y]),
+        layers[0] if layers else np.zeros(len(x), np.int64),
     )
