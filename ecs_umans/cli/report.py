@@ -44,6 +44,7 @@ def execute(options: argparse.Namespace) -> Status:
     from ecs_umans.cli.progress import spinner
     from ecs_umans.reports.page import headline
     from ecs_umans.reports.reporting import PAGE_SUFFIXES, is_result_folder
+    from ecs_umans.reports.small_print import ONE_RUN
     from ecs_umans.views.files import require_suffix
 
     require_suffix(Path(options.output), PAGE_SUFFIXES)
@@ -56,7 +57,8 @@ def execute(options: argparse.Namespace) -> Status:
         if options.tables is not None:
             found.save_tables(options.tables)
 
-    warnings = found["warnings"].arrow.to_pylist()
+    # That one run has no spread is no surprise to whoever asked for one, so it is only mentioned.
+    warnings = [row for row in found["warnings"].arrow.to_pylist() if row["warning"] != ONE_RUN]
     for row in warnings[:_MOST_WARNINGS]:
         runs = f"in {counted(row['runs'], 'run')}: " if row["runs"] else ""
         complain("warning", runs + row["warning"])
@@ -64,6 +66,8 @@ def execute(options: argparse.Namespace) -> Status:
         complain("warning", f"the page has {len(warnings) - _MOST_WARNINGS:,} more")
     if not options.quiet:
         show_table(f"{found.name}: time to clear", headline(found).items())
+        if len(found["runs"]) == 1:
+            say(f"Note that {ONE_RUN}.")
         tables = "" if options.tables is None else f" The tables are in {options.tables}."
         say(f"Open {options.output} in a browser, or print it from there.{tables}")
     return Status.FAILED if any(found["runs"]["error"]) else Status.DONE

@@ -14,7 +14,7 @@ from ecs_umans.reports.cells import CELL
 from ecs_umans.reports.levels import LETTERS
 from ecs_umans.reports.site import Site
 from ecs_umans.results.tables import Table
-from ecs_umans.views.figures import draw_floor, new_figure, printable
+from ecs_umans.views.figures import WALL_COLOUR, draw_floor, new_figure, printable
 from ecs_umans.views.framing import bounds_around
 
 LEVEL_COLOURS = "#e3f0f9", "#b5dfd6", "#e3d469", "#f0983c", "#d1412f", "#5e0b3c"
@@ -138,7 +138,8 @@ def _draw_names(axes: Any, site: Site, layer: int) -> None:
     doors, places = own(site.doors), own(site.places)
     stairs = [each for each in site.surfaces if each.floor == layer and each.outline]
     for each in stairs:
-        axes.fill(*np.transpose(each.outline), fc="white", ec="#333333", lw=0.8, zorder=2.5)
+        axes.fill(*np.transpose(each.outline), fc="white", zorder=2.5)
+        axes.fill(*np.transpose(each.outline), fill=False, ec=WALL_COLOUR, lw=0.8, zorder=3.5)
     for points in places.values():
         axes.fill(*np.transpose(points), fill=False, ec="#006b4e", lw=0.8, ls="--", zorder=4)
     for points in doors.values():

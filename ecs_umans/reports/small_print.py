@@ -10,6 +10,11 @@ from ecs_umans.reports.tables import Failures, Records, table_of
 from ecs_umans.results.tables import Table
 from ecs_umans.studies.percentiles import FEWEST_FOR_P95
 
+ONE_RUN = (
+    "this is one run, which says nothing of the spread; for a 95th percentile, report on the "
+    f"scenario with {FEWEST_FOR_P95} seeds or more"
+)
+
 _OF_ANY_PLACE = (
     "A simulation shows what follows from its inputs. The numbers of people, their speeds and "
     "their reaction times are assumptions, and the spread over the seeds does not cover them.",
@@ -123,10 +128,7 @@ def _doubts(records: Records, failures: Failures) -> Iterator[str]:
             "people from a source, or add --system Jitter"
         )
     if runs == 1:
-        yield (
-            "this is one run, which says nothing of the spread; for a 95th percentile, report on "
-            f"the scenario with {FEWEST_FOR_P95} seeds or more"
-        )
+        yield ONE_RUN
     elif runs < FEWEST_FOR_P95:
         yield (
             f"{runs} seeds are too few for a 95th percentile: the slowest run stands in for it, "
