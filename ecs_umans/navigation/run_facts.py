@@ -27,6 +27,7 @@ def plan_facts(
                 "points": place.region.points,
                 "floor": place.floor,
                 "has_a_wait": place.id in with_a_wait,
+                "queue": queue.points if (queue := getattr(place, "queue", None)) else None,
             }
             for place in places
         },

@@ -16,6 +16,7 @@ from ecs_umans.results.tables import Table
 from ecs_umans.studies.percentiles import percentile
 
 _SUMS = record_type(peak=np.int64, highest=np.int64, congested_looks=np.int64)
+_BESIDE_A_QUEUE = 0.7  # metres from its line
 _WALKWAY, _STAIR, _QUEUE = map(list(BANDS).index, ("walkway", "stair", "queue"))
 
 
@@ -59,7 +60,10 @@ def _bands_of(site: Site, centres: Doubles, layers: Integers) -> Integers:
     bands = np.array([_STAIR if each.is_flight else _WALKWAY for each in site.surfaces])[layers]
     for place in site.waiting_places:
         (own,) = np.nonzero(layers == site.layer_of(place))
-        bands[own[shapely.intersects_xy(shapely.Polygon(place["points"]), centres[own])]] = _QUEUE
+        ground = shapely.Polygon(place["points"])
+        if place["queue"]:
+            ground |= shapely.LineString(place["queue"]).buffer(_BESIDE_A_QUEUE)
+        bands[own[shapely.intersects_xy(ground, centres[own])]] = _QUEUE
     return bands
 
 

@@ -361,6 +361,7 @@ def test_a_service_points_waits_and_queue(folder, tmp_path):
     run = json.loads(manifest.read_text())
     visits = [[0, 1.0, 1.0, 4.0], [1, 1.5, 4.0, 7.0], [2, 2.5, 7.0, None], [3, 3.2, None, None]]
     run["plugins"]["Navigation"]["services"] = {"north": {"servers": 1, "visits": visits}}
+    run["plugins"]["Navigation"]["places"]["north"]["queue"] = [[2.5, 9], [2.5, 6]]
     manifest.write_text(json.dumps(run))
     found = report(manifest.parent)
     (queue,) = (row for row in rows(found["queues"]) if row["kind"] == "service")
@@ -370,6 +371,9 @@ def test_a_service_points_waits_and_queue(folder, tmp_path):
     lengths = [row["max"] for row in rows(found["queue_lengths"]) if row["kind"] == "service"]
     assert lengths[:7] == [1, 2, 2, 2, 2, 1, 1]  # from 2 s on
     assert found["services"]["flow"] == pytest.approx(1 / 3)
+    ground = [cell for cell in rows(found["cells"]) if cell["surface"] == "ground"]
+    beside = {cell["x"] for cell in ground if cell["bands"] == "queue" and 6 < cell["y"] < 8}
+    assert {2.2, 2.6, 3.0} <= beside <= {1.8, 2.2, 2.6, 3.0}
 
 
 def test_an_older_folder_gives_what_it_can(folder, found, tmp_path):
