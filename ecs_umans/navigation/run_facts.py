@@ -12,7 +12,7 @@ from ecs_umans.specs.navigation import Door, Journey, Place
 from ecs_umans.systems.journeys import Journeys
 from ecs_umans.systems.sources import Sources
 
-_NO_SETTINGS = ("id", "area", "line")
+_NO_SETTINGS = ("id", "area", "line", "point", "queue")
 
 
 def plan_facts(
@@ -28,6 +28,7 @@ def plan_facts(
                 "floor": place.floor,
                 "has_a_wait": place.id in with_a_wait,
                 "queue": queue.points if (queue := getattr(place, "queue", None)) else None,
+                "settings": _settings(place),
             }
             for place in places
         },

@@ -89,9 +89,10 @@ def _settings(site: Site, run: Facts, seeds: list[int]) -> Iterator[tuple[str, o
         yield "floors", ", ".join(f"{each.name} at {each.elevation:g} m" for each in floors)
     for name, settings in plugins.get("Sources", {}).get("settings", {}).items():
         yield f"source {name}", settings
-    yield from (
-        (f"door {n}", door["settings"]) for n, door in site.doors.items() if door["settings"]
-    )
+    for kind, items in ("door", site.doors), ("place", site.places):
+        for name, item in items.items():
+            if item["settings"] not in ("", f'floor="{item["floor"]}"'):
+                yield f"{kind} {name}", item["settings"]
     yield from (("policy", each) for each in run.get("policies", ()))
     yield from (("system", each) for each in run.get("systems", ()))
 
