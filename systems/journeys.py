@@ -76,6 +76,8 @@ class Journeys(System):
         self._by_queue: list[int] = []
         self.reached = {place.id: 0 for place in places.listed}
         """How many have come to each place so far, by its id."""
+        self.stops: list[tuple[int, str, float, float, bool]] = []
+        """Each wait, and each journey's end: who, where, when, how long, and whether it ends."""
         self._maps_version, self._next_start = 0, math.inf
         self._settling = Settling()
         self._learn(journeys)
@@ -179,6 +181,9 @@ class Journeys(System):
             stays = (
                 itinerary.leg > itinerary.last_leg and not world.columns(Goal)[row].remove_at_goal
             )
+            if (is_last := bool(itinerary.leg > itinerary.last_leg)) or wait:
+                who, where = int(world.columns(Identity)[row].id), self._places.listed[place].id
+                self.stops.append((who, where, now, math.inf if stays else float(wait), is_last))
             if wait or stays:
                 self._next_start = min(
                     self._next_start, self._settling.begin(world, row, place, now)

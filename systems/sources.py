@@ -1,6 +1,7 @@
 """The system that makes new agents."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import esper
 import numpy as np
@@ -55,6 +56,8 @@ class Sources(System):
 
     def __init__(self) -> None:
         self._sources_so_far = 0
+        self.members: dict[str, list[int]] = {}
+        """The ids of the agents that each source has made, by its id or its number."""
         self._spawners: dict[int, Spawner] = {}
         self._watch = Watch(Source)
 
@@ -71,7 +74,11 @@ class Sources(System):
         if busy := [spawner for spawner in spawners if spawner.inflow.backlog]:
             occupied = self._occupied_near(busy)
             for spawner in busy:
+                waiting = self.world.resource(SpawnQueue).waiting
+                earlier = len(waiting)
                 spawner.place(occupied, self._images_of)
+                newest = islice(reversed(waiting), len(waiting) - earlier)
+                self.members.setdefault(spawner.inflow.name, []).extend(newest)
 
     def spawners(self) -> list[Spawner]:
         """One for each source, oldest first."""

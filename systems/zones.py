@@ -25,7 +25,7 @@ class Zones(System):
     """
 
     phase = Phase.INTEND
-    after, before = "PreferredVelocity", "Routing"
+    before = "PreferredVelocity"
     reads = (Zone, Position, Layer, Walls, Clock)
     writes = (Pace, RoadMaps)
     only_adds_to = (Pace,)
@@ -62,9 +62,8 @@ class Zones(System):
 def use_zones(world: World, schedule: Schedule) -> None:
     """For the `build` of the plug-in, once it has the road maps and the zones' entities."""
     use_pace(world, schedule)
-    schedule.add(
-        zones := Zones(), before="StairChoice" if world.resource(Walls).layers.seams else ()
-    )
+    choices = [each.name for each in schedule.entries if each.name.endswith("Choice")]
+    schedule.add(zones := Zones(), before=choices)
     zones.catch_up()
 
 

@@ -76,12 +76,17 @@ SCHEMA = {
     "EntryObservation": Stored("EntryObservation", "newest_entity"),
     "Jitter": Stored("Jitter", newest_entity="_newest_entity"),
     "Journeys": Stored(
-        "Journeys", "reached", sent="_sent", next_start="_next_start", maps_version="_maps_version"
+        "Journeys",
+        "reached",
+        newer=("stops",),
+        sent="_sent",
+        next_start="_next_start",
+        maps_version="_maps_version",
     ),
     "Observation": Stored("Observation", "last_seen", "gone_ids"),
     "ResultWriting": Stored("ResultWriting", "state", "stores"),
     "Routing": Stored("Routing", maps_version="_maps_version"),
-    "Sources": Stored("Sources", count="_sources_so_far"),
+    "Sources": Stored("Sources", newer=("members",), count="_sources_so_far"),
     # Output processors, and what they hold
     "Assertion": Stored("Assertion", "failure"),
     "Flow": Stored("Flow", just_short="_just_short"),

@@ -28,6 +28,7 @@ from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.reach import MOST_ROUTES, refuse_any, routes_from, stranded_agents
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.rooms import Rooms
+from ecs_umans.navigation.run_facts import journey_facts, plan_facts
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Go, Journey, Place
@@ -124,7 +125,12 @@ class Navigation(Plugin):
 
     def facts(self, world: World) -> dict[str, Any]:
         reached = world.resource(Journeys).reached if self.places else {}
-        return {"reached": reached, "limits": self.limits or "none"}
+        return {
+            "reached": reached,
+            "limits": self.limits or "none",
+            **plan_facts(self.places, self.doors, self.journeys),
+            **(journey_facts(world) if self.places else {}),
+        }
 
     def summary(self, world: World) -> Iterator[str]:
         if reached := self.facts(world)["reached"]:

@@ -25,6 +25,7 @@ from ecs_umans.navigation.reach import (
 )
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.navigation.run_facts import source_facts
 from ecs_umans.navigation.spawner import Spawner
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.scenario import Scenario
@@ -66,6 +67,7 @@ class SourcesPlugin(Plugin):
             "backlog": {each.name: each.backlog for each in inflows},
             "moved": {each.name: each.moved for each in inflows},
             "to_come": {each.name: (each.total or each.due) - each.placed for each in inflows},
+            **source_facts(world),
         }
 
     def summary(self, world: World) -> Iterator[str | SimulationWarning]:

@@ -28,6 +28,8 @@ HARMLESS = {
     ("Walls", "doors"): "Doors finds them again, and only one that came later makes routes anew",
     ("Sources", "count"): "it numbers the sources that come later, and version 1 had none",
     ("SpawnQueue", "last_departure"): "version 1 had none",
+    ("Journeys", "stops"): "version 1 had none; tests/reports resumes with them",
+    ("Sources", "members"): "version 1 had none; tests/reports resumes with them",
     ("Walls", "margin"): "it grows again with the first search that needs it",
     ("Diagnosis", "next_look"): "it looks once more than it would have",
     ("Diagnosis", "thinnest"): "it only spares a search, and is found again for any newcomer",
