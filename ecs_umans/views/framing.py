@@ -56,9 +56,10 @@ def bounds_around(points: Doubles, space: Space) -> Bounds:
         floor: Bounds = space.floor.bounds
         return floor
     points = np.concatenate([points, *(e.outline for e in space.layers.surfaces if e.outline)])
-    points = points if len(points) else np.zeros((1, 2))
+    outlines = outlines_of(space)
+    points = points if len(points) else np.concatenate(outlines or [[(0.0, 0.0)]])
     low, high = points.min(axis=0), points.max(axis=0)
-    if outlines := outlines_of(space):
+    if outlines:
         corners, reach = np.concatenate(outlines), max(2.0, *(high - low) / 4)
         low = np.minimum(low, np.maximum(corners.min(axis=0), low - reach))
         high = np.maximum(high, np.minimum(corners.max(axis=0), high + reach))

@@ -12,7 +12,9 @@ from PIL import Image
 
 from ecs_umans import AgentSpec, InputError, Simulation, load_results, load_scenario
 from ecs_umans.geometry.layers import Surface
+from ecs_umans.geometry.space import Space
 from ecs_umans.views import draw_plan, plot, replay
+from ecs_umans.views.framing import bounds_around
 from ecs_umans.views.storeys import arrow_of
 from ecs_umans.views.terminal_map import TerminalMap
 
@@ -118,6 +120,11 @@ def test_a_simulation_shows_each_floor_in_a_picture_and_one_in_the_terminal():
     below = "ground (0 m), floor 1 of 2: 8 here", {"#0000ff"}
     above = "first (3 m), floor 2 of 2: 12 here", {"#ff0000"}
     assert seen == [below, above, above]
+
+
+def test_a_world_with_nothing_but_walls_is_framed_by_them():
+    walls = Space([((500, 20), (540, 20), (540, 30))])
+    assert bounds_around(np.empty((0, 2)), walls) == (499, 19, 541, 31)
 
 
 @pytest.mark.parametrize(("belt_speed", "northward"), [(0, True), (0.5, True), (-0.5, False)])
