@@ -13,6 +13,7 @@ class Pacing(System):
     phase = Phase.DECIDE
     before = "CostEvaluation"
     writes = (Pace, Kinematics, Heading)
+    keeps_its_place = True
     transient = ("usual_speeds",)
 
     def __init__(self) -> None:
@@ -34,6 +35,7 @@ class PaceRestoring(System):
     phase = Phase.DECIDE
     after = "Optimisation"
     writes = (Kinematics,)
+    keeps_its_place = True
     transient = ("_pacing",)
 
     def __init__(self, pacing: Pacing) -> None:

@@ -61,6 +61,7 @@ class GivingWay(System):
     after = "Routing"
     reads = (Door, DoorState, Via, Identity, Position, Layer, Kinematics, Walls, Seed, Clock)
     writes = (Heading, Pace)
+    keeps_its_place = True
 
     def process(self) -> None:
         world, vias, now = self.world, self.world.columns(Via), self.world.resource(Clock).time

@@ -23,6 +23,7 @@ class Turning(System):
     after = "Routing"
     reads = (Position, Layer, Walls)
     writes = (Heading, NextSeam)
+    keeps_its_place = True
     transient = ("_turns", "_walls_version")
 
     def __init__(self) -> None:

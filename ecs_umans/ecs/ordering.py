@@ -74,7 +74,8 @@ def declared_predecessors(ordered: Sequence[Entry]) -> dict[str, set[str]]:
 def ambiguities(ordered: Sequence[Entry]) -> Iterator[str]:
     """A warning for each pair of systems that write the same data in no declared order."""
     earlier = declared_predecessors(ordered)
-    for first, second in itertools.combinations([each for each in ordered if each.writes], 2):
+    writers = [e for e in ordered if e.writes and not getattr(e.system, "keeps_its_place", False)]
+    for first, second in itertools.combinations(writers, 2):
         contested = [
             kind.__name__
             for kind in first.writes

@@ -45,6 +45,9 @@ class System(HasAttributes, esper.Processor):
     writes: ClassVar[tuple[type, ...]] = ()
     is_optional: ClassVar[bool] = False
     """Whether a built-in system may be named in a scenario. A user's always may."""
+    keeps_its_place: ClassVar[bool] = False
+    """Whether others need not order themselves against it. A plug-in's system that only amends a
+    standard one sets this, so that systems which were written without it get no warning."""
 
     transient: ClassVar[str | tuple[str, ...]] = "world"
     """The attributes that a checkpoint leaves out, besides those of the base classes."""

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +25,8 @@ _SLIT = 1e-4  # metres
 
 @dataclass(frozen=True)
 class Space:
+    transient = ("_by_layer",)
+
     obstacles: Sequence[Polygon] = ()
     torus: Torus = Torus()  # noqa: RUF009
     floor: Any = None
@@ -34,10 +37,15 @@ class Space:
 
     def of_layer(self, number: int) -> "Space":
         """One surface of a building as a flat world, with its obstacles in the plan."""
-        if not self.layers:
-            return self
-        own = (each for each in self.obstacles if self.layers.number_at(each[0][0]) == number)
-        return Space(tuple(shifted(each, -number) for each in own), floor=self.floor)
+        return self._by_layer[number] if self.layers else self
+
+    @cached_property
+    def _by_layer(self) -> list["Space"]:
+        own: list[list[Polygon]] = [[] for _ in self.layers.surfaces]
+        for each in self.obstacles:
+            number = self.layers.number_at(each[0][0])
+            own[number].append(shifted(each, -number))
+        return [Space(tuple(obstacles), floor=self.floor) for obstacles in own]
 
     def solid_within(self, bounds: Bounds) -> Any:
         """What is wall or obstacle in a rectangle, as a shapely shape."""

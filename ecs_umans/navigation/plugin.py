@@ -33,8 +33,8 @@ from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Go, Journey, Place
 from ecs_umans.specs.scenario import Scenario
-from ecs_umans.systems.door_choice import DoorChoice
 from ecs_umans.specs.zone import Zone
+from ecs_umans.systems.door_choice import DoorChoice
 from ecs_umans.systems.doors import Doors
 from ecs_umans.systems.journeys import Journeys
 from ecs_umans.systems.metering import use_meters
@@ -201,7 +201,7 @@ class Navigation(Plugin):
             schedule.add(choice, after=present("StairChoice"))
         if gives_way:
             use_pace(world, schedule)
-            schedule.add(GivingWay(), after=present("Turning"))
+            schedule.add(GivingWay())
         if firsts:
             rooms = Rooms(world.resource(Walls), sorted(esper.get_component(Door)))
             dividing = {way.door.id for ways in rooms.ways_out.values() for way in ways}

@@ -27,9 +27,6 @@ USUAL_TABLES = {
 }
 """Where a listed processor goes if no file names it."""
 
-_TRAJECTORY_COLUMNS = {"pedpy": ("x", "y"), "sqlite": ("x", "y", "viewX", "viewY")}
-_TRAJECTORY_COLUMNS["umans"] = _TRAJECTORY_COLUMNS["sqlite"]
-
 
 @dataclass(frozen=True)
 class Contribution:
@@ -175,7 +172,9 @@ def _plan(
     chosen = wiring.in_order(processors)
     chosen.sort(key=lambda each: not isinstance(each, PedestrianPosition))
     columns = [
-        _TRAJECTORY_COLUMNS.get(format_) or [c for c in each.column_types() if c not in each.hidden]
+        each.columns_in(format_)
+        if format_ in TRAJECTORY_FILES and isinstance(each, PedestrianPosition)
+        else [c for c in each.column_types() if c not in each.hidden]
         for each in chosen
     ]
     uses = Counter(column for own in columns for column in own)

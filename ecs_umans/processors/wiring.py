@@ -11,6 +11,7 @@ from ecs_umans.ecs.dependencies import dependency_order
 from ecs_umans.errors import ErrorLog, InputError, suggest
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.space import Space
+from ecs_umans.processors.floors import check_floor, inherited_floor
 from ecs_umans.processors.output_processor import OutputProcessor, output_processors
 from ecs_umans.results.rows import Key
 from ecs_umans.specs.outputs import Outputs
@@ -110,6 +111,7 @@ class Wiring:
             catalogue.add(processor)
         if isinstance(area := getattr(processor, "area", None), Area):
             self._space.refuse_overhang(area.bounds, f"{name}'s area")
+        check_floor(processor, self._space.layers, self._warn)
         processor.check(self._space)
         processor._reset(self._warn)
 
@@ -166,6 +168,7 @@ class Wiring:
             for each in attributes_of(kind).values()
             if each.kind in self._shapes and getattr(processor, each.name, None) is not None
         }
+        shared |= inherited_floor(processor, kind, bool(shared))
         return self._find_or_create(kind, shared, owner, f"choose one with {chooser.xml}")
 
     def _find_or_create(

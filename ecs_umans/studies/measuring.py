@@ -9,7 +9,8 @@ from ecs_umans.assembly.plugins import facts_of
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.inspection.timing import StepTimes
 from ecs_umans.processors.library.times import NOT_EVACUATED, EvacuationTime
-from ecs_umans.results.rows import Key
+from ecs_umans.resources.sheet import sheet_points
+from ecs_umans.results.rows import FLOOR, Key
 from ecs_umans.results.tables import Results, Table, batches
 from ecs_umans.simulation import Simulation
 from ecs_umans.specs.scenario import Scenario
@@ -64,7 +65,7 @@ class _Sketch:
     def look(self, sim: Simulation) -> None:
         if (sim.steps - 1) % self._stride == 0:
             every = 2 ** (sim.agents.total // _MOST_PATHS).bit_length()
-            rows = np.column_stack([sim.agents.ids, sim.agents.positions])
+            rows = np.column_stack([sim.agents.ids, sheet_points(sim.world, sim.agents.rows)])
             self._frames.append(rows[sim.agents.ids % every == 0])
             self._points += len(self._frames[-1]) + 1
             if self._points > _MOST_POINTS:
@@ -80,7 +81,7 @@ def _means(results: Results) -> dict[str, Any]:
     """Of the finite numbers in each column of the tables that have several rows."""
     means = {}
     for file in (each for each in results.files if each.layout.key is not Key.RUN):
-        skipped = (*file.layout.key.columns, "x", "y")
+        skipped = (*file.layout.key.columns, "x", "y", *["z"] * (FLOOR in file.layout.types))
         columns = [
             n for n, kind in file.layout.types.items() if kind is not str and n not in skipped
         ]

@@ -14,7 +14,6 @@ from ecs_umans.scenario.parameters import WHOLE_POLICY, slots_at, with_settings
 from ecs_umans.simulation import SEED
 from ecs_umans.specs.policy import PolicySpec
 from ecs_umans.specs.scenario import Scenario
-from ecs_umans.specs.worlds import space_of
 from ecs_umans.studies.designs import Range, Variant, variants_of
 from ecs_umans.studies.jobs import Job, Outcome
 from ecs_umans.studies.measuring import measure_and_trace_run, measure_run
@@ -89,10 +88,8 @@ def compare(
             with storing(study, runner.folder, table_format, facts_of(base, all_seeds)) as folder:
                 from ecs_umans.studies.pictures import draw_paths
 
-                space = space_of(base.world, base.obstacles)
-                draw_paths(
-                    plan.paths(), space, f"{base.name}, seed {seed}", folder / "trajectories.png"
-                )
+                title = f"{base.name}, seed {seed}"
+                draw_paths(plan.paths(), base.space, title, folder / "trajectories.png")
     return study
 
 
@@ -105,7 +102,7 @@ def seeds_from(seed: int, seeds: int) -> range:
 def check_runnable(scenario: Scenario) -> None:
     if scenario.end_time is None:
         raise InputError(f"{scenario.name} has no end_time; add one, or pass --end-time S")
-    check_outputs(scenario.outputs, space_of(scenario.world, scenario.obstacles))
+    check_outputs(scenario.outputs, scenario.space)
 
 
 class _Plan:
