@@ -23,6 +23,7 @@ from ecs_umans import (
     limits,
     load_policy,
 )
+from ecs_umans.building import Escalator, Floor, Stair
 from ecs_umans.costs import CostFunction, cost_functions
 from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.navigation import Door, Go, Place, Population, Source, SpawnRectangle, Zone
@@ -36,7 +37,8 @@ PUBLIC_MODULES = [
     f"ecs_umans{name}"
     for name in (
         *("", ".components", ".systems", ".costs", ".costs.blocks", ".processors"),
-        *(".plugins", ".navigation", ".inspection", ".views", ".studies", ".cli"),
+        *(".plugins", ".navigation", ".building", ".inspection", ".views", ".studies"),
+        *(".reports", ".cli"),
     )
 ]
 ON_OTHER_PAGES = [*cost_functions().values(), *output_processors().values()]
@@ -170,6 +172,9 @@ PARTS = {
     "policies": policies,
     "processors": processors,
     "floorplan": lambda: attributes(FloorPlan),
+    "floor": lambda: attributes(Floor),
+    "stair": lambda: attributes(Stair),
+    "escalator": lambda: attributes(Escalator, inherited_from=Stair),
     "place": lambda: attributes(Place),
     "go": lambda: attributes(Go),
     "door": lambda: attributes(Door),

@@ -1,4 +1,4 @@
-"""The guidelines' tests of whole buildings, at second hand, from the suites of JuPedSim."""
+"""Tests of several storeys. Those of the guidelines are at second hand, from JuPedSim's suites."""
 
 import itertools
 import math
@@ -13,14 +13,15 @@ from ecs_umans.navigation import Navigation, Place
 from ecs_umans.specs.agent import AgentSpec
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.validation import drawing
-from ecs_umans.validation.judgement import Judgement, Use, case_of, seconds
+from ecs_umans.validation.judgement import Judgement, Use, case_of, seconds, shown
 from ecs_umans.validation.layouts import crowd, scene, walls_around
-from ecs_umans.validation.paths import Trial
+from ecs_umans.validation.paths import Trial, steady_flow
 from ecs_umans.validation.rimea import rises
 
 _WALL = 0.05  # metres, half of one
 _ROWS = (0, 3), (4, 4), (7, 10), (11, 11)  # where the rooms begin, and where their doors are
 _STAIRWELL, _EXIT = {(8, 11), (10, 11)}, {(8, 0), (10, 0)}  # the rooms that they replace
+_STAIRWELL_FLOW = 0.8, 1.25  # people a second and metre
 _RUN, _RISE = 5.0, 3.0  # metres
 
 
@@ -69,6 +70,40 @@ def route_by_time(trial: Trial) -> Judgement:
     )
 
 
+def stairwell(trial: Trial) -> Judgement:
+    """What a stairwell carries.
+
+    120 people go down two storeys by stairs of 1.2 and 2 m, which turn by a half at each landing. It
+    should carry at most a fifth less than SFPE's 1.01 people a second and metre.
+    """
+    times = {}
+    for width in 1.2, 2.0:
+        paths = trial.run(_tower(width))
+        times[f"{width:g} m"] = paths.leaving_times if paths.everyone_left else np.empty(0)
+    flows = [
+        steady_flow(each) / width for each, width in zip(times.values(), (1.2, 2), strict=True)
+    ]
+    return Judgement(
+        _STAIRWELL_FLOW[0] <= min(flows) and max(flows) <= _STAIRWELL_FLOW[1],
+        " and ".join(shown(flow, *_STAIRWELL_FLOW) for flow in flows) + "/(m·s)",
+        "{} to {}/(m·s)".format(*_STAIRWELL_FLOW),
+        drawing.counts_over_time(times),
+    )
+
+
+def _tower(width: float) -> Scenario:
+    hall, middle = (-8, -10, 8, 0), 0.05
+    floors = [
+        Floor(id=f"f{n}", elevation=_RISE * n, obstacles=walls_around([hall])) for n in range(3)
+    ]
+    parts: Any = {"bottom": (-middle - width, 0, -middle, 0), "top": (middle, 0, middle + width, 0)}
+    parts["landing"] = -middle - width, _RUN / 2, middle + width, _RUN / 2 + width
+    building = Building(floors=floors, stairs=[Stair(id="stair", lower="f0", upper="f2", **parts)])
+    flat = scene([hall], {"out": (-8, -10, 8, -9)})
+    sources = [crowd(120, hall, "out", floor="f2")]
+    return replace(flat, obstacles=(), sources=sources, plugins=[building])
+
+
 def _hotel(speed: float) -> Scenario:
     floors, sources = [], []
     for number, name in enumerate(("ground", "first", "second")):
@@ -115,6 +150,7 @@ def _bridge(way_round: float) -> Scenario:
 
 
 CASES = {
+    "stairwell": case_of(stairwell, Use.IN_VIEW),
     "8": case_of(three_storeys, Use.IN_VIEW, "RiMEA 8: "),
     "iso-17": case_of(route_by_time, Use.IN_VIEW, "ISO 17: "),
 }
