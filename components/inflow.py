@@ -36,6 +36,15 @@ class Inflow:
     walls_version: int = 0
     """Of the walls among which those were drawn."""
 
+    # Only for groups and for Poisson arrivals:
+    for_arrivals: np.random.Generator | None = None
+    next_arrival: float = 0.0
+    """In seconds from its start."""
+    sizes: list[int] = field(default_factory=list)
+    """Of the groups that are due, but not placed yet."""
+    next_companions: list[tuple[Any, ...]] = field(default_factory=list)
+    """The traits of those who come with the next."""
+
     @property
     def backlog(self) -> int:
         """How many are due, but have found no room yet."""

@@ -7,18 +7,22 @@ import esper
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers, Mask
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Layer, Policy, Position
+from ecs_umans.components import Goal, Group, Heading, Identity, Kinematics, Layer, Policy, Position
 from ecs_umans.components.door_state import DoorState
 from ecs_umans.components.itinerary import Itinerary
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.components.ticket import Ticket
 from ecs_umans.components.trip import Trip
 from ecs_umans.declarations.attributes import Words
 from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.errors import InputError, RunError, suggest
 from ecs_umans.navigation.closed_doors import is_shut_off, passing_radii
+from ecs_umans.navigation.parties import groups_and_legs, is_committed, leaders_of, shared_draw
 from ecs_umans.navigation.places import Places
+from ecs_umans.navigation.queue_choice import soonest
 from ecs_umans.navigation.road_maps import RoadMaps
+from ecs_umans.navigation.service_points import ServicePoints
 from ecs_umans.navigation.settling import Settling
 from ecs_umans.navigation.sight import CLOSED_DOOR
 from ecs_umans.resources.agents import Agents
@@ -44,17 +48,19 @@ class Journeys(System):
         Layer,
         Kinematics,
         Heading,
+        Group,
         Policy,
         Place,
         Door,
         DoorState,
         Places,
+        ServicePoints,
         Policies,
         Walls,
         Clock,
         Seed,
     )
-    writes = (Trip, Itinerary, Route, Goal, RoadMaps)
+    writes = (Trip, Itinerary, Route, Goal, Ticket, RoadMaps)
     transient = (
         "_places",
         "_known_places",
@@ -62,7 +68,9 @@ class Journeys(System):
         "_spans",
         "_options",
         "_by_queue",
+        "_by_service",
         "_settling",
+        "_has_service",
     )
 
     def __init__(self, journeys: Mapping[str, Sequence[Go]], places: Places) -> None:
@@ -74,10 +82,15 @@ class Journeys(System):
         self._options: list[Integers] = []
         self._sent: list[Doubles] = []
         self._by_queue: list[int] = []
+        self._by_service: set[int] = set()
+        """The legs that are weighed again now and then, and those of them with service points."""
         self.reached = {place.id: 0 for place in places.listed}
         """How many have come to each place so far, by its id."""
         self._maps_version, self._next_start = 0, math.inf
+        self.group_choices: dict[tuple[int, int], int] = {}
+        """The place that each group has chosen for each leg."""
         self._settling = Settling()
+        self._has_service = any(place.is_service_point for place in places.listed)
         self._learn(journeys)
 
     def process(self) -> None:
@@ -135,7 +148,12 @@ class Journeys(System):
             self._legs += legs
             self._options += [np.array([numbers[place] for place in leg.to]) for leg in legs]
         self._sent += [np.zeros(len(leg.to)) for leg in self._legs[len(self._sent) :]]
-        self._by_queue = [number for number, leg in enumerate(self._legs) if leg.choose == "queue"]
+        served = {place.id for place in self._places.listed if place.is_service_point}
+        choices = {n: leg for n, leg in enumerate(self._legs) if len(leg.to) > 1 and not leg.shares}
+        self._by_service = {n for n, leg in choices.items() if served.intersection(leg.to)}
+        self._by_queue = [
+            n for n, leg in choices.items() if leg.choose == "queue" or n in self._by_service
+        ]
 
     def _learn_new_places(self) -> None:
         """A place's id also stands for the journey that goes just there."""
@@ -143,6 +161,11 @@ class Journeys(System):
         for place in self._places.listed[self._known_places :]:
             if place.id in self._spans:
                 raise RunError(f"the new place {place.id} has a journey's id; give it another")
+            if place.is_service_point and not self._has_service:
+                raise RunError(
+                    f"the new place {place.id} is a service point, and the systems for those come "
+                    "with a scenario's first; give the scenario one from the start"
+                )
             self.reached.setdefault(place.id, 0)
             self._learn({place.id: [Go(to=Words([place.id]))]})
             self._known_places += 1
@@ -168,12 +191,19 @@ class Journeys(System):
 
     def _end_legs(self, rows: Integers, now: float) -> None:
         world = self.world
+        if self._has_service:
+            world.detach_from(rows, Ticket)
         for row in rows[world.columns(Identity)["id"][rows].argsort()].tolist():
             place, itinerary = world.columns(Route)[row].place, world.columns(Itinerary)[row]
             self.reached[self._places.listed[place].id] += 1
             wait = self._legs[itinerary.leg].wait
             if isinstance(wait, Distribution):
-                wait = wait.quantile(random_numbers(world, "wait")[row])
+                is_alone = not world.has(Group)[row]
+                wait = wait.quantile(
+                    random_numbers(world, "wait")[row]
+                    if is_alone
+                    else shared_draw(world, row, "wait")
+                )
             itinerary.leg += 1
             self._pause(row, now + wait)
             stays = (
@@ -208,21 +238,54 @@ class Journeys(System):
             world = self.world
             is_due = (world.columns(Identity)["id"] + clock.step // steps) % 10 == 0
             is_due &= np.isin(world.columns(Itinerary)["leg"], self._by_queue)
+            if len(members := world.query(Group)):
+                is_due[members] &= ~is_committed(world, members)
             self._choose(
                 np.flatnonzero(is_due & (world.columns(Route)["place"] != NO_PLACE)), is_new=False
             )
 
     def _choose(self, rows: Integers, *, is_new: bool) -> None:
-        rows = rows[self.world.columns(Identity)["id"][rows].argsort()]
+        world = self.world
+        if self._has_service and not is_new:  # whoever has joined a queue stays in it
+            rows = rows[~world.has(Ticket)[rows]]
+        rows = rows[world.columns(Identity)["id"][rows].argsort()]
+        if world.has(Group)[rows].any():
+            self._choose_with_groups(rows, is_new=is_new)
+        else:
+            self._choose_for(rows, np.ones_like(rows), is_new=is_new)
+
+    def _choose_with_groups(self, rows: Integers, *, is_new: bool) -> None:
+        """One member chooses, and the others follow, even if they come to that leg later."""
+        world, choices = self.world, self.group_choices
+        legs, places = world.columns(Itinerary)["leg"], world.columns(Route)["place"]
+        is_under_way = (places != NO_PLACE) & ~world.has(Ticket)
+        is_under_way[rows] = True
+        members = np.flatnonzero(world.has(Group) & is_under_way)
+        leaders = np.arange(len(world))
+        leaders[members] = leaders_of(world, members, legs[members])
+        keys = dict(zip(members.tolist(), groups_and_legs(world, members), strict=True))
+        is_bound = [is_new and keys.get(row) in choices for row in rows.tolist()]
+        deciders = rows[(leaders[rows] == rows) & ~np.array(is_bound)]
+        self._choose_for(deciders, np.bincount(leaders)[deciders], is_new=is_new)
+        choices |= {keys[row]: int(places[row]) for row in deciders.tolist() if row in keys}
+        chosen = [choices.get(key, places[row]) for row, key in keys.items()]
+        self._head_for(members, np.array(chosen))
+
+    def _choose_for(self, rows: Integers, parties: Integers, *, is_new: bool) -> None:
+        """`parties` says for how many people each of them chooses."""
         legs = self.world.columns(Itinerary)["leg"][rows]
         for leg in np.unique(legs).tolist():
             members, options, method = rows[legs == leg], self._options[leg], self._legs[leg].choose
-            if len(options) > 1 and method == "nearest":
+            if leg in self._by_service:
+                walks, sizes = self._costs(members, options, False), parties[legs == leg]
+                choices = soonest(self.world, members, options, walks, sizes, _WORTH_A_CHANGE)
+                self._head_for(members, choices)
+            elif len(options) > 1 and method == "nearest":
                 self._head_for(members, self._nearest(members, options))
             elif len(options) > 1 and method == "queue":
                 self._head_for(members, options[self._costs(members, options, True).argmin(axis=0)])
             elif len(options) > 1:
-                self._share_out(members, leg, is_new=is_new)
+                self._share_out(members, parties[legs == leg], leg, is_new=is_new)
             elif is_new:
                 self._head_for(members, options.repeat(len(members)))
 
@@ -231,7 +294,7 @@ class Journeys(System):
         points, radii = sheet_points(world, rows), passing_radii(world, rows)
         return options[world.resource(RoadMaps).nearest(points, radii, regions)[0]]
 
-    def _share_out(self, rows: Integers, leg: int, *, is_new: bool) -> None:
+    def _share_out(self, rows: Integers, parties: Integers, leg: int, *, is_new: bool) -> None:
         """Each takes the place that is furthest behind its share, so the split is always exact.
 
         A place behind a door that stays shut is left out, unless all are.
@@ -245,11 +308,11 @@ class Journeys(System):
         for member, is_shut in enumerate(self._shut_off(rows, options).T):
             is_open = (shares > 0) & ~is_shut
             if is_new or (is_open.any() and is_shut[options == places[member]].any()):
-                behind = shares / shares.sum() * (sent.sum() + 1) - sent
+                behind = shares / shares.sum() * (sent.sum() + parties[member]) - sent
                 option = np.where(
                     is_open if is_open.any() else shares > 0, behind, -np.inf
                 ).argmax()
-                sent[option] += 1
+                sent[option] += parties[member]
                 places[member] = options[option]
         self._head_for(rows, places)
 

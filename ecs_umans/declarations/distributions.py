@@ -1,10 +1,11 @@
 """A number that may differ from agent to agent."""
 
+import functools
 import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ecs_umans.declarations.attributes import Attribute, Value
@@ -18,14 +19,16 @@ _NAMES = {
     "normal": ("mean", "sd", "low", "high"),
     "lognormal": ("mu", "sigma", "low", "high"),
     "weibull": ("scale", "shape", "low", "high"),
+    "exponential": ("mean", "low", "high"),
 }
 _FORMS = (
-    "write a number, uniform(low, high), normal(mean, sd), lognormal(mu, sigma) or "
-    "weibull(scale, shape); the last three may go on with low and high"
+    "write a number, uniform(low, high), normal(mean, sd), lognormal(mu, sigma), "
+    "weibull(scale, shape) or exponential(mean); the last four may go on with low and high"
 )
 _USUAL_CUT = 3  # standard deviations
 _USUAL_TAIL = NormalDist().cdf(-_USUAL_CUT)
 _TINY = 1e-15
+_SLICES = 2000  # of equal chance, over which a mean is taken
 
 
 class Law(NamedTuple):
@@ -55,17 +58,27 @@ def _weibull(scale: float, shape: float) -> Law:
     )
 
 
-_LAWS = {"normal": _normal, "lognormal": _lognormal, "weibull": _weibull}
+def _exponential(mean: float) -> Law:
+    return _weibull(mean, 1.0)
+
+
+_LAWS: dict[str, Callable[..., Law]] = {
+    "normal": _normal,
+    "lognormal": _lognormal,
+    "weibull": _weibull,
+    "exponential": _exponential,
+}
 
 
 @dataclass(frozen=True)
 class Distribution(Value):
     """The type of an attribute that is drawn at random.
 
-    As text it is a number, `uniform(low, high)`, `normal(mean, sd)`, `lognormal(mu, sigma)` or
-    `weibull(scale, shape)`. `mu` and `sigma` are the mean and deviation of the logarithm. The last
-    three may go on with a `low` and a `high` at which they are cut; by default, each is cut where
-    0.135% lie beyond, which for a normal one is at three deviations.
+    As text it is a number, `uniform(low, high)`, `normal(mean, sd)`, `lognormal(mu, sigma)`,
+    `weibull(scale, shape)` or `exponential(mean)`. `mu` and `sigma` are the mean and deviation of
+    the logarithm. The last four may go on with a `low` and a `high` at which they are cut. By
+    default, each is cut where 0.135% lie beyond, which for a normal one is at three deviations;
+    but an exponential one is left whole, since its mean and its queues depend on its tail.
 
     `quantile(share)` turns a random number between 0 and 1 into a draw.
     """
@@ -84,7 +97,7 @@ class Distribution(Value):
         parts = call[2].split(",") if call else [str(value)]
         if call and ", " in call[2] and re.search(r"\d,\d", call[2]):
             raise InputError("seems to have a decimal comma; write a decimal point")
-        if call and not (name in _NAMES and len(parts) in (2, len(_NAMES[name]))):
+        if call and not (name in _NAMES and len(parts) in (_needed(name), len(_NAMES[name]))):
             raise InputError(f"is no distribution; {_FORMS}. Use decimal points")
         return cls(name, tuple(map(_NUMBER.parse, parts)))
 
@@ -105,11 +118,13 @@ class Distribution(Value):
 
     @property
     def limits(self) -> tuple[float, float]:
-        if self.name not in _LAWS or len(self.numbers) > 2:
+        if self.name not in _LAWS or len(self.numbers) > _needed(self.name):
             return self.numbers[-2:][0], self.numbers[-1]
         if self.name == "normal":
             mean, deviation = self.numbers
             return mean - _USUAL_CUT * deviation, mean + _USUAL_CUT * deviation
+        if self.name == "exponential":
+            return 0.0, self._law.value_at(1 - _TINY)
         return self._law.value_at(_USUAL_TAIL), self._law.value_at(1 - _USUAL_TAIL)
 
     def quantile(self, share: float) -> float:
@@ -126,9 +141,13 @@ class Distribution(Value):
 
     @property
     def _law(self) -> Law:
-        return _LAWS[self.name](*self.numbers[:2])
+        return _LAWS[self.name](*self.numbers[: _needed(self.name)])
 
     def _check_law(self) -> None:
+        if self.name == "exponential":
+            if self.numbers[0] <= 0:
+                raise InputError("needs mean > 0")
+            return
         first, second = self.numbers[:2]
         if second <= 0 or (self.name == "weibull" and first <= 0):
             names = _NAMES[self.name][self.name != "weibull" : 2]
@@ -140,6 +159,19 @@ class Distribution(Value):
             )
         if self.name == "weibull" and not 0.1 <= second <= 20:
             raise InputError("needs a shape from 0.1 to 20; the scale comes first")
+
+
+def _needed(name: str) -> int:
+    """How many numbers come before the optional low and high."""
+    return 1 if name == "exponential" else 2
+
+
+@functools.lru_cache(1024)
+def mean_of(drawn: float | Distribution) -> float:
+    """Of the draws, as they are cut."""
+    if not isinstance(drawn, Distribution):
+        return drawn
+    return fmean(drawn.quantile((k + 0.5) / _SLICES) for k in range(_SLICES))
 
 
 class _NumberOrDistribution(Value):

@@ -11,7 +11,7 @@ from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.ecs import Clock, World
 from ecs_umans.geometry.space import Space
 from ecs_umans.navigation.places import Places
-from ecs_umans.navigation.standing_room import StandingRoom
+from ecs_umans.navigation.standing_room import RoomBeside, StandingRoom
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.sheet import sheet_shifts
 from ecs_umans.resources.walls import Walls
@@ -23,7 +23,7 @@ class Settling:
     """A helper of the system Journeys. All that it has to remember is in each `Itinerary`."""
 
     def __init__(self) -> None:
-        self._rooms: dict[int, StandingRoom] = {}
+        self._rooms: dict[int, StandingRoom | RoomBeside] = {}
         self._walls_version = 0
 
     def begin(self, world: World, row: int, place: int, now: float) -> float:
@@ -71,13 +71,15 @@ class Settling:
             else:
                 (goal.x, goal.y), world.columns(Route)[row].is_waiting = here, True
 
-    def _room_of(self, world: World, place: int) -> StandingRoom:
+    def _room_of(self, world: World, place: int) -> StandingRoom | RoomBeside:
         walls = world.resource(Walls)
         if self._walls_version != walls.version:
             self._walls_version, self._rooms = walls.version, {}
         if place not in self._rooms:
-            region = world.resource(Places).regions[place]
-            self._rooms[place] = StandingRoom(
-                region, Space((*walls.polygons, *walls.layers.shafts))
+            places, space = world.resource(Places), Space((*walls.polygons, *walls.layers.shafts))
+            self._rooms[place] = (
+                RoomBeside(world, place, space)
+                if places.listed[place].is_service_point
+                else StandingRoom(places.regions[place], space)
             )
         return self._rooms[place]

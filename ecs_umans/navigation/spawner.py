@@ -13,6 +13,7 @@ from ecs_umans.geometry.shapes import Area
 from ecs_umans.geometry.space import Space
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.free_spots import Occupied, Spots
+from ecs_umans.navigation.huddles import Huddles
 from ecs_umans.navigation.reach import can_set_out
 from ecs_umans.resources.agents import Agents
 from ecs_umans.resources.policies import Policies
@@ -26,12 +27,31 @@ _BATCH = 256
 
 
 def first_inflow(world: World, source: Source, number: int, now: float) -> Inflow:
-    seeds = np.random.SeedSequence([world.resource(Seed).value, number]).spawn(2)
-    for_spots, for_traits = map(np.random.default_rng, seeds)
+    seeds = np.random.SeedSequence([world.resource(Seed).value, number]).spawn(3)
+    for_spots, for_traits, for_arrivals = map(np.random.default_rng, seeds)
     total = source.count
     if source.density is not None:
         total = round(source.density * _spots_of(source, world.resource(Walls), 0.0).size)
-    return Inflow(source, source.id or str(number), for_spots, for_traits, since=now, total=total)
+    inflow = Inflow(source, source.id or str(number), for_spots, for_traits, since=now, total=total)
+    if source.has_groups or source.arrivals == "poisson":
+        inflow.for_arrivals, inflow.next_arrival = for_arrivals, _draw_gap(source, 0, for_arrivals)
+    return inflow
+
+
+def _draw_size(source: Source, generator: np.random.Generator) -> int:
+    shares = np.cumsum(source.group_sizes or [1])
+    return 1 + int(shares.searchsorted(generator.random() * shares[-1], "right"))
+
+
+def _draw_gap(source: Source, size: int, generator: np.random.Generator) -> float:
+    """The seconds from a group of that size to the next. The rate counts people."""
+    if not source.rate:
+        return 0.0
+    if source.arrivals == "even":
+        return size / source.rate
+    shares = source.group_sizes or (1.0,)
+    mean_size = sum(n * share for n, share in enumerate(shares, 1)) / sum(shares)
+    return generator.exponential(mean_size / source.rate)
 
 
 class Spawner:
@@ -56,6 +76,8 @@ class Spawner:
                 walls.polygons,
                 _spots_of(self.source, walls, self.largest_radius),
             )
+            if self.source.has_groups:
+                self._huddles = Huddles(self.area, _space_of(walls), self.largest_radius)
         return self._spots
 
     @property
@@ -77,33 +99,63 @@ class Spawner:
         source, inflow = self.source, self.inflow
         if now + 1e-9 >= (start := max(source.start_time, inflow.since)):
             flowing = min(now + 1e-9, (source.end_time or math.inf) - 1e-9) - start
-            by_rate = math.floor(flowing * source.rate) + 1 if source.rate else math.inf
-            inflow.due = int(min(by_rate, math.inf if inflow.total is None else inflow.total))
+            most = math.inf if inflow.total is None else inflow.total
+            if inflow.for_arrivals is None:
+                by_rate = math.floor(flowing * source.rate) + 1 if source.rate else math.inf
+                inflow.due = int(min(by_rate, most))
+                return
+            while inflow.next_arrival <= flowing and inflow.due < most:
+                size = int(min(_draw_size(source, inflow.for_arrivals), most - inflow.due))
+                inflow.sizes.append(size)
+                inflow.due += size
+                inflow.next_arrival += _draw_gap(source, size, inflow.for_arrivals)
+            if now >= (source.end_time or math.inf) and inflow.total is not None:
+                inflow.total = inflow.due  # by chance, fewer may have come than its count
 
     def place(self, occupied: Occupied, images_of: Callable[[float, float], list[Vector]]) -> None:
+        def has_room(x: float, y: float, radius: float) -> bool:
+            return all(occupied.has_room(u, v, radius) for u, v in images_of(x, y))
+
         source, inflow, failures = self.source, self.inflow, 0
         patience = _TRIES_LATER if inflow.longest_backlog or source.rate else _TRIES_TO_FILL
         while inflow.backlog and failures < patience and self.spots.size:
-            inflow.next_traits = inflow.next_traits or draw_traits(
-                self.people, inflow.for_traits.random
-            )
-            (x, y, room), traits = self.next_spot(), Traits(*inflow.next_traits)
-            radius, needed = (
-                f(*self._build, traits.radius) for f in (standing_radius, passing_radius)
-            )
+            (x, y, room), party = self.next_spot(), self._next_party()
+            radii = [standing_radius(*self._build, each.radius) for each in party]
+            needed = passing_radius(*self._build, party[0].radius)
             if abs(room) >= needed and inflow.next_is_moved is None:  # the first spot that fits
                 inflow.next_is_moved = room < 0
-            if room >= needed and all(occupied.has_room(u, v, radius) for u, v in images_of(x, y)):
-                occupied.add(x, y, radius)
-                position = self._world.resource(Walls).layers.in_plan((x, y))
-                self._world.resource(Agents).add(agent_from(source, position, traits))
-                inflow.placed, inflow.next_traits, failures = inflow.placed + 1, None, 0
-                inflow.moved, inflow.next_is_moved = inflow.moved + bool(inflow.next_is_moved), None
-            else:
-                failures += 1
+            spots = [(x, y)] if room >= needed and has_room(x, y, radii[0]) else None
+            if spots and len(party) > 1:
+                spots = self._huddles.around((x, y), radii, has_room, inflow.for_spots)
+            for spot, radius in zip(spots or (), radii, strict=False):
+                occupied.add(*spot, radius)
+            if spots:
+                self._add(party, spots)
+            failures = 0 if spots else failures + 1
         if inflow.moved and inflow.placed == inflow.total:
             self._world.warn(self.moved_people)
         inflow.longest_backlog = max(inflow.longest_backlog, inflow.backlog)
+
+    def _next_party(self) -> list[Traits]:
+        """One person, or a group. Its members set out together."""
+        inflow, uniform = self.inflow, self.inflow.for_traits.random
+        if not inflow.next_traits:
+            inflow.next_traits = first = draw_traits(self.people, uniform)
+            inflow.next_companions = [
+                draw_traits(self.people, uniform)._replace(reaction_time=first.reaction_time)
+                for _ in range(inflow.sizes.pop(0) - 1 if inflow.sizes else 0)
+            ]
+        return [Traits(*each) for each in (inflow.next_traits, *inflow.next_companions)]
+
+    def _add(self, party: list[Traits], spots: list[Vector]) -> None:
+        inflow, agents = self.inflow, self._world.resource(Agents)
+        group = -1 - agents.total if len(party) > 1 else None
+        for traits, spot in zip(party, spots, strict=True):
+            position = self._world.resource(Walls).layers.in_plan(spot)
+            agents.add(agent_from(self.source, position, traits, group))
+        inflow.placed += len(party)
+        inflow.moved += len(party) * bool(inflow.next_is_moved)
+        inflow.next_traits = inflow.next_is_moved = None
 
     def next_spot(self) -> list[float]:
         """x, y and the room there. It is negative where there is no way out."""
@@ -117,8 +169,11 @@ class Spawner:
 
 
 def _spots_of(source: Source, walls: Walls, largest_radius: float) -> Spots:
-    space = Space((*walls.polygons, *walls.layers.shafts), walls.torus)
-    return Spots(_area_of(source, walls), space, largest_radius)
+    return Spots(_area_of(source, walls), _space_of(walls), largest_radius)
+
+
+def _space_of(walls: Walls) -> Space:
+    return Space((*walls.polygons, *walls.layers.shafts), walls.torus)
 
 
 def _area_of(source: Source, walls: Walls) -> Area:

@@ -12,6 +12,7 @@ from ecs_umans.compiled.arrays import Records
 from ecs_umans.components import (
     Colour,
     Goal,
+    Group,
     Heading,
     Identity,
     Kinematics,
@@ -64,11 +65,19 @@ def _attach_extras(
     floor: str | None = None,
     up_speed: float | None = None,
     down_speed: float | None = None,
+    group: int | None = None,
 ) -> None:
     for component in components:
         world.attach(entity, _own_copy(component, world.resource(Seed).value, agent_id))
     if journey is not None:
         world.attach(entity, Trip(journey, reaction_time))
+    if group is not None:
+        world.attach(entity, Group(group))
+        if all(type(each).__name__ != "Grouping" for each in world.resources):
+            world.warn(
+                "a group does not keep together without the system Grouping, which comes with a "
+                "scenario that has a <Navigation>, even an empty one, and a group from the start"
+            )
     if layers := world.resource(Walls).layers:
         world.columns(Layer)["number"][world.table.row_of(entity)] = layers.number_of(floor)
         world.attach(entity, StairSpeeds(up_speed or math.nan, down_speed or math.nan))

@@ -23,6 +23,7 @@ from ecs_umans.scenario.elements import Element
 from ecs_umans.specs.agent import (
     CHANNELS,
     FLOOR,
+    GROUP,
     POLICY_ID,
     REACTION_TIME,
     STAIR_SPEEDS,
@@ -45,6 +46,7 @@ RARE_CHILDREN = {
     "Journey": Form([Attribute(name="journey", xml="id", kind=str), REACTION_TIME]),
     "Floor": Form([FLOOR]),
     "Stairs": Form(STAIR_SPEEDS),
+    "Group": Form([GROUP]),
 }
 """Those whose attributes are fields of AgentSpec that have no column."""
 

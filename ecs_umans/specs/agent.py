@@ -24,11 +24,13 @@ REACTION_TIME = Attribute(
     name="reaction_time", xml="reaction_time", kind=float, default=0.0, at_least=0
 )
 FLOOR = Attribute(name="floor", xml="id", kind=str)
+GROUP = Attribute(name="group", xml="number", kind=int, above=0)
 STAIR_SPEEDS = tuple(
     Attribute(name=name, xml=name, kind=float, default=None, above=0)
     for name in ("up_speed", "down_speed")
 )
 
+_ANY_GROUP = replace(GROUP, above=None)
 _USUAL = Kinematics.defaults
 
 
@@ -52,6 +54,8 @@ class AgentSpec(Declared):
     up_speed: float | None = None
     down_speed: float | None = None
     """On a stair, in m/s along the slope. By default they follow from its preferred speed."""
+    group: int | None = None
+    """A number from 1 on. Those with the same one walk together. Sources give negative ones."""
 
     id: int | None = attribute(
         None, "unique; by default 1 + the highest so far, from 0", at_least=0, at_most=LARGEST_ID
@@ -87,6 +91,10 @@ class AgentSpec(Declared):
             for each in FLOOR, *STAIR_SPEEDS:
                 if (value := getattr(self, each.name)) is not None:
                     self._settle(each.name, checked(each, value, "AgentSpec"))
+        if self.group is not None:
+            self._settle("group", checked(_ANY_GROUP, self.group, "AgentSpec"))
+            if not self.group:
+                raise InputError("the group 0 stands for none; number the groups from 1")
         if self.components != ():
             self._settle("components", as_components(self.components))
 

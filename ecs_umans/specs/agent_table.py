@@ -28,11 +28,12 @@ DEFAULTS: dict[str, Any] = {name: getattr(AgentSpec, name) for name in _SINGLES}
 }
 """Every column, in order."""
 
-_RARE = ("components", "journey", "reaction_time", "floor", "up_speed", "down_speed")
+_RARE = ("components", "journey", "reaction_time", "floor", "up_speed", "down_speed", "group")
 Extras = Mapping[int | None, Mapping[str, Any]]
 """The fields that have no column, by the id of each agent that has any."""
 
 _singles_of = operator.attrgetter(*_SINGLES)
+_rare_of = operator.attrgetter(*_RARE)
 _ROW = np.dtype([(column, _SINGLES.get(column, float)) for column in DEFAULTS])
 
 
@@ -52,7 +53,7 @@ class AgentTable(Sequence[AgentSpec]):
             {
                 spec.id: {name: getattr(spec, name) for name in _RARE}
                 for spec in specs
-                if spec.components or spec.journey or spec.floor or spec.up_speed or spec.down_speed
+                if any(_rare_of(spec))
             },
         )
 

@@ -1,16 +1,17 @@
 """Where agents go: the elements inside <Navigation>, as Python."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, cast
 
 import shapely
 
 from ecs_umans.declarations.attributes import Numbers, Words, attribute
-from ecs_umans.declarations.distributions import Duration
+from ecs_umans.declarations.distributions import Duration, mean_of
 from ecs_umans.ecs.spec import Spec, children
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
+from ecs_umans.geometry.polyline import Polyline
 from ecs_umans.geometry.shapes import Area, Line, Point
 from ecs_umans.specs.worlds import on_a_floor
 
@@ -18,10 +19,17 @@ if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
 
 _ON_THE_LINE = 0.01  # metres
+_ROOM_TO_BE_SERVED = 0.25  # m²
 
 
 class Place(Spec):
-    """Somewhere to go: an area, or a point."""
+    """Somewhere to go: an area, or a point.
+
+    With a `service_time` it is a *service point*, such as a gate, a desk or a till. Each of its
+    `servers` takes one person at a time, first come first served, and the rest wait in single file.
+
+    >>> Place(id="till", area=(4, 0, 5, 1), service_time="exponential(30)", queue=(4.5, 1.5, 4.5, 6))
+    """
 
     acted_on_by = "Journeys"
 
@@ -35,14 +43,36 @@ class Place(Spec):
         2.0, "how many it lets through, for a choice by queue", unit="1/s", above=0
     )
     floor: str | None = on_a_floor()
+    service_time: Duration | None = attribute(
+        None, "it makes a service point; may be a distribution", unit="s"
+    )
+    servers: int = attribute(1, "how many are served at once", at_least=1, at_most=1000)
+    queue: Polyline | None = attribute(
+        None, "`x1,y1,x2,y2,…` or WKT; the line along which people wait", unit="m"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.area is None) == (self.point is None):
             raise InputError(f"place {self.id} needs either an area or a point")
+        if not self.is_service_point and (self.servers > 1 or self.queue):
+            raise InputError(f'place {self.id} has servers or a queue; add service_time="…"')
 
-    def check(self, scenario: "Scenario") -> None:
+    def check(self, scenario: "Scenario") -> Iterator[str]:
         scenario.layers.number_of(self.floor)
+        if self.servers > 1 and self.region.size < _ROOM_TO_BE_SERVED * self.servers:
+            yield (
+                f"place {self.id} has no room for the customers of {self.servers} servers, so "
+                f"fewer may be served at once; give it {_ROOM_TO_BE_SERVED * self.servers:g} m²"
+            )
+
+    @property
+    def is_service_point(self) -> bool:
+        return self.service_time is not None
+
+    @property
+    def mean_service_time(self) -> float:
+        return mean_of(self.service_time or 0.0)
 
     @property
     def region(self) -> Area:

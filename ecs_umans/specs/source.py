@@ -3,9 +3,9 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from ecs_umans.declarations.attributes import attribute
+from ecs_umans.declarations.attributes import Numbers, attribute
 from ecs_umans.declarations.distributions import Distribution
 from ecs_umans.ecs import Component
 from ecs_umans.ecs.clock import steps_to_reach
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
 
 _RUNNING = 3.0  # m/s
+_ROOM_FOR_A_MEMBER = 0.4  # m²
 
 
 def _drawn(name: str) -> Any:
@@ -59,7 +60,11 @@ class Source(Spec):
         at_most=20,
     )
     rate: float | None = attribute(
-        None, "an even inflow; without it, all come at once", unit="1/s", above=0, at_most=10_000
+        None,
+        "an inflow of people; without it, all come at once",
+        unit="1/s",
+        above=0,
+        at_most=10_000,
     )
     start_time: float = attribute(0.0, "when the first comes", unit="s", at_least=0)
     end_time: float | None = attribute(None, "when an inflow stops", unit="s", at_least=0)
@@ -84,6 +89,10 @@ class Source(Spec):
     floor: str | None = on_a_floor()
     up_speed: Distribution | None = on_a_stair("up")
     down_speed: Distribution | None = on_a_stair("down")
+    arrivals: Literal["even", "poisson"] = attribute(
+        "even", "whether an inflow's gaps are all alike, or random"
+    )
+    group_sizes: Numbers = attribute(Numbers(), "the shares of groups of 1, 2, 3 and so on")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -112,6 +121,15 @@ class Source(Spec):
         steps = scenario.steps
         if steps is not None and steps_to_reach(self.start_time, scenario.time_step) >= steps:
             yield f"a source will never start: the run ends at {scenario.end_time:g} s"
+        if self.has_groups and not scenario.navigation:
+            raise InputError("groups need a <Navigation> to keep together; an empty one will do")
+        largest = max((n for n, share in enumerate(self.group_sizes, 1) if share), default=1)
+        if largest > 1 and self.area.size < (needed := largest * _ROOM_FOR_A_MEMBER):
+            yield f"a source may have no room for a group of {largest}; give it {needed:.1f} m²"
+
+    @property
+    def has_groups(self) -> bool:
+        return any(self.group_sizes[1:])
 
 
 def _errors_in_numbers(source: Source) -> Iterator[str]:
@@ -122,6 +140,10 @@ def _errors_in_numbers(source: Source) -> Iterator[str]:
         yield "takes either a count or a density"
     if (source.density or 0) * source.area.size > MOST_AGENTS:
         yield f"would make over {MOST_AGENTS:,} agents"
+    if source.arrivals == "poisson" and not source.rate:
+        yield 'needs a rate for arrivals="poisson"'
+    if source.group_sizes and not math.isclose(sum(source.group_sizes), 1, abs_tol=0.02):
+        yield 'needs group_sizes that add up to 1; they are shares, so "0 0 1" makes groups of 3'
     if source.end_time is None:
         return
     if not source.rate:
@@ -175,7 +197,9 @@ def draw_traits(parts: list[Part], uniform: Callable[[], float]) -> Traits:
     )
 
 
-def agent_from(source: Source, position: Vector, traits: Traits) -> AgentSpec:
+def agent_from(
+    source: Source, position: Vector, traits: Traits, group: int | None = None
+) -> AgentSpec:
     return AgentSpec(
         **traits._asdict(),
         position=position,
@@ -189,4 +213,5 @@ def agent_from(source: Source, position: Vector, traits: Traits) -> AgentSpec:
         mass=source.mass,
         remove_at_goal=source.remove_at_goal,
         components=source.components,
+        group=group,
     )
