@@ -69,7 +69,8 @@ class Grouping(System):
 
     def _has_a_way(self, rows: Integers) -> Mask:
         headings = self.world.columns(Heading)[rows]
-        return np.logical_or(headings["preferred_vx"], headings["preferred_vy"])
+        has_a_way: Mask = (headings["preferred_vx"] != 0) | (headings["preferred_vy"] != 0)
+        return has_a_way
 
     def _room(self) -> tuple[Doubles, Doubles]:
         """For every row, from 0 to 1: what the building leaves, and what strangers do."""
@@ -109,7 +110,7 @@ class Grouping(System):
         is_excused = np.bincount(parties, is_busy & (ahead == 0))[parties] > 0
         is_waiting = (ahead > _LEASH * 0.8) & ~is_excused
         waited[rows] = (waited[rows] + world.resource(Clock).delta_time) * is_waiting
-        return np.less(waited[rows], _PATIENCE)
+        return waited.take(rows) < _PATIENCE
 
     def _line_up(self, rows: Integers, parties: Integers, room: Doubles, quiet: Doubles) -> None:
         """Each turns a little toward its own lane. They keep their order from left to right."""

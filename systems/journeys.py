@@ -11,6 +11,7 @@ from ecs_umans.components import Goal, Group, Heading, Identity, Kinematics, Lay
 from ecs_umans.components.door_state import DoorState
 from ecs_umans.components.itinerary import Itinerary
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
+from ecs_umans.components.service_point import ServicePoint
 from ecs_umans.components.ticket import Ticket
 from ecs_umans.components.trip import Trip
 from ecs_umans.declarations.attributes import Words
@@ -54,13 +55,12 @@ class Journeys(System):
         Door,
         DoorState,
         Places,
-        ServicePoints,
         Policies,
         Walls,
         Clock,
         Seed,
     )
-    writes = (Trip, Itinerary, Route, Goal, Ticket, RoadMaps)
+    writes = (Trip, Itinerary, Route, Goal, Ticket, ServicePoint, ServicePoints, RoadMaps)
     transient = (
         "_places",
         "_known_places",
@@ -101,6 +101,8 @@ class Journeys(System):
         )
         now, itineraries = clock.time - clock.delta_time, world.columns(Itinerary)
         self._learn_new_places()
+        if self._has_service:
+            world.resource(ServicePoints).catch_up()
         if len(rows := world.query(Trip, without=Goal)):  # their journeys are over
             for kind in Trip, Itinerary, Route:
                 world.detach_from(rows, kind)

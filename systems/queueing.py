@@ -105,7 +105,8 @@ class Queueing(System):
         ways = ends - starts
         aside = ways[:, ::-1] * (1, -1) * (radii / np.hypot(*ways.T))[:, None]
         lines = (np.vstack([each, each + aside, each - aside]) for each in (starts, ends))
-        return np.all(is_in_sight(self.world, *lines).reshape(3, -1), axis=0)
+        middle, left, right = np.split(is_in_sight(self.world, *lines), 3)
+        return middle & left & right
 
     def _way_round(self, row: int, start: Doubles, spot: Doubles, radius: float) -> Doubles:
         """The next corner. It asks for the way to a fixed point, since each costs a route table."""

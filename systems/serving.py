@@ -68,7 +68,8 @@ class Serving(System):
 
     def process(self) -> None:
         world, clock = self.world, self.world.resource(Clock)
-        now, routes, tickets = clock.time - clock.delta_time, *map(world.columns, (Route, Ticket))
+        now = clock.time - clock.delta_time
+        routes, tickets = world.columns(Route), world.columns(Ticket)
         (points := world.resource(ServicePoints)).catch_up()
         world.detach_from(world.has(Ticket) & (tickets["place"] != routes["place"]), Ticket)
         if not len(rows := points.among(routes["place"])):
@@ -170,7 +171,7 @@ class Serving(System):
                 self._begin(following, end)
 
     def _watch(self, row: int, now: float) -> None:
-        """One who is called but cannot get there trades with whoever is in the way, or lets them by."""
+        """One who is called but gets no nearer trades with those in the way, or lets them by."""
         world, (ticket, desk) = self.world, self._visit_of(row)
         tickets, ways = world.columns(Ticket), world.columns(Heading)["way_left"]
         if ways[row] < ticket.least_way - _NEARER:
@@ -195,7 +196,7 @@ class Serving(System):
         offsets = sheet_points(world, rows) - sheet_points(world, np.array([row]))
         rows = rows[(np.hypot(*offsets.T) < _AROUND) & ~world.columns(Ticket)["is_served"][rows]]
         is_called = world.columns(Ticket)["server"][rows] != NO_SERVER
-        return rows.compress(~(is_called & self._is_in(rows)) | (rows == row))
+        return np.compress(~(is_called & self._is_in(rows)) | (rows == row), rows)
 
     def _first_at_hand(self, queue: Integers, desk: Desk) -> int:
         """One who has yet to find the file keeps their turn, but is not waited for."""

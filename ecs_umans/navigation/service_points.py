@@ -67,23 +67,20 @@ class Desk:
 class ServicePoints:
     """A resource: the places with a `service_time`. Their state is on their entities."""
 
-    transient = ("_world", "_desks", "_ground", "_known", "_is_served")
+    transient = ("_world", "desks", "_ground", "_known", "_is_served")
 
     def __init__(self, world: World) -> None:
         self._world = world
         self._known: object = None
-        self._desks: dict[int, Desk] = {}
+        self.desks: dict[int, Desk] = {}
+        """By the numbers of their places."""
         self._is_served = np.zeros(1, np.bool_)
         self._ground: tuple[int, FileGround] | None = None
 
-    @property
-    def desks(self) -> dict[int, Desk]:
-        """By the numbers of their places."""
-        return self._desks
-
     def catch_up(self) -> None:
         """Places may be added at any time, and a checkpoint brings states of its own."""
-        if (found := esper.get_component(Place)) is self._known:
+        found, states = esper.get_component(Place), esper.get_component(ServicePoint)
+        if self._known == (found, {id(state) for _, state in states}):
             return
         places, walls = self._world.resource(Places), self._world.resource(Walls)
         places.catch_up()
@@ -92,10 +89,10 @@ class ServicePoints:
                 region = places.regions[number]
                 if not (state := esper.try_component(entity, ServicePoint)):
                     esper.add_component(entity, state := _first_state(place, region, walls))
-                if number not in self._desks or self._desks[number].state is not state:
-                    self._desks[number], self._ground = Desk(place, region, state, walls), None
+                if number not in self.desks or self.desks[number].state is not state:
+                    self.desks[number], self._ground = Desk(place, region, state, walls), None
         self._is_served = np.array([*(each.is_service_point for each in places.listed), False])
-        self._known = esper.get_component(Place)
+        self._known = found, {id(desk.state) for desk in self.desks.values()}
 
     def among(self, places: Integers) -> Integers:
         """The indices of those numbers that are a service point's."""
@@ -106,9 +103,9 @@ class ServicePoints:
 
     def lengthen(self, wanted: dict[int, float]) -> None:
         """To so many metres, by each place's number. They take turns, so none hems another in."""
-        files = [desk.state.file for desk in self._desks.values()]
-        while wanted := {n: w for n, w in wanted.items() if self._can_grow(self._desks[n], w)}:
-            for desk in (self._desks[number] for number in sorted(wanted)):
+        files = [desk.state.file for desk in self.desks.values()]
+        while wanted := {n: w for n, w in wanted.items() if self._can_grow(self.desks[n], w)}:
+            for desk in (self.desks[number] for number in sorted(wanted)):
                 if point := self._floor().next_point(desk.state.file, desk.region, files):
                     desk.state.file.append(point)
                 else:
@@ -121,7 +118,7 @@ class ServicePoints:
     def _floor(self) -> FileGround:
         walls = self._world.resource(Walls)
         if self._ground is None or self._ground[0] != walls.version:
-            regions = [desk.region for desk in self._desks.values()]
+            regions = [desk.region for desk in self.desks.values()]
             self._ground = walls.version, FileGround(walls, regions)
         return self._ground[1]
 
@@ -137,12 +134,13 @@ def waiting_rows(world: World) -> Integers:
     rows = world.query(Ticket)
     tickets = world.columns(Ticket)[rows]
     order = np.lexsort((tickets["turn"], tickets["place"]))
-    return rows[order[tickets["server"][order] == NO_SERVER]]
+    return rows.take(order[tickets["server"][order] == NO_SERVER])
 
 
 def room_taken(world: World, rows: Integers) -> Doubles:
     """The metres of a file that each of them takes."""
-    return 2 * world.columns(Kinematics)["radius"][rows].clip(_LEAST_RADIUS) + _GAP
+    radii: Doubles = world.columns(Kinematics)["radius"][rows]
+    return 2 * radii.clip(_LEAST_RADIUS) + _GAP
 
 
 def by_id(world: World, rows: Integers) -> list[int]:

@@ -28,7 +28,7 @@ class Place(Spec):
     With a `service_time` it is a *service point*, such as a gate, a desk or a till. Each of its
     `servers` takes one person at a time, first come first served, and the rest wait in single file.
 
-    >>> Place(id="till", area=(4, 0, 5, 1), service_time="exponential(30)", queue=(4.5, 1.5, 4.5, 6))
+    >>> Place(id="till", area=(4, 0, 5, 1), service_time="exponential(30)", queue=(4, 2, 4, 6))
     """
 
     acted_on_by = "Journeys"

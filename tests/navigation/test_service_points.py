@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -21,13 +21,15 @@ from ecs_umans import (
     load_scenario,
 )
 from ecs_umans.assembly.plugins import facts_of, summary_of
+from ecs_umans.costs import ORCA
 from ecs_umans.declarations.distributions import Distribution, mean_of
 from ecs_umans.navigation import Door, Go, Journey, Navigation, Place, Source
 
 from support import floor_of, saved
 
 GATES = """<Simulation delta_time="0.1" end_time="150">
-  <World><FloorPlan wkt="POLYGON ((0 0,10 0,10 2,12 2,12 0,20 0,20 8,12 8,12 5.6,10 5.6,10 8,0 8,0 0),
+  <World>
+  <FloorPlan wkt="POLYGON ((0 0,10 0,10 2,12 2,12 0,20 0,20 8,12 8,12 5.6,10 5.6,10 8,0 8,0 0),
     (10 2.6,12 2.6,12 3,10 3,10 2.6),(10 3.6,12 3.6,12 4,10 4,10 3.6),
     (10 4.6,12 4.6,12 5,10 5,10 4.6))"/></World>
   <Policies file="pedestrian"/>
@@ -64,8 +66,8 @@ def hall(*desks, count=12, policy="pedestrian", legs=None, doors=(), **people):
     )
 
 
-def desk(**settings):
-    return Place(**{"id": "desk", "area": (14, 4.5, 15, 5.5), "service_time": 3} | settings)
+def desk(**changes):
+    return Place(**{"id": "desk", "area": (14, 4.5, 15, 5.5), "service_time": 3} | changes)
 
 
 def visits(sim):
@@ -114,8 +116,9 @@ def erlang_wait(servers, load):
     return busy / (busy + idle) / (servers - offered)
 
 
-def post_offices(servers, load, offices, customers, mean=100):
-    """Far apart, each with a Poisson inflow of its own."""
+def post_offices(servers, load, offices, customers, mean):
+    """Far apart, each with a Poisson inflow of its own. At so long a step, nobody avoids anyone."""
+    blind = replace(load_policy("ORCA"), cost_functions=[ORCA(range=0)], contact_force_scale=0)
     places, journeys, sources = [], [], []
     for k in range(offices):
         y = 100 * k
@@ -135,7 +138,7 @@ def post_offices(servers, load, offices, customers, mean=100):
     return Scenario(
         delta_time=1,
         end_time=round(customers * mean / load / servers),
-        policies=[load_policy("ORCA")],
+        policies=[blind],
         navigation=Navigation(places=places, journeys=journeys),
         sources=sources,
     )
@@ -149,24 +152,40 @@ def lindley_waits(joined, durations, servers):
         yield start - time
 
 
-def mean_waits(servers, load, offices, customers, seed):
-    """As simulated, and by Lindley's recursion on the same arrivals and service times."""
-    with Simulation(post_offices(servers, load, offices, customers), seed=seed, threads=1) as sim:
-        sim.step(sim.scenario.steps)
-        served = visits(sim)
-    simulated, recursed, warm = [], [], 4 * servers
-    for each in served.values():
-        _, joined, began, ended = each[np.isfinite(each[:, 3]).cumprod() > 0].T
-        simulated += (began - joined)[warm:].tolist()
-        recursed += list(lindley_waits(joined, ended - began, servers))[warm:]
-    return np.mean(simulated), np.mean(recursed), len(simulated)
+def customers_of(scenario, seed):
+    """For each office: when they joined, began and ended, up to the first who has not."""
+    with Simulation(scenario, seed=seed, threads=1) as sim:
+        sim.step(scenario.steps)
+        return [each[np.isfinite(each[:, 3]).cumprod() > 0, 1:].T for each in visits(sim).values()]
 
 
-@pytest.mark.parametrize(("servers", "load", "offices"), [(1, 0.6, 80), (3, 0.7, 40)])
-def test_the_mean_wait_is_that_of_queueing_theory(servers, load, offices):
-    simulated, recursed, _ = mean_waits(servers, load, offices, 5000 / offices, seed=0)
-    assert simulated == pytest.approx(100 * erlang_wait(servers, load), rel=0.15)
-    assert simulated == pytest.approx(recursed, rel=0.08)
+each_office = pytest.mark.parametrize(
+    ("servers", "load", "mean"), [(1, 0.5, 50), (3, 0.7, 100)], ids=["M/M/1", "M/M/3"]
+)
+
+
+@each_office
+def test_arrivals_services_and_waits_are_those_of_queueing_theory(servers, load, mean):
+    """A mean wait needs a great many customers; but not if it is compared on the same draws."""
+    offices = customers_of(post_offices(servers, load, 30, 15 * servers, mean), seed=0)
+    waits = [w for joined, began, _ in offices for w in began - joined]
+    recursed = [w for j, b, e in offices for w in lindley_waits(j, e - b, servers)]
+    assert np.mean(waits) == pytest.approx(np.mean(recursed), rel=0.08)
+    gaps = [gap for joined, _, _ in offices for gap in np.diff(joined[:8])]
+    durations = [each for _, began, ended in offices for each in (ended - began)[:8]]
+    assert stats.kstest(gaps, stats.expon(scale=mean / load / servers).cdf).pvalue > 0.01
+    assert stats.kstest(durations, stats.expon(scale=mean).cdf).pvalue > 0.01
+
+
+@pytest.mark.skipif(settings().max_examples < 1000, reason="pass --hypothesis-profile=long")
+@each_office
+def test_the_mean_wait_is_within_15_percent_of_the_closed_form(servers, load, mean):
+    """With 30,000 customers, chance has a deviation of 4% for one server, and 7% for three."""
+    scenario = post_offices(servers, load, count := 80 if servers == 1 else 40, 5000 / count, mean)
+    offices = [office for seed in range(6) for office in customers_of(scenario, seed)]
+    waits = [w for joined, began, _ in offices for w in (began - joined)[8 * servers :]]
+    print(len(waits), np.mean(waits), mean * erlang_wait(servers, load))
+    assert np.mean(waits) == pytest.approx(mean * erlang_wait(servers, load), rel=0.15)
 
 
 @pytest.mark.parametrize("backwards", [False, True])
@@ -229,7 +248,8 @@ def test_one_who_is_removed_frees_the_server():
 def test_a_desk_upstairs_serves_only_those_who_have_come_up(tmp_path):
     plan = '<FloorPlan wkt="POLYGON ((0 0,20 0,20 10,0 10,0 0))"/>'
     (file := tmp_path / "shop.xml").write_text(f"""<Simulation delta_time="0.1" end_time="120">
-      <World><Floor id="ground" elevation="0">{plan}</Floor><Floor id="up" elevation="3">{plan}</Floor>
+      <World><Floor id="ground" elevation="0">{plan}</Floor>
+        <Floor id="up" elevation="3">{plan}</Floor>
         <Stair id="s" from="ground" to="up" bottom="5,1,5,3" top="10,1,10,3"/></World>
       <Policies file="pedestrian"/>
       <Navigation><Place id="out" area="0,8,1,10"/>
@@ -256,9 +276,9 @@ def test_threads_row_order_and_a_checkpoint_change_no_bit(tmp_path):
 
     with Simulation(scenario, threads=1) as sim:
         sim.step(80)
-        sim.save_checkpoint(tmp_path / "half.zip")
+        sim.save(tmp_path / "half.zip")
         expected = outcome(sim)
-    with Simulation.from_checkpoint(tmp_path / "half.zip", threads=2) as sim:
+    with Simulation.load(tmp_path / "half.zip", threads=2) as sim:
         assert outcome(sim) == expected
     with Simulation(scenario, threads=1, strict=True) as sim:
         assert outcome(sim) == expected
