@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers, Mask
-from ecs_umans.components import Heading, Kinematics, Layer, Policy, Position
+from ecs_umans.components import Heading, Identity, Kinematics, Layer, Policy, Position
 from ecs_umans.components.pace import Pace
 from ecs_umans.components.service_point import ServicePoint
 from ecs_umans.components.ticket import NO_SERVER, Ticket
@@ -31,7 +31,18 @@ class Queueing(System):
 
     phase = Phase.INTEND
     after = "Serving"
-    reads = (Ticket, Position, Layer, Kinematics, Policy, Policies, Neighbourhood, Walls, Clock)
+    reads = (
+        Identity,
+        Ticket,
+        Position,
+        Layer,
+        Kinematics,
+        Policy,
+        Policies,
+        Neighbourhood,
+        Walls,
+        Clock,
+    )
     writes = (Heading, Pace, ServicePoint, ServicePoints, RoadMaps)
     only_adds_to = (Pace,)
 

@@ -30,7 +30,7 @@ _GAP = 0.15  # metres between two bodies in a file
 
 
 class Desk:
-    """One service point, with what follows from its `Place` and its `ServicePoint`."""
+    """A gate, desk or till: its `Place`, its `ServicePoint`, and the geometry that follows."""
 
     def __init__(self, place: Place, region: Area, state: ServicePoint, walls: Walls) -> None:
         self.place, self.region, self.state, self._walls = place, region, state, walls

@@ -184,7 +184,6 @@ def test_the_mean_wait_is_within_15_percent_of_the_closed_form(servers, load, me
     scenario = post_offices(servers, load, count := 80 if servers == 1 else 40, 5000 / count, mean)
     offices = [office for seed in range(6) for office in customers_of(scenario, seed)]
     waits = [w for joined, began, _ in offices for w in (began - joined)[8 * servers :]]
-    print(len(waits), np.mean(waits), mean * erlang_wait(servers, load))
     assert np.mean(waits) == pytest.approx(mean * erlang_wait(servers, load), rel=0.15)
 
 
