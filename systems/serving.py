@@ -33,10 +33,10 @@ from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Place
 
 _JOINING = 1.5  # metres behind the end of a queue
-_PATIENCE = 3.0  # seconds for which one who is called may get no nearer
+_PATIENCE = 2.0  # seconds for which one who is called may get no nearer
 _AT_HAND = 0.8  # metres further from the head of a file than the nearest is
 _AROUND = 2.0  # metres
-_NEARER = 0.1  # metres
+_NEARER = 0.5  # metres; less is only a shuffle
 
 
 class Serving(System):

@@ -210,6 +210,15 @@ def test_any_policy_is_served_in_the_order_of_coming(policy):
     assert began[1:] == pytest.approx(ended[:-1])
 
 
+def test_those_who_get_into_a_narrow_passage_out_of_turn_do_not_lock_it():
+    passage = floor_of((0, 0, 6, 10), (6, 4.6, 16, 5.4), (16, 0, 20, 10))
+    scenario = hall(desk(area=(14, 4.6, 14.6, 5.4), service_time=2), count=30)
+    with Simulation(replace(scenario, obstacles=passage), seed=4, threads=1) as sim:
+        list(steps_until_empty(sim))
+        assert sim.arrived == 30
+        assert np.ptp(visits(sim)["desk"][:, 3]) < 1.4 * 29 * 2
+
+
 def test_a_quicker_desk_takes_more_people():
     slow = desk(id="slow", area=(14, 2, 15, 3), service_time=6)
     with Simulation(hall(slow, desk(service_time=2), count=24), threads=1) as sim:
