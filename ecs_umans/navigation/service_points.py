@@ -134,13 +134,14 @@ def waiting_rows(world: World) -> Integers:
     rows = world.query(Ticket)
     tickets = world.columns(Ticket)[rows]
     order = np.lexsort((tickets["turn"], tickets["place"]))
-    return rows.take(order[tickets["server"][order] == NO_SERVER])
+    waiting: Integers = rows[order[tickets["server"][order] == NO_SERVER]]
+    return waiting
 
 
 def room_taken(world: World, rows: Integers) -> Doubles:
     """The metres of a file that each of them takes."""
-    radii: Doubles = world.columns(Kinematics)["radius"][rows]
-    return 2 * radii.clip(_LEAST_RADIUS) + _GAP
+    metres: Doubles = 2 * world.columns(Kinematics)["radius"][rows].clip(_LEAST_RADIUS) + _GAP
+    return metres
 
 
 def by_id(world: World, rows: Integers) -> list[int]:
