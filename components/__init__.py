@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ecs_umans.components.colour import Colour
 from ecs_umans.components.contact import Contact
 from ecs_umans.components.goal import Goal
+from ecs_umans.components.group import Group
 from ecs_umans.components.heading import Heading
 from ecs_umans.components.identity import Identity
 from ecs_umans.components.kinematics import Kinematics
@@ -21,6 +22,7 @@ __all__ = [
     "Colour",
     "Contact",
     "Goal",
+    "Group",
     "Heading",
     "Identity",
     "Kinematics",

@@ -5,12 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Heading, Identity, Kinematics, Layer, Policy, Position
+from ecs_umans.components import Group, Heading, Identity, Kinematics, Layer, Policy, Position
+from ecs_umans.components.itinerary import Itinerary
 from ecs_umans.components.next_seam import NO_SEAM, NextSeam
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.navigation.building_maps import BuildingMaps
 from ecs_umans.navigation.destinations import clearances_of, way_on_layer
+from ecs_umans.navigation.parties import is_on_two_layers, keep_to_one_stair
 from ecs_umans.navigation.passages import RECONSIDER_EVERY, TURNS, quickest, wait_at
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_maps import RoadMaps
@@ -30,7 +32,20 @@ class StairChoice(System):
 
     phase = Phase.INTEND
     before = "PreferredVelocity"  # which starts `way_left` anew
-    reads = (Identity, Position, Layer, Kinematics, Heading, Policy, Policies, Places, Walls, Clock)
+    reads = (
+        Identity,
+        Position,
+        Layer,
+        Kinematics,
+        Heading,
+        Policy,
+        Policies,
+        Places,
+        Walls,
+        Clock,
+        Group,
+        Itinerary,
+    )
     writes = (NextSeam, Route, RoadMaps)
     transient = ("_maps", "_weighs_queues")
 
@@ -51,6 +66,7 @@ class StairChoice(System):
         self._choose(np.union1d(undecided, np.flatnonzero(has_place & is_new)), by_queue=False)
         if self._weighs_queues:
             self._choose(self._due(np.flatnonzero(has_place)), by_queue=True)
+        keep_to_one_stair(world)
         nexts["layer"], nexts["place"], nexts["maps_version"] = layers, places, maps.version
 
     def _go_on(self, rows: Integers) -> Integers:
@@ -89,6 +105,7 @@ class StairChoice(System):
         turn, remainder = divmod(clock.step, steps)
         layers, ids = world.columns(Layer)["number"][rows], world.columns(Identity)["id"][rows]
         is_on_a_floor = layers < len(self._maps.layers.floors)
+        is_on_a_floor &= ~is_on_two_layers(world)[rows]
         return rows.compress(
             is_on_a_floor & (layers % steps == remainder) & ((ids + turn) % TURNS == 0)
         )

@@ -56,8 +56,10 @@ SCHEMA = {
     "Neighbourhood": Stored("Neighbourhood"),
     "Places": Stored("Places"),
     "Seed": Stored("Seed"),
+    "ServicePoints": Stored("ServicePoints"),
     # Components
     "Circling": Stored("Circling"),
+    "Companionship": Stored("Companionship"),
     "DoorState": Stored("DoorState"),
     "Headway": Stored("Headway"),
     "HeldAcceleration": Stored("HeldAcceleration"),
@@ -70,6 +72,8 @@ SCHEMA = {
     "Via": Stored("Via"),
     "Meter": Stored("Meter"),
     "Route": Stored("Route"),
+    "ServicePoint": Stored("ServicePoint"),
+    "Ticket": Stored("Ticket"),
     "Trip": Stored("Trip"),
     # Systems
     "Diagnosis": Stored("Diagnosis", cases="_cases", next_look="_next_look", thinnest="_thinnest"),
@@ -78,7 +82,7 @@ SCHEMA = {
     "Journeys": Stored(
         "Journeys",
         "reached",
-        newer=("stops",),
+        newer=("stops", "group_choices"),
         sent="_sent",
         next_start="_next_start",
         maps_version="_maps_version",
@@ -117,6 +121,7 @@ SCHEMA = {
     "Numbers": Stored("Numbers"),
     "Origin": Stored("Origin"),
     "Polygons": Stored("Polygons"),
+    "Polyline": Stored("Polyline"),
     "Point": Stored("Point"),
     "Traits": Stored("Traits"),
     "Words": Stored("Words"),

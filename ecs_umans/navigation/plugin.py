@@ -29,6 +29,12 @@ from ecs_umans.navigation.reach import MOST_ROUTES, refuse_any, routes_from, str
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.rooms import Rooms
 from ecs_umans.navigation.run_facts import journey_facts, plan_facts
+from ecs_umans.navigation.services import (
+    queue_marks,
+    service_facts,
+    service_summary,
+    use_service_points,
+)
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Go, Journey, Place
@@ -36,6 +42,7 @@ from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.zone import Zone
 from ecs_umans.systems.door_choice import DoorChoice
 from ecs_umans.systems.doors import Doors
+from ecs_umans.systems.grouping import use_groups
 from ecs_umans.systems.journeys import Journeys
 from ecs_umans.systems.metering import use_meters
 from ecs_umans.systems.pacing import use_pace
@@ -114,6 +121,8 @@ class Navigation(Plugin):
         self._add_rules_of_doors(world, schedule)
         if self.zones:
             use_zones(world, schedule)
+        use_service_points(world, schedule, self.journeys)
+        use_groups(world, schedule)
 
         for warning in self._loose_doors(world.resource(Walls)):
             world.warn(warning)
@@ -130,11 +139,13 @@ class Navigation(Plugin):
             "limits": self.limits or "none",
             **plan_facts(self.places, self.doors, self.journeys),
             **(journey_facts(world) if self.places else {}),
+            **service_facts(),
         }
 
     def summary(self, world: World) -> Iterator[str]:
         if reached := self.facts(world)["reached"]:
             yield f"Reached: {', '.join(f'{place} {count:,}' for place, count in reached.items())}."
+        yield from service_summary()
         meters, policies = esper.get_component(Meter), world.resource(Policies).specs
         if self.limits:
             code = CODES[self.limits]
@@ -166,6 +177,7 @@ class Navigation(Plugin):
                 opacity=0.6,
                 floor=place.floor,
             )
+        yield from queue_marks()
         for _, door in sorted(esper.get_component(Door)):
             name = f"{door.id}, {door.flow:.3g}/s" if door.flow else door.id
             yield Mark(door.line, "door", name=name, colour="#e69f00", floor=door.floor)

@@ -27,7 +27,7 @@ def plan_facts(
                 "points": place.region.points,
                 "floor": place.floor,
                 "has_a_wait": place.id in with_a_wait,
-                "queue": queue.points if (queue := getattr(place, "queue", None)) else None,
+                "queue": queue.points if (queue := place.queue) else None,
                 "settings": _settings(place),
             }
             for place in places

@@ -73,8 +73,8 @@ def route_by_time(trial: Trial) -> Judgement:
 def stairwell(trial: Trial) -> Judgement:
     """What a stairwell carries.
 
-    120 people go down two storeys by stairs of 1.2 and 2 m, which turn by a half at each landing. It
-    should carry at most a fifth less than SFPE's 1.01 people a second and metre.
+    120 people go down two storeys by stairs of 1.2 and 2 m, which turn by a half at each landing.
+    It should carry at most a fifth less than SFPE's 1.01 people a second and metre.
     """
     times = {}
     for width in 1.2, 2.0:

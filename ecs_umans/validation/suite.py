@@ -11,6 +11,7 @@ from ecs_umans.validation import (
     bottlenecks,
     corridors,
     counterflow,
+    groups,
     imo,
     queues,
     rimea,
@@ -29,6 +30,7 @@ GROUPS = {
     "IMO": imo.CASES,
     "Stairs and escalators": stairs.CASES,
     "Storeys": storeys.CASES,
+    "Groups": groups.CASES,
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
 

@@ -27,6 +27,7 @@ HARMLESS = {
     ("RoadMaps", "zones"): "version 1 had none",
     ("Walls", "doors"): "Doors finds them again, and only one that came later makes routes anew",
     ("Sources", "count"): "it numbers the sources that come later, and version 1 had none",
+    ("Journeys", "group_choices"): "version 1 had none",
     ("SpawnQueue", "last_departure"): "version 1 had none",
     ("Journeys", "stops"): "version 1 had none; tests/reports resumes with them",
     ("Sources", "members"): "version 1 had none; tests/reports resumes with them",
@@ -47,6 +48,7 @@ OF_PARTS = [
 ]
 PRIVATE_COMPONENTS = ("Circling", "Headway", "Itinerary", "LastArrival", "Route")
 NEWER = {"stays_in", "settles_at", "moved", "next_is_moved"}  # than version 1; see tests/walking
+NEWER |= {"for_arrivals", "next_arrival", "sizes", "next_companions"}  # see tests/navigation
 TOO_SLOW_TO_SHOW = "last_far_from_goal"  # it takes longer to act than the pinned runs go on
 
 
