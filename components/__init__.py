@@ -10,6 +10,7 @@ from ecs_umans.components.heading import Heading
 from ecs_umans.components.identity import Identity
 from ecs_umans.components.kinematics import Kinematics
 from ecs_umans.components.layer import Layer
+from ecs_umans.components.pace import Pace
 from ecs_umans.components.particle import Particle
 from ecs_umans.components.policy import Policy
 from ecs_umans.components.position import Position
@@ -28,6 +29,7 @@ __all__ = [
     "Kinematics",
     "Layer",
     "Neighbourhood",
+    "Pace",
     "Particle",
     "Policy",
     "Position",

@@ -13,6 +13,7 @@ from ecs_umans.geometry.marks import Mark
 from ecs_umans.geometry.shapes import Area, Line, Point
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.walls import Walls
+from ecs_umans.systems.pacing import use_pace
 
 __all__ = [
     "Area",
@@ -28,4 +29,5 @@ __all__ = [
     "Walls",
     "Words",
     "children",
+    "use_pace",
 ]

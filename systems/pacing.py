@@ -46,7 +46,7 @@ class PaceRestoring(System):
 
 
 def use_pace(world: World, schedule: Schedule) -> None:
-    """For the `build` of any plug-in whose systems write `Pace`."""
+    """Make `Pace` take effect. Call it in the `build` of any plug-in whose systems write that."""
     if all(entry.name != "Pacing" for entry in schedule.entries):
         world.require(Pace)
         schedule.add(pacing := Pacing())

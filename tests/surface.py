@@ -28,6 +28,7 @@ MADE_BY_THE_LIBRARY = {
     *("Neighbourhood", "Results", "Routing", "SampledCosts", "Share", "Sources", "State"),
     *("Study", "Table", "World", "Key", "Phase", "Schedule", "Seed", "Walls"),
     "Distribution",
+    "Report",
     "StepCosts",
 }
 PREFIXES = {Parameter.VAR_POSITIONAL: "*", Parameter.KEYWORD_ONLY: "", Parameter.VAR_KEYWORD: "**"}

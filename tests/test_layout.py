@@ -31,6 +31,7 @@ from ecs_umans.declarations.registry import Registry
 from ecs_umans.ecs.lifetimes import OF_ONE_STEP
 from ecs_umans.ecs.schedule import SYNC_POINT
 from ecs_umans.inspection import Diagnosis
+from ecs_umans.navigation import Zone
 from ecs_umans.plugins import Seed
 from ecs_umans.processors import OutputProcessor, PedestrianVelocity
 from ecs_umans.systems.particle_density import ParticleDensity
@@ -40,7 +41,7 @@ import pinned
 from support import ROOT, Probe, walker
 
 PLUG_IN_MODULES = ("ecs_umans.navigation", "ecs_umans.specs.navigation", "ecs_umans.specs.source")
-PLUG_IN_MODULES += ("ecs_umans.specs.population",)
+PLUG_IN_MODULES += ("ecs_umans.specs.population", "ecs_umans.building", "ecs_umans.specs.building")
 PLUG_IN_MODULES += tuple(
     f"ecs_umans.systems.{n}" for n in ("doors", "journeys", "metering", "routing", "sources")
 )
@@ -165,6 +166,14 @@ def watch(sim, steps, touched, monkeypatch):
                 asked.clear()
 
 
+def building_with_everything():
+    station = load_scenario("station")
+    front, *others = station.navigation.doors
+    doors = [replace(front, only_from=front.first_from), *others]
+    zones = [Zone(area=(29, 0, 34, 8), speed_factor=0.5, start_time=62.2)]
+    return replace(station, navigation=replace(station.navigation, doors=doors, zones=zones))
+
+
 @pytest.mark.filterwarnings("ignore::ecs_umans.SimulationWarning")  # the runs are cut short
 def test_reads_and_writes_cover_what_each_system_touches(monkeypatch):
     pinned.own_state()
@@ -186,6 +195,10 @@ def test_reads_and_writes_cover_what_each_system_touches(monkeypatch):
         sim.world.detach_from([0], Goal)
         sim.world.detach_from([1], Policy)
         watch(sim, 20, touched, monkeypatch)
+    with Simulation(building_with_everything()) as sim:
+        for steps in 200, 410, 230, 0:
+            watch(sim, 6, touched, monkeypatch)
+            sim.step(steps)
 
     assert built_in_systems() - set(touched) == {ParticleDensity}  # CostEvaluation runs that
     for system in (each for each in touched if issubclass(each, CompiledSystem)):

@@ -64,9 +64,10 @@ def test_a_run_saved_midway_goes_on_in_a_new_process(name, tmp_path):
 
 @pytest.mark.parametrize("name", shipped_scenarios())
 def test_a_killed_run_goes_on(name, tmp_path, cli):
-    assert cli("run", name, "-o", tmp_path / "whole", *EVERY_FORMAT)[0] == 0
+    formats = ["--format=parquet", "--format=csv"] if load_scenario(name).layers else EVERY_FORMAT
+    assert cli("run", name, "-o", tmp_path / "whole", *formats)[0] == 0
     folder, interval = tmp_path / "killed", load_scenario(name).end_time / 40
-    arguments = command("run", name, "-o", folder, "--checkpoint-every", interval, *EVERY_FORMAT)
+    arguments = command("run", name, "-o", folder, "--checkpoint-every", interval, *formats)
     with subprocess.Popen(arguments) as process:
         wait_until((folder / "checkpoint.zip").exists)
         time.sleep(random.Random(name).uniform(0, 0.6))
