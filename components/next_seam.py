@@ -13,7 +13,7 @@ class NextSeam(Component):
     """The length of the way from there on."""
     came_by: int = NO_SEAM
     lane: float = 0.0
-    """The seam that it crossed last, and its distance from the inside of the turn after that."""
+    """The seam that it crossed last, and its distance from the inside of the turn onto the next."""
 
     place: int = NO_PLACE
     layer: int = -1

@@ -61,12 +61,14 @@ class StairChoice(System):
         is_new = (nexts["place"] != places) | (nexts["maps_version"] != maps.version)
         has_moved = nexts["layer"] != layers
         nexts["came_by"][has_moved | (nexts["place"] != places)] = NO_SEAM
+        seams_before = nexts["number"].copy()
         undecided = self._go_on(np.flatnonzero(has_place & has_moved & ~is_new))
         self._stay(np.flatnonzero(~has_place & (has_moved | is_new | (nexts["number"] != NO_SEAM))))
         self._choose(np.union1d(undecided, np.flatnonzero(has_place & is_new)), by_queue=False)
         if self._weighs_queues:
             self._choose(self._due(np.flatnonzero(has_place)), by_queue=True)
         keep_to_one_stair(world)
+        nexts["lane"][nexts["number"] != seams_before] = 0.0
         nexts["layer"], nexts["place"], nexts["maps_version"] = layers, places, maps.version
 
     def _go_on(self, rows: Integers) -> Integers:
@@ -80,7 +82,7 @@ class StairChoice(System):
                 pushed.append(row)
                 continue
             rest, successors, _ = maps.onward(clearance, regions[place])
-            nexts["came_by"][row], nexts["lane"][row] = seam, 0.0
+            nexts["came_by"][row] = seam
             nexts["number"][row] = after = successors[seam]
             nexts["further"][row] = 0 if after == NO_SEAM else rest[after] % CLOSED_DOOR
         routes["destination"][rows] = UNPLANNED

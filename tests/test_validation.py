@@ -12,12 +12,13 @@ from ecs_umans.validation.bottlenecks import BOTTLENECKS
 from ecs_umans.validation.corridors import CORRIDORS
 from ecs_umans.validation.judgement import shown
 from ecs_umans.validation.paths import Paths, Trial
-from ecs_umans.validation.suite import GROUPS
+from ecs_umans.validation.suite import CASES, GROUPS
 
 from support import SHARED, needs_shared, scene
 
+_GENEROUS = BOTTLENECKS["kretz-0.6"]._replace(tolerance=0.17)
 CLOSE = {  # they fail on one type of CPU at least, and the manual says by how much
-    "kretz-0.6": [(BOTTLENECKS["kretz-0.6"], "tolerance", 0.17)],
+    "kretz-0.6": [(CASES, "kretz-0.6", CASES["kretz-0.6"]._replace(judge=_GENEROUS.test))],
     "uo-145-180-180": [(corridors, "FLOW_TOLERANCE", 0.12)],
     "uo-180-180-120": [(corridors, "DENSITY_TOLERANCE", 0.17), (corridors, "FLOW_TOLERANCE", 0.12)],
     "uo-180-180-070": [(corridors, "FLOW_TOLERANCE", 0.14)],
@@ -35,8 +36,7 @@ def test_pedestrian_keeps_the_limits_that_the_manual_states(group):
 @pytest.mark.parametrize("name", CLOSE)
 def test_a_miss_is_no_larger_than_the_manual_states(name, monkeypatch):
     for owner, limit, value in CLOSE[name]:
-        assert limit in vars(owner)
-        monkeypatch.setitem(vars(owner), limit, value)
+        (monkeypatch.setitem if owner is CASES else monkeypatch.setattr)(owner, limit, value)
     ((_, judgement),) = validate(tests=[name])
     assert judgement.passed, judgement.found
 

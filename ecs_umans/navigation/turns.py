@@ -1,4 +1,4 @@
-"""Where a stair turns: the end of one flight that lies right beside the start of the next.
+"""Where people turn onto a flight: from the one beside it, or from the side.
 
 Points are complex numbers here, and lie on the sheet.
 """
@@ -21,9 +21,10 @@ TURN = record_type(
     sense=np.float64,  # 1 to the left, −1 to the right
     inner=np.float64,  # the radii between which there is room to walk around the pivot
     outer=np.float64,
+    inward=np.complex128,  # a unit vector from the pivot along that seam
 )
 
-_NO_TURN = NO_SEAM, 0, 0, 0, 0
+_NO_TURN = NO_SEAM, 0, 0, 0, 0, 0
 _WIDEST_WELL = 1.5  # metres between two flights
 _LEAST_ANGLE = np.pi / 4
 _ROOM, _SPACING = 0.15, 0.05  # metres from a wall, and between the arcs that are tried
@@ -43,7 +44,7 @@ def turns_after_seams(walls: Walls) -> Records:
     return turns
 
 
-def _turn(off: Seam, onto: Seam, walls: Walls) -> tuple[complex, float, float, float] | None:
+def _turn(off: Seam, onto: Seam, walls: Walls) -> tuple[Any, ...] | None:
     first, second = (np.array(shifted(each.line, off.to)) @ (1, 1j) for each in (off, onto))
     near, next_near = min(itertools.product(first, second), key=lambda ends: abs(ends[0] - ends[1]))
     pivot = (near + next_near) / 2
@@ -55,13 +56,31 @@ def _turn(off: Seam, onto: Seam, walls: Walls) -> tuple[complex, float, float, f
         return None
 
     widest = min(abs(first - pivot).max(), abs(second - pivot).max())
+    lanes = _free_lanes(walls, pivot, start, sense * angle, widest)
+    return lanes and (pivot, sense, *lanes, end / abs(end))
+
+
+def turns_onto_flights(walls: Walls) -> Records:
+    """For those who come from the side: a `TURN` around each end of each seam, and of NO_SEAM."""
+    seams = walls.layers.seams
+    turns = np.array([[_NO_TURN] * 2] * (len(seams) + 1), TURN)
+    for number, seam in enumerate(seams):
+        ends = np.array(shifted(seam.line, seam.origin)) @ (1, 1j)
+        for side, sense in enumerate((1, -1)) if seam.to == seam.flight else ():
+            pivot, across = ends[side], ends[1 - side] - ends[side]
+            before = -1j * sense * across
+            if lanes := _free_lanes(walls, pivot, before, sense * np.pi / 2, abs(across)):
+                turns[number, side] = number, pivot, sense, *lanes, across / abs(across)
+    return turns
+
+
+def _free_lanes(
+    walls: Walls, pivot: complex, start: complex, angle: float, widest: float
+) -> tuple[float, float] | None:
+    """The least and greatest radius of the arcs from the direction `start` that touch no wall."""
     radii = np.arange(_SPACING, widest, _SPACING)
-    arcs: Any = pivot + np.outer(
-        radii, start / abs(start) * np.exp(1j * sense * np.linspace(0, angle))
-    )
+    arcs: Any = pivot + np.outer(radii, start / abs(start) * np.exp(1j * np.linspace(0, angle, 16)))
     lanes = shapely.buffer(shapely.linestrings(arcs.real, arcs.imag), _ROOM, quad_segs=2)
     (free,) = np.nonzero(~walls.touch(lanes))
-    if not len(free):
-        return None
-    unbroken = free[free - free[0] == np.arange(len(free))]
-    return pivot, sense, radii[unbroken[0]], radii[unbroken[-1]]
+    unbroken = radii[free[free - free[:1] == np.arange(len(free))]]
+    return (unbroken[0], unbroken[-1]) if len(free) else None

@@ -101,6 +101,7 @@ def flight(
     return replace(
         scene(before, {"north": area}, *sources),
         obstacles=(),
+        sources=[replace(each, floor="start") for each in sources],
         navigation=Navigation(places=[Place(id="north", floor="end", area=area)]),
         plugins=[building],
     )

@@ -24,8 +24,10 @@ from towers import (
 from ecs_umans import AgentSpec, InputError, Simulation, System
 from ecs_umans.components import Identity, Kinematics, Neighbourhood
 from ecs_umans.navigation import Door, Doors, Go, Journey, Navigation, Place
+from ecs_umans.validation.layouts import crowd, flight
+from ecs_umans.validation.paths import steady_flow
 
-from support import POLICIES
+from support import POLICIES, paths_of
 
 STALL_AT_CORNERS = {"Karamouzas", "VanToll"}  # on one floor too
 SLOPE = math.hypot(5, STOREY)
@@ -141,12 +143,12 @@ def test_people_see_each_other_across_a_seam_and_never_through_a_ceiling():
 
 
 def test_a_floor_is_walked_as_if_it_were_alone():
-    def crowd(floor):
+    def walkers(floor):
         spots = itertools.product((2, 3, 13, 14), (4.1, 5, 6.2))
         return [AgentSpec(position=(x, y), goal=(16 - x, 10 - y), floor=floor) for x, y in spots]
 
     ends = []
-    for agents in crowd("f1"), crowd("f1") + crowd("f0") + crowd("f2"):
+    for agents in walkers("f1"), walkers("f1") + walkers("f0") + walkers("f2"):
         with Simulation(tower(3, policy="ORCA", agents=agents)) as sim:
             sim.step(60)
             ends.append(sim.agents.positions[:12])
@@ -180,9 +182,9 @@ def test_an_escalator_carries_at_its_speed_and_only_its_way():
 @pytest.mark.parametrize(("choose", "least", "most"), [("nearest", 0, 0), ("queue", 25, 75)])
 def test_a_queue_sends_people_to_the_further_stair(choose, least, most):
     near = {"bottom": (11, 1, 11, 2.2), "top": (6, 1, 6, 2.2)}
-    crowd = people(100, "f1", area=(0, 0, 5.5, 5))
+    many = people(100, "f1", area=(0, 0, 5.5, 5))
     navigation = Navigation(places=[replace(EXIT, area=(15, 0, 16, 3))], choose=choose)
-    tracks, sim = run(tower(2, near, TURNING, sources=[crowd], navigation=navigation))
+    tracks, sim = run(tower(2, near, TURNING, sources=[many], navigation=navigation))
     assert sim.cleared is not None
     assert least <= sum("s1.landing" in layers_visited(each) for each in tracks.values()) <= most
 
@@ -217,3 +219,9 @@ def test_one_who_is_shoved_onto_a_flight_returns_to_a_goal_on_its_own_floor():
     (track,) = run(tower(2, STRAIGHT, agents=[agent], end_time=10))[0].values()
     assert layers_visited(track) == ["f1", "s0", "f1"]
     assert math.dist(track[-1][:2], (5.5, 2)) <= 0.2
+
+
+def test_a_wide_stair_that_is_entered_from_the_side_carries_more_than_a_single_file():
+    room, corridor = (-20, -10, -10, 0), (-10, -2, 1, 0)
+    paths = paths_of(flight(2, 5, -3, [room, corridor], crowd(80, room)), seed=7)
+    assert steady_flow(paths.crossing_times(1, 2.5)) > 0.75 * 2  # a file passes 1 a second
