@@ -35,6 +35,7 @@ from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.sheet import sheet_points
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
+from ecs_umans.systems.journeys import Journeys
 
 _SPECIFIC_FLOW = 1.9  # people a second for each metre of a door without a limit
 _CLEAR_LEAD = 2.0  # metres by which a way has to be the shortest, for Routing to take it unasked
@@ -52,8 +53,9 @@ class DoorChoice(System):
     reads = (
         *(Identity, Position, Layer, Kinematics, Heading, Policy, NextSeam),
         *(Door, Policies, Places, Walls, Clock),
+        *Journeys.reads,
     )
-    writes = (Via, Route, RoadMaps)
+    writes = (Via, Route, RoadMaps, Journeys, *Journeys.writes)
     transient = (
         "_code",
         "_weighs_queues",
@@ -79,7 +81,10 @@ class DoorChoice(System):
         has_place &= np.isin(vias["door"], [NO_DOOR, *(entity for entity, _ in self._doors)])
         (bound,) = np.nonzero(vias["door"] != NO_DOOR)
         along, side = offsets_from(vias[bound], sheet_points(world, bound))
-        is_new[bound] |= (-_THROUGH[1] < side) & (side < -_THROUGH[0]) & (along < _THROUGH[1])
+        is_through = (-_THROUGH[1] < side) & (side < -_THROUGH[0]) & (along < _THROUGH[1])
+        if len(strayed := bound[is_through & vias["is_detour"][bound] & has_place[bound]]):
+            world.resource(Journeys).choose_again(strayed)
+        is_new[bound] |= is_through
         self._forget(bound[is_new[bound] | ~has_place[bound]])
 
         turn, remainder = divmod(clock.step, max(1, round(RECONSIDER_EVERY / clock.delta_time)))

@@ -15,6 +15,7 @@ from ecs_umans.navigation.watching import Watch
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
 from ecs_umans.systems.metering import Metering, meter_across
+from ecs_umans.systems.right_of_way import GivingWay, OneWayDoors
 from ecs_umans.user_code.error_context import failure
 
 
@@ -71,6 +72,7 @@ class Doors(System):
             state = esper.try_component(entity, DoorState) or _first_state(entity, door, ids)
             doors.append((door, state))
             self._fit_meter(entity, door)
+            self._warn_of_idle_rules(door)
         self._doors = doors
         shapes = tuple(walls.layers.on_sheet(door.wall, door.floor) for door, _ in doors)
         one_way = tuple(
@@ -103,6 +105,18 @@ class Doors(System):
                 self.world.warn(
                     f"the flow of door {door.id} has no effect without the system Metering, which "
                     "comes with a scenario's first flow or limits"
+                )
+
+    def _warn_of_idle_rules(self, door: Door) -> None:
+        for rule, system in ("only_from", OneWayDoors), ("first_from", GivingWay):
+            if (
+                getattr(door, rule)
+                and self.world.resource(Clock).step
+                and not esper.get_processor(system)
+            ):
+                self.world.warn(
+                    f"{rule} of door {door.id} holds nobody back without the system "
+                    f"{system.__name__}, which comes with a scenario's first such door"
                 )
 
     def _named(self, door_id: str) -> tuple[Door, DoorState]:

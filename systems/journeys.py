@@ -142,6 +142,15 @@ class Journeys(System):
         first, last = self._spans[journey]
         return [(self._legs[leg], self._options[leg]) for leg in range(first, last + 1)]
 
+    def equal_places(self, leg: int) -> Integers:
+        """Those of a leg among which only the way decides. They are none if anything else does."""
+        is_by_way = self._legs[leg].choose == "nearest" and leg not in self._by_service
+        return self._options[leg][: None if is_by_way else 0]
+
+    def choose_again(self, rows: Integers) -> None:
+        """For those who have left the shortest way, and so may be nearer to another place."""
+        self._choose(rows, is_new=False)
+
     def _no_such(self, journey: str) -> str:
         return f"there is no journey or place {journey!r}; {suggest(journey, self._spans)}"
 
@@ -276,7 +285,7 @@ class Journeys(System):
         self._choose_for(deciders, np.bincount(leaders)[deciders], is_new=is_new)
         choices |= {keys[row]: int(places[row]) for row in deciders.tolist() if row in keys}
         chosen = [choices.get(key, places[row]) for row, key in keys.items()]
-        self._head_for(members, np.array(chosen))
+        self.head_for(members, np.array(chosen))
 
     def _choose_for(self, rows: Integers, parties: Integers, *, is_new: bool) -> None:
         """`parties` says for how many people each of them chooses."""
@@ -286,15 +295,15 @@ class Journeys(System):
             if leg in self._by_service:
                 walks, sizes = self._costs(members, options, False), parties[legs == leg]
                 choices = soonest(self.world, members, options, walks, sizes, _WORTH_A_CHANGE)
-                self._head_for(members, choices)
+                self.head_for(members, choices)
             elif len(options) > 1 and method == "nearest":
-                self._head_for(members, self._nearest(members, options))
+                self.head_for(members, self._nearest(members, options))
             elif len(options) > 1 and method == "queue":
-                self._head_for(members, options[self._costs(members, options, True).argmin(axis=0)])
+                self.head_for(members, options[self._costs(members, options, True).argmin(axis=0)])
             elif len(options) > 1:
                 self._share_out(members, parties[legs == leg], leg, is_new=is_new)
             elif is_new:
-                self._head_for(members, options.repeat(len(members)))
+                self.head_for(members, options.repeat(len(members)))
 
     def _nearest(self, rows: Integers, options: Integers) -> Integers:
         world, regions = self.world, [self._places.regions[place] for place in options]
@@ -321,7 +330,7 @@ class Journeys(System):
                 ).argmax()
                 sent[option] += parties[member]
                 places[member] = options[option]
-        self._head_for(rows, places)
+        self.head_for(rows, places)
 
     def _shut_off(self, rows: Integers, options: Integers) -> Mask:
         """A row for each option, and a column for each agent."""
@@ -350,7 +359,7 @@ class Journeys(System):
             cost[places[rows] == place] *= _WORTH_A_CHANGE
         return costs
 
-    def _head_for(self, rows: Integers, places: Integers) -> None:
+    def head_for(self, rows: Integers, places: Integers) -> None:
         routes, goals = self.world.columns(Route), self.world.columns(Goal)
         is_change = routes["place"][rows] != places
         rows, places = rows[is_change], places[is_change]

@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from ecs_umans.components import Goal, Heading, Identity, Kinematics, Policy, Position
+from ecs_umans.components import Goal, Heading, Identity, Kinematics, Layer, Policy, Position
 from ecs_umans.ecs import Clock, Phase, System
 from ecs_umans.resources.events import Events
 from ecs_umans.resources.new_agents import spawn
 from ecs_umans.resources.random_numbers import Seed
 from ecs_umans.resources.spawn_queue import SpawnQueue
+from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.agent_table import AgentTable
 
-_COMPONENTS = (Identity, Position, Goal, Policy, Kinematics, Heading)
+_COMPONENTS = (Identity, Position, Goal, Policy, Kinematics, Heading, Layer)
 
 
 class Spawning(System):
     """An agent appears at the start of the first step that is not before its start_time."""
 
     phase = Phase.SPAWN
-    reads = (Clock, Seed)
+    reads = (Clock, Seed, Walls)
     writes = (SpawnQueue, Events, *_COMPONENTS)
 
     def process(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.components import Group, Heading, Identity, Kinematics, Layer, Policy, Position
-from ecs_umans.components.itinerary import Itinerary
+from ecs_umans.components.itinerary import NO_LEG, Itinerary
 from ecs_umans.components.next_seam import NO_SEAM, NextSeam
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.ecs import Clock, Phase, System
@@ -15,11 +15,11 @@ from ecs_umans.navigation.destinations import clearances_of, way_on_layer
 from ecs_umans.navigation.parties import is_on_two_layers, keep_to_one_stair
 from ecs_umans.navigation.passages import RECONSIDER_EVERY, TURNS, quickest, wait_at
 from ecs_umans.navigation.places import Places
-from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.sight import CLOSED_DOOR
 from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.sheet import sheet_points
 from ecs_umans.resources.walls import Walls
+from ecs_umans.systems.journeys import Journeys
 
 _SPECIFIC_FLOW = 1.0  # people a second for each metre of a flight's width, to judge its queue by
 
@@ -45,8 +45,9 @@ class StairChoice(System):
         Clock,
         Group,
         Itinerary,
+        *Journeys.reads,
     )
-    writes = (NextSeam, Route, RoadMaps)
+    writes = (NextSeam, Journeys, *Journeys.writes)
     transient = ("_maps", "_weighs_queues")
 
     def __init__(self, maps: BuildingMaps, weighs_queues: bool) -> None:
@@ -63,10 +64,12 @@ class StairChoice(System):
         nexts["came_by"][has_moved | (nexts["place"] != places)] = NO_SEAM
         seams_before = nexts["number"].copy()
         undecided = self._go_on(np.flatnonzero(has_place & has_moved & ~is_new))
+        if len(undecided):
+            world.resource(Journeys).choose_again(undecided)
         self._stay(np.flatnonzero(~has_place & (has_moved | is_new | (nexts["number"] != NO_SEAM))))
-        self._choose(np.union1d(undecided, np.flatnonzero(has_place & is_new)), by_queue=False)
+        self._choose_quickest(np.union1d(undecided, np.flatnonzero(has_place & is_new)))
         if self._weighs_queues:
-            self._choose(self._due(np.flatnonzero(has_place)), by_queue=True)
+            self._weigh_queues(self._due(np.flatnonzero(has_place)))
         keep_to_one_stair(world)
         nexts["lane"][nexts["number"] != seams_before] = 0.0
         nexts["layer"], nexts["place"], nexts["maps_version"] = layers, places, maps.version
@@ -112,39 +115,71 @@ class StairChoice(System):
             is_on_a_floor & (layers % steps == remainder) & ((ids + turn) % TURNS == 0)
         )
 
-    def _choose(self, rows: Integers, *, by_queue: bool) -> None:
-        world, groups = self.world, defaultdict(list)
-        layers, routes = world.columns(Layer)["number"][rows], world.columns(Route)[rows]
-        kinds = layers.tolist(), routes["place"].tolist(), clearances_of(world, rows).tolist()
-        for row, kind in zip(rows.tolist(), zip(*kinds, strict=True), strict=True):
-            groups[kind].append(row)
-        for kind in sorted(groups):
-            self._choose_alike(np.array(groups[kind]), *kind, by_queue)
-
-    def _choose_alike(
-        self, rows: Integers, layer: int, place: int, clearance: float, by_queue: bool
-    ) -> None:
-        world, maps, nexts = self.world, self._maps, self.world.columns(NextSeam)
-        region, before = world.resource(Places).regions[place], nexts["number"][rows]
-        seams, rests = maps.options(clearance, layer, region)
-        if by_queue:
-            # A way up and down again would only seem to get round this floor's queues.
-            is_direct = ~maps.onward(clearance, region).comes_back[seams]
-            is_direct[0] = maps.layer_of(region) == layer
-            rows = rows[np.isin(before, seams[is_direct])]
-            seams, rests, before = seams[is_direct], rests[is_direct], nexts["number"][rows]
-            if len(seams) < 2 or not len(rows):
-                return
-        walks = maps.walks(sheet_points(world, rows), clearance, seams, region)
-        if by_queue:
-            waits = np.array([self._wait(*each) for each in zip(seams, walks, strict=True)])
-            speeds = world.columns(Kinematics)["preferred_speed"][rows]
-            chosen = quickest(walks, rests, waits, speeds, seams[:, None] == before)
-        else:
+    def _choose_quickest(self, rows: Integers) -> None:
+        """As if there were no queues."""
+        world, maps = self.world, self._maps
+        for (layer, place, _, clearance), members in self._alike(rows):
+            region = world.resource(Places).regions[place]
+            seams, rests = maps.options(clearance, layer, region)
+            walks = maps.walks(sheet_points(world, members), clearance, seams, region)
             chosen = (walks + rests[:, None]).argmin(axis=0)
-        is_change = (before != seams[chosen]) | (nexts["layer"][rows] != layer)
-        world.columns(Route)["destination"][rows[is_change]] = UNPLANNED
-        nexts["number"][rows], nexts["further"][rows] = seams[chosen], rests[chosen] % CLOSED_DOOR
+            self._head_for(members, seams[chosen], rests[chosen])
+
+    def _weigh_queues(self, rows: Integers) -> None:
+        """Another flight may lead to another of the leg's places."""
+        world, maps, nexts = self.world, self._maps, self.world.columns(NextSeam)
+        for (layer, place, leg, clearance), alike in self._alike(rows):
+            region, journeys = world.resource(Places).regions[place], world.resource(Journeys)
+            others = journeys.equal_places(leg).tolist() if leg != NO_LEG else []
+            seams, rests, places = self._direct_ways(layer, [place, *others], clearance)
+            members = alike[np.isin(nexts["number"][alike], seams)]
+            if len(seams) < 2 or not len(members):
+                continue
+            walks = maps.walks(sheet_points(world, members), clearance, seams, region)
+            waits = np.array([self._wait(*each) for each in zip(seams, walks, strict=True)])
+            speeds = world.columns(Kinematics)["preferred_speed"][members]
+            chosen = quickest(
+                walks, rests, waits, speeds, seams[:, None] == nexts["number"][members]
+            )
+            journeys.head_for(members, places[chosen])
+            self._head_for(members, seams[chosen], rests[chosen])
+
+    def _direct_ways(
+        self, layer: int, places: list[int], clearance: float
+    ) -> tuple[Integers, Doubles, Integers]:
+        """Each seam, with the rest of the way to the nearest of the places, and that place.
+
+        A way up and down again is left out: it would only seem to get round this floor's queues.
+        """
+        maps, regions = self._maps, self.world.resource(Places).regions
+        best = {NO_SEAM: (0.0, places[0])} if maps.layer_of(regions[places[0]]) == layer else {}
+        for place in places:
+            rest, _, comes_back = maps.onward(clearance, regions[place])
+            for seam in maps.ways_out[layer]:
+                if not comes_back[seam] and rest[seam] < best.get(seam, (np.inf,))[0]:
+                    best[seam] = rest[seam], place
+        rests, ends = np.reshape([*best.values()], (-1, 2)).T
+        return np.array([*best], np.int64), rests, ends.astype(np.int64)
+
+    def _alike(self, rows: Integers) -> list[tuple[tuple[int, int, int, float], Integers]]:
+        """By layer, place, leg and clearance. A group keeps its place, as if on no leg."""
+        if not len(rows):
+            return []
+        world, groups = self.world, defaultdict(list)
+        legs = np.where(world.has(Group)[rows], NO_LEG, world.columns(Itinerary)["leg"][rows])
+        columns = world.columns(Layer)["number"][rows], world.columns(Route)["place"][rows], legs
+        kinds = zip(
+            *(each.tolist() for each in (*columns, clearances_of(world, rows))), strict=True
+        )
+        for row, kind in zip(rows.tolist(), kinds, strict=True):
+            groups[kind].append(row)
+        return [(kind, np.array(groups[kind])) for kind in sorted(groups)]
+
+    def _head_for(self, rows: Integers, seams: Integers, rests: Doubles) -> None:
+        nexts, layers = self.world.columns(NextSeam), self.world.columns(Layer)["number"]
+        is_change = (nexts["number"][rows] != seams) | (nexts["layer"][rows] != layers[rows])
+        self.world.columns(Route)["destination"][rows[is_change]] = UNPLANNED
+        nexts["number"][rows], nexts["further"][rows] = seams, rests % CLOSED_DOOR
 
     def _wait(self, seam: int, walks: Doubles) -> Doubles:
         if seam == NO_SEAM:

@@ -32,6 +32,7 @@ from ecs_umans.ecs.lifetimes import OF_ONE_STEP
 from ecs_umans.ecs.schedule import SYNC_POINT
 from ecs_umans.inspection import Diagnosis
 from ecs_umans.navigation import Zone
+from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.plugins import Seed
 from ecs_umans.processors import OutputProcessor, PedestrianVelocity
 from ecs_umans.systems.particle_density import ParticleDensity
@@ -131,7 +132,8 @@ def fingerprints(world):
         if type(each) in OF_ONE_STEP or not hasattr(each, "__dict__"):
             found[type(each), None] = id(each)
         elif not isinstance(each, System | Workers | ecs_umans.Scenario):
-            found[type(each), None] = repr({k: v for k, v in vars(each).items() if k[0] != "_"})
+            kind = RoadMaps if isinstance(each, RoadMaps) else type(each)
+            found[kind, None] = repr({k: v for k, v in vars(each).items() if k[0] != "_"})
     return found
 
 

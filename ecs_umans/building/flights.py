@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from ecs_umans.errors import InputError, suggest
-from ecs_umans.geometry.layers import WIDEST_PLAN, Surface
+from ecs_umans.geometry.layers import HIP_ROOM, WIDEST_PLAN, Surface
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.specs.building import Escalator, Flights, Floor, Stair
@@ -17,7 +17,6 @@ from ecs_umans.specs.building import Escalator, Flights, Floor, Stair
 SHORTEST_RUN, NARROWEST = 0.5, 0.5  # metres
 _STEEPEST = math.radians(60)
 _FLUSH = 0.03  # metres by which a flight may miss its landing
-_HIP_ROOM = 0.1  # metres from each side of an escalator's steps to its balustrade
 
 Outline = tuple[Vector, ...]
 
@@ -26,7 +25,7 @@ def surfaces_of(spec: Flights, floors: Sequence[Floor], first: int) -> list[Surf
     """`first` is the number of the first layer that is still free."""
     storeys = list(itertools.pairwise(_served(spec, floors)))
     landing = spec.landing if isinstance(spec, Stair) else None
-    beside = _HIP_ROOM if isinstance(spec, Escalator) else 0.0
+    beside = HIP_ROOM if isinstance(spec, Escalator) else 0.0
     ends = _lengthened(spec.bottom, beside), _lengthened(spec.top, beside)
     if landing:
         below, above = (_meeting(landing, line, spec) for line in (spec.bottom, spec.top))

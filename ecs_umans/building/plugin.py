@@ -1,22 +1,24 @@
 """The plug-in behind <Floor>, <Stair> and <Escalator>."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import esper
 
+from ecs_umans.building.doubts import doubts_about
 from ecs_umans.building.flights import surfaces_of
 from ecs_umans.building.shafts import barred_ends, walls_by_layer
 from ecs_umans.components import Layer
 from ecs_umans.components.meter import Meter
 from ecs_umans.ecs import Schedule, World
 from ecs_umans.ecs.plugin import Plugin
-from ecs_umans.ecs.spec import children, refuse_unusable_ids, with_descendants
+from ecs_umans.ecs.spec import children, refuse_unusable_ids
 from ecs_umans.errors import ErrorLog, InputError
 from ecs_umans.geometry.edges import Polygon
 from ecs_umans.geometry.layers import WIDEST_PLAN, Layers, Surface, shifted
 from ecs_umans.limits import MOST_EDGES, MOST_FLOORS
+from ecs_umans.navigation.run_facts import settings_of
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.building import Escalator, Floor, Stair
 from ecs_umans.specs.scenario import Scenario
@@ -26,7 +28,6 @@ from ecs_umans.systems.metering import meter_across, use_meters
 from ecs_umans.systems.pacing import use_pace
 
 _STEP_DEPTH = 0.4  # metres, of an escalator's
-_USUAL_SLOPES = 15, 45  # degrees
 
 
 class Building(Plugin):
@@ -97,16 +98,12 @@ class Building(Plugin):
             )
         if self.walls and self.layers.seams and not scenario.navigation:
             yield "nobody will take a stair without a <Navigation>, and a journey to a <Place>"
-        for spec in with_descendants(scenario.all_plugins) if len(self.floors) > 1 else ():
-            if getattr(spec, "floor", "") is None and spec.makes_agents:
-                yield f"a {spec.xml_tag.lower()} names no floor, so it is on {self.floors[0].id}"
-        for flight in (each for each in self.layers.surfaces if each.is_flight):
-            slope = math.degrees(math.atan2(flight.rise, math.hypot(*flight.run)))
-            if not _USUAL_SLOPES[0] <= slope <= _USUAL_SLOPES[1]:
-                yield (
-                    f"{flight.kind} {flight.part_of} has a slope of {slope:.0f}°, and its speeds "
-                    "are those of about 30°; check its lines and the elevations"
-                )
+        yield from doubts_about(self, scenario)
+
+    def facts(self, world: World) -> dict[str, Any]:
+        return {
+            "settings": {each.id: settings_of(each) for each in (*self.stairs, *self.escalators)}
+        }
 
     def build(self, world: World, schedule: Schedule) -> None:
         world.resource(Walls).stack(self.layers, self.walls)
@@ -127,5 +124,4 @@ class Building(Plugin):
         flight = self.layers.surfaces[self.layers.number_of(escalator.id)]
         is_up = escalator.direction == "up"
         line = shifted(*((flight.bottom, flight.lower) if is_up else (flight.top, flight.upper)))
-        width = min(escalator.bottom.length, escalator.top.length)
-        return meter_across(line, escalator.flow or width * escalator.speed / _STEP_DEPTH)
+        return meter_across(line, escalator.flow or flight.width * escalator.speed / _STEP_DEPTH)

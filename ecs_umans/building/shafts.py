@@ -34,7 +34,7 @@ def walls_by_layer(layers: Layers, plans: Sequence[Sequence[Polygon]]) -> list[l
     for number, surface in enumerate(layers.surfaces):
         own = plans[number] if number < len(plans) else _rim(surface)
         shafts = tuple(outline for end, outline, _ in _ends(layers) if end == number)
-        walls.append(list(with_shafts((*own, *_landings_at(layers, number)), shafts)))
+        walls.append(list(with_shafts((*own, *_stairwells_at(layers, number)), shafts)))
     for end, outline, flight in _ends(layers):
         walls[flight] += _apron(walls[end], outline)
     return walls
@@ -64,15 +64,15 @@ def _rim(surface: Surface) -> list[Polygon]:
     return sides[1::2] if surface.is_flight else sides
 
 
-def _landings_at(layers: Layers, floor: int) -> list[Polygon]:
-    """Nobody walks under or over a landing on the floors next to it."""
-    landings = (
-        layers.surfaces[other].outline
-        for flight in layers.surfaces
-        for end, other in ((flight.lower, flight.upper), (flight.upper, flight.lower))
-        if end == floor and layers.surfaces[other].kind == "landing"
-    )
-    return list(dict.fromkeys(landings))
+def _stairwells_at(layers: Layers, floor: int) -> list[Polygon]:
+    """Nobody walks under or over any part of a stair that turns, on the floors next to it."""
+    outlines: list[Polygon] = []
+    for number, landing in enumerate(layers.surfaces):
+        if landing.kind == "landing":
+            below, above = layers.surfaces[number - 1], layers.surfaces[number + 1]
+            if floor in (below.lower, above.upper):
+                outlines += below.outline, landing.outline, above.outline
+    return list(dict.fromkeys(outlines))
 
 
 def _with_shafts(obstacles: tuple[Polygon, ...], shafts: tuple[Outline, ...]) -> list[Polygon]:

@@ -32,6 +32,9 @@ STRIDE = 5003.0
 WIDEST_PLAN, LONGEST_REACH = 2000.0, 1000.0
 """In metres, so that no search gets from one layer to the next."""
 
+HIP_ROOM = 0.1
+"""Metres from each side of an escalator's steps to its balustrade, which is in its outline."""
+
 NO_LAYER = -1
 _BESIDE_A_SEAM = 1.0  # metres
 
@@ -99,8 +102,9 @@ class Surface:
 
     @property
     def width(self) -> float:
-        """Of a flight, at its narrower end."""
-        return min(math.dist(*self.bottom), math.dist(*self.top))
+        """Of a flight's steps, at its narrower end."""
+        beside = 2 * HIP_ROOM * (self.kind == "escalator")
+        return min(math.dist(*self.bottom), math.dist(*self.top)) - beside
 
 
 class Seam(NamedTuple):

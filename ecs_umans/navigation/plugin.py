@@ -51,6 +51,7 @@ from ecs_umans.systems.routing import Routing
 from ecs_umans.systems.zones import use_zones, zone_marks
 
 _LOOSE = 0.1  # metres
+_MOST_LABELS = 30  # more would hide the plan
 
 
 class Navigation(Plugin):
@@ -137,7 +138,7 @@ class Navigation(Plugin):
         return {
             "reached": reached,
             "limits": self.limits or "none",
-            **plan_facts(self.places, self.doors, self.journeys),
+            **plan_facts(self.places, self.doors, self.journeys, self.zones),
             **(journey_facts(world) if self.places else {}),
             **service_facts(),
         }
@@ -181,13 +182,15 @@ class Navigation(Plugin):
         for _, door in sorted(esper.get_component(Door)):
             name = f"{door.id}, {door.flow:.3g}/s" if door.flow else door.id
             yield Mark(door.line, "door", name=name, colour="#e69f00", floor=door.floor)
-        for entity, meter in sorted(esper.get_component(Meter)):
+        meters = sorted(esper.get_component(Meter))
+        for entity, meter in meters:
             if not esper.has_component(entity, Door):
-                layers, name = world.resource(Walls).layers, f"{meter.flow:.3g}/s"
+                layers = world.resource(Walls).layers
+                label = f"{meter.flow:.3g}/s" if len(meters) <= _MOST_LABELS else None
                 line = Line(map(layers.in_plan, meter.line.coords))
                 floor = layers.name_at(meter.line.coords[0][0])
                 yield Mark(
-                    line, "limited flow", name=name, colour="#d55e00", opacity=0.7, floor=floor
+                    line, "limited flow", name=label, colour="#d55e00", opacity=0.7, floor=floor
                 )
 
     def routes(self, world: World) -> Iterator[list[Vector]]:

@@ -9,16 +9,20 @@ from ecs_umans.declarations.attributes import attributes_of
 from ecs_umans.ecs import Clock, World
 from ecs_umans.ecs.spec import Spec
 from ecs_umans.specs.navigation import Door, Journey, Place
+from ecs_umans.specs.zone import Zone
 from ecs_umans.systems.journeys import Journeys
 from ecs_umans.systems.sources import Sources
 
-_NO_SETTINGS = ("id", "area", "line", "point", "queue")
+_NO_SETTINGS = ("id", "area", "line", "point", "queue", "bottom", "top", "landing")
 
 
 def plan_facts(
-    places: Sequence[Place], doors: Sequence[Door], journeys: Sequence[Journey]
+    places: Sequence[Place],
+    doors: Sequence[Door],
+    journeys: Sequence[Journey],
+    zones: Sequence[Zone],
 ) -> dict[str, Any]:
-    """The scenario's own places and doors. Their points are in the plan."""
+    """The scenario's own places, doors and zones. Their points are in the plan."""
     legs = [leg for journey in journeys for leg in journey.legs]
     with_a_wait = {name for leg in legs if leg.wait for name in leg.to}
     return {
@@ -28,13 +32,25 @@ def plan_facts(
                 "floor": place.floor,
                 "has_a_wait": place.id in with_a_wait,
                 "queue": queue.points if (queue := place.queue) else None,
-                "settings": _settings(place),
+                "settings": settings_of(place),
             }
             for place in places
         },
         "doors": {
-            door.id: {"points": door.line.points, "floor": door.floor, "settings": _settings(door)}
+            door.id: {
+                "points": door.line.points,
+                "floor": door.floor,
+                "settings": settings_of(door),
+            }
             for door in doors
+        },
+        "zones": {
+            zone.id or str(number): {
+                "points": zone.area.points,
+                "floor": zone.floor,
+                "settings": settings_of(zone),
+            }
+            for number, zone in enumerate(zones)
         },
     }
 
@@ -63,7 +79,7 @@ def source_facts(world: World) -> dict[str, Any]:
     return {
         "members": {name: _spans(ids) for name, ids in members.items()},
         "unfinished": [each.name for each in inflows if _has_more(each, now)],
-        "settings": {each.name: _settings(each.source) for each in inflows},
+        "settings": {each.name: settings_of(each.source) for each in inflows},
     }
 
 
@@ -83,7 +99,7 @@ def _spans(ids: Iterable[int]) -> list[list[int]]:
     return spans
 
 
-def _settings(spec: Spec) -> str:
+def settings_of(spec: Spec) -> str:
     """The attributes that are not at their defaults, as a file would have them."""
     return " ".join(
         f'{declared.xml}="{declared.format(value)}"'

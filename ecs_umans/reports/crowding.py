@@ -29,6 +29,8 @@ class Crowding:
         keys = keys_of(positions, layers)
         self._period.append(counted := self._with_images(keys, positions))
         is_congested = self._windows.densities(keys, *_tally(counted)) > CONGESTED
+        if self._site.layers:  # it is no jam to stand close on an escalator
+            is_congested &= self._site.layers.slopes["belt_speed"][layers] == 0
         places = self._cells.places_of(self._windows.around(keys[is_congested]))
         self._cells.rows["congested_looks"][places] += 1
         if number % LOOKS_PER_PERIOD == 0:

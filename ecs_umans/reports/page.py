@@ -263,7 +263,8 @@ class _Page:
             "around it. Its level of service, from Fruin's A (free) to F (jammed), goes by its "
             "worst ten seconds. The stair's bands hold on flights, the queue's in places that are "
             "meant for waiting, and the walkway's everywhere else. Congestion is a density of over "
-            f"{CONGESTED:g} people per m², where a walkway's level F begins."
+            f"{CONGESTED:g} people per m², where a walkway's level F begins. Nobody on an "
+            "escalator counts as congested."
             + self._over_the_runs(" Densities and times are means over the runs.")
         )
         yield _bands_key()

@@ -89,7 +89,9 @@ def _settings(site: Site, run: Facts, seeds: list[int]) -> Iterator[tuple[str, o
         yield "floors", ", ".join(f"{each.name} at {each.elevation:g} m" for each in floors)
     for name, settings in plugins.get("Sources", {}).get("settings", {}).items():
         yield f"source {name}", settings
-    for kind, items in ("door", site.doors), ("place", site.places):
+    yield from plugins.get("Building", {}).get("settings", {}).items()
+    zones = plugins.get("Navigation", {}).get("zones", {})
+    for kind, items in ("door", site.doors), ("place", site.places), ("zone", zones):
         for name, item in items.items():
             if item["settings"] not in ("", f'floor="{item["floor"]}"'):
                 yield f"{kind} {name}", item["settings"]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ecs_umans.specs.scenario import Scenario
 
 _ON_THE_LINE = 0.01  # metres
+_IMPOSSIBLE_FLOW = 10.0  # people a second and metre
 _ROOM_TO_BE_SERVED = 0.25  # m²
 
 
@@ -116,8 +117,10 @@ class Door(Spec):
         if both := set(self.open_at) & set(self.close_at):
             raise InputError(f"door {self.id} both opens and closes at {min(both):g} s; keep one")
 
-    def check(self, scenario: "Scenario") -> None:
+    def check(self, scenario: "Scenario") -> Iterator[str]:
         scenario.layers.number_of(self.floor)
+        if (self.flow or 0) > _IMPOSSIBLE_FLOW * self.line.length:
+            yield f"door {self.id} has a flow of {self.flow:g} a second; is it a minute?"
 
     def side_of(self, point: Point) -> float:
         """How many metres the point is to the right of its line."""

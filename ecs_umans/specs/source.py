@@ -118,6 +118,9 @@ class Source(Spec):
                 yield f"a source has the default radius, which {function.radius_advice}"
         if any(part.preferred_speed.quantile(0.5) > _RUNNING for part in parts):
             yield f"a source's pref_speed is over {_RUNNING:g} m/s, a run; is it in km/h?"
+        on_stairs = (each for part in parts for each in (part.up_speed, part.down_speed) if each)
+        if any(speed.quantile(0.5) > _RUNNING for speed in on_stairs):
+            yield f"a source's speed on stairs is over {_RUNNING:g} m/s; is it in metres a minute?"
         steps = scenario.steps
         if steps is not None and steps_to_reach(self.start_time, scenario.time_step) >= steps:
             yield f"a source will never start: the run ends at {scenario.end_time:g} s"

@@ -57,9 +57,9 @@ def test_in_a_random_building_all_leave_and_none_passes_a_wall_or_a_ceiling(seed
             ground = grounds[before] if before == after else grounds[before] | grounds[after]
             assert ground.covers(shapely.LineString([start, end]))
             assert abs(high - low) <= math.dist(start, end) + 1e-9  # no flight is over 45°
-    for flight in (each for each in scenario.layers.surfaces if each.is_flight):
-        beneath = others[flight.name].buffer(-1e-6)
-        ends = {scenario.layers.names[flight.lower], scenario.layers.names[flight.upper]}
+    for part in (each for each in scenario.layers.surfaces if each.part_of):
+        beneath = others[part.name].buffer(-1e-6)
+        ends = {f"f{part.floor}", f"f{part.floor + 1}"}
         points = [row[:2] for track in tracks.values() for row in track if row[3] in ends]
         assert not shapely.contains_xy(beneath, np.reshape(points, (-1, 2))).any()
 
@@ -189,8 +189,19 @@ def test_a_queue_sends_people_to_the_further_stair(choose, least, most):
     assert least <= sum("s1.landing" in layers_visited(each) for each in tracks.values()) <= most
 
 
+def test_whoever_changes_stairs_takes_the_exit_that_is_then_nearest():
+    near = {"bottom": (11, 1, 11, 2.2), "top": (6, 1, 6, 2.2)}
+    exits = [Place(id="east", area=(15, 0, 16, 3)), Place(id="west", area=(0, 6, 1, 8))]
+    leave = Journey(id="out", legs=[Go(to="east west")])
+    navigation = Navigation(places=exits, journeys=[leave])
+    many = people(100, "f1", area=(0, 0, 5.5, 4))
+    tracks, _ = run(tower(2, near, TURNING, sources=[many], navigation=navigation))
+    ways = {("s0" in layers_visited(each), each[-1][0] > 8) for each in tracks.values()}
+    assert ways == {(True, True), (False, False)}
+
+
 def test_a_door_across_a_stair_holds_both_ways_and_changes_the_route():
-    door = Door(id="shut", line=STRAIGHT["bottom"], open=False)
+    door = Door(id="shut", line=STRAIGHT["bottom"], open=False, floor="f0")
     navigation = Navigation(places=[EXIT], doors=[door])
     agents = [climber((5, 2), "f1")]
     (track,) = run(tower(2, STRAIGHT, TURNING, navigation=navigation, agents=agents))[0].values()

@@ -78,6 +78,26 @@ def test_without_a_stair_the_run_is_refused(tmp_path):
         Simulation(load(tmp_path, HOUSE.replace(STAIR, "")))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("</Navigation>", '<Door id="d" line="11,1,11,3"/></Navigation>', "door d names no floor"),
+        ("</Navigation>", '<Zone area="0,0,1,1" avoid="2"/></Navigation>', "a zone names no floor"),
+        ('"11,1,11,3" top="6,1,6,3"', '"31,1,31,3" top="26,1,26,3"', "outside the plan of first"),
+        ('count="5"', 'count="5" down_speed="36"', "metres a minute"),
+        (
+            "</Navigation>",
+            '<Door id="d" floor="first" line="6,1,6,3" flow="60"/></Navigation>',
+            "a minute",
+        ),
+    ],
+)
+def test_what_is_probably_not_meant_gets_a_warning(tmp_path, old, new, warning):
+    assert load(tmp_path, HOUSE).warnings == []
+    (found,) = load(tmp_path, HOUSE.replace(old, new)).warnings
+    assert warning in found
+
+
 def test_an_odd_slope_and_a_floor_left_unsaid_get_a_warning(tmp_path):
     text = HOUSE.replace('elevation="3"', 'elevation="0.5"').replace(
         'Source floor="first"', "Source"
