@@ -9,6 +9,7 @@ import dataclasses
 import enum
 import importlib
 import inspect
+import pkgutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -32,6 +33,7 @@ from ecs_umans.processors import OutputProcessor
 from ecs_umans.user_code.loading import load_installed_plugins
 from ecs_umans.user_code.locations import is_built_in, is_users_file
 
+_SYSTEMS = "ecs_umans.systems"
 _LOADED_ON_DEMAND = (
     *SHIPPED_PLUGINS.values(),
     "ecs_umans.inspection",
@@ -136,7 +138,8 @@ def find_classes(descriptions: Sequence[Sequence[str]]) -> list[type]:
     wanted = {name for name, _, _ in descriptions}
     built_in = {class_name(name) for name, module, _ in descriptions if module == "ecs_umans"}
     if not built_in <= {kind.__qualname__ for kind in _all_classes() if is_built_in(kind)}:
-        for module in _LOADED_ON_DEMAND:
+        systems = pkgutil.iter_modules(importlib.import_module(_SYSTEMS).__path__, f"{_SYSTEMS}.")
+        for module in *_LOADED_ON_DEMAND, *(each.name for each in systems):
             importlib.import_module(module)
     load_installed_plugins()
     loaded = [kind for kind in _all_classes() if stored_name(kind) in wanted and can_be_saved(kind)]

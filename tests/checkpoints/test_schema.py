@@ -2,14 +2,16 @@
 
 import copy
 import dataclasses
+import importlib
 import json
+import pkgutil
 import shutil
 import zipfile
 
 import esper
 import pytest
 
-from ecs_umans import AgentSpec, InputError, Simulation
+from ecs_umans import AgentSpec, InputError, Simulation, systems
 from ecs_umans.checkpoints import checkpoint, encoding, entities, objects, version_1
 from ecs_umans.checkpoints.schema import SCHEMA, keys_of, stored_name
 from ecs_umans.checkpoints.version_1 import VERSION_1
@@ -160,6 +162,8 @@ def test_the_schema_covers_all_that_the_library_saves(file, tmp_path, monkeypatc
 
 
 def test_the_tables_name_only_what_there_is():
+    for module in pkgutil.iter_modules(systems.__path__, "ecs_umans.systems."):
+        importlib.import_module(module.name)
     stored = {stored_name(kind): kind for kind in objects._all_classes() if is_built_in(kind)}
     assert set(SCHEMA) - set(stored) == set()
     for now in VERSION_1.values():

@@ -263,7 +263,8 @@ def test_a_desk_upstairs_serves_only_those_who_have_come_up(tmp_path):
       <Navigation><Place id="out" area="0,8,1,10"/>
         <Place id="desk" floor="up" point="3,7" service_time="4" queue="4,7,9,7"/>
         <Journey id="j"><Go to="desk"/><Go to="out"/></Journey></Navigation>
-      <Sources><Source area="1,5,5,9" count="8" journey="j" population="adults"/></Sources>
+      <Sources><Source floor="ground" area="1,5,5,9" count="8" journey="j" population="adults"/>
+      </Sources>
     </Simulation>""")
     with Simulation.from_file(file, threads=1) as sim:
         list(steps_until_empty(sim))

@@ -252,7 +252,8 @@ def test_a_checkpoint_keeps_a_one_way_door_that_came_later():
     ) as sim:
         with sim.entities():
             esper.create_entity(Door(id="gate", line=(0.1, -0.5, 0.1, 0.5), only_from=(-1, 0)))
-        sim.step(5)
+        with pytest.warns(SimulationWarning, match="gate holds nobody back"):
+            sim.step(5)
         with sim.fork() as other:
             for each in sim, other:
                 each.step(40)

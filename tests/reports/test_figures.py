@@ -81,7 +81,10 @@ def house(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def folder(house, tmp_path_factory):
-    lines = [Flow(id="front", line=(12, 4, 12, 5)), Flow(id="back", line=(2, 8, 3, 8))]
+    lines = [
+        Flow(id="front", line=(12, 4, 12, 5), floor="ground"),
+        Flow(id="back", line=(2, 8, 3, 8), floor="ground"),
+    ]
     return store(house, tmp_path_factory.mktemp("run"), processors=lines)
 
 

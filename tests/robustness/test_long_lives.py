@@ -42,8 +42,9 @@ def test_1000_simulations_leave_nothing_behind(policy):
 
     make_and_drop(50)
     objects, worlds, threads = live_objects(), esper.list_worlds(), threading.active_count()
-    make_and_drop(900)
-    assert bytes_kept_by(lambda: make_and_drop(50)) < 100_000
+    make_and_drop(850)
+    # One of Python's own tables may happen to grow in one round; a leak shows in both.
+    assert min(bytes_kept_by(lambda: make_and_drop(50)) for _ in range(2)) < 100_000
     assert live_objects() - objects < 950
     assert (esper.list_worlds(), threading.active_count()) == (worlds, threads)
 

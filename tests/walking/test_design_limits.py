@@ -93,8 +93,8 @@ def test_an_exit_that_covers_an_opening_gets_a_warning():
 
 def test_a_flow_above_the_code_gets_a_warning():
     Simulation(room(doors=[replace(DOOR, flow=0.91)], limits="sfpe")).close()
-    with pytest.warns(SimulationWarning, match="main may pass 60 .* allows 0.91"):
-        Simulation(room(doors=[replace(DOOR, flow=60)], limits="sfpe")).close()
+    with pytest.warns(SimulationWarning, match="main may pass 6 .* allows 0.91"):
+        Simulation(room(doors=[replace(DOOR, flow=6)], limits="sfpe")).close()
 
 
 @pytest.mark.filterwarnings("ignore:door main may pass")
