@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import esper
-import shapely
 
 from ecs_umans.compiled.arrays import Integers
 from ecs_umans.components.meter import Meter
 from ecs_umans.components.next_seam import NextSeam
 from ecs_umans.components.route import UNPLANNED, Route
-from ecs_umans.components.via import Via
 from ecs_umans.costs.body import passing_radius
 from ecs_umans.declarations.attributes import Words, attribute
 from ecs_umans.ecs import Schedule, System, World
@@ -19,15 +17,14 @@ from ecs_umans.ecs.spec import children, refuse_unusable_ids
 from ecs_umans.errors import ErrorLog, InputError, counted, suggest
 from ecs_umans.geometry.marks import Mark
 from ecs_umans.geometry.shapes import Line
-from ecs_umans.geometry.space import solid_of
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.closed_doors import closed_doors_before
 from ecs_umans.navigation.design_limits import CODES, create_meters, doors_above, ways_around_meters
 from ecs_umans.navigation.destinations import final_destinations
+from ecs_umans.navigation.door_rules import loose_doors, use_door_rules
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.reach import MOST_ROUTES, refuse_any, routes_from, stranded_agents
 from ecs_umans.navigation.road_maps import RoadMaps
-from ecs_umans.navigation.rooms import Rooms
 from ecs_umans.navigation.run_facts import journey_facts, plan_facts
 from ecs_umans.navigation.services import (
     queue_marks,
@@ -40,17 +37,13 @@ from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door, Go, Journey, Place
 from ecs_umans.specs.scenario import Scenario
 from ecs_umans.specs.zone import Zone
-from ecs_umans.systems.door_choice import DoorChoice
 from ecs_umans.systems.doors import Doors
 from ecs_umans.systems.grouping import use_groups
 from ecs_umans.systems.journeys import Journeys
 from ecs_umans.systems.metering import use_meters
-from ecs_umans.systems.pacing import use_pace
-from ecs_umans.systems.right_of_way import GivingWay, OneWayDoors
 from ecs_umans.systems.routing import Routing
 from ecs_umans.systems.zones import use_zones, zone_marks
 
-_LOOSE = 0.1  # metres
 _MOST_LABELS = 30  # more would hide the plan
 
 
@@ -119,13 +112,13 @@ class Navigation(Plugin):
         if self.places:
             add(Journeys(self.all_journeys, places))
         add(Routing())
-        self._add_rules_of_doors(world, schedule)
+        use_door_rules(self, world, schedule)
         if self.zones:
             use_zones(world, schedule)
         use_service_points(world, schedule, self.journeys)
         use_groups(world, schedule)
 
-        for warning in self._loose_doors(world.resource(Walls)):
+        for warning in loose_doors(self, world.resource(Walls)):
             world.warn(warning)
         for warning in doors_above(CODES[self.limits], self.doors) if self.limits else ():
             world.warn(warning)
@@ -202,43 +195,6 @@ class Navigation(Plugin):
                     *world.resource(Policies).build_of(agent.policy), agent.radius
                 )
                 yield from routes_from(world, start, radius, wish)
-
-    def _add_rules_of_doors(self, world: World, schedule: Schedule) -> None:
-        def present(*names: str) -> list[str]:
-            return [entry.name for entry in schedule.entries if entry.name in names]
-
-        weighs_queues, firsts = self.choose == "queue", [d for d in self.doors if d.first_from]
-        has_choices = weighs_queues and bool(self.places)
-        gives_way = firsts or (has_choices and any(door.open_at for door in self.doors))
-        if gives_way or (has_choices and len(self.doors) > 1):
-            world.require(Via)
-            choice = DoorChoice(CODES.get(self.limits or ""), weighs_queues)
-            schedule.add(choice, after=present("StairChoice"))
-        if gives_way:
-            use_pace(world, schedule)
-            schedule.add(GivingWay())
-        if firsts:
-            rooms = Rooms(world.resource(Walls), sorted(esper.get_component(Door)))
-            dividing = {way.door.id for ways in rooms.ways_out.values() for way in ways}
-            for door in (each for each in firsts if each.id not in dividing):
-                world.warn(
-                    f"first_from has no effect at door {door.id}, since there is an open way round "
-                    "it; draw a <Door> across each of the room's other openings"
-                )
-        if any(door.only_from for door in self.doors):
-            schedule.add(OneWayDoors(), before=present("Metering"))
-
-    def _loose_doors(self, walls: Walls) -> Iterator[str]:
-        solids = [solid_of(each) for each in walls.fixed] if self.doors else []
-        lines = [walls.layers.on_sheet(door.line.points, door.floor) for door in self.doors]
-        frames = shapely.STRtree([*solids, *map(shapely.LineString, lines)])
-        for door, line in zip(self.doors, lines, strict=True):
-            for (x, y), end in zip(door.line.points, line, strict=True):
-                if len(frames.query(shapely.Point(end), "dwithin", _LOOSE)) == 1:  # only itself
-                    yield (
-                        f"door {door.id} touches no wall at ({x:g}, {y:g}), so people may get "
-                        "past it"
-                    )
 
 
 def _route_between_floors(world: World, schedule: Schedule, weighs_queues: bool) -> None:
