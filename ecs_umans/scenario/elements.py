@@ -80,7 +80,7 @@ class _Stream:
         self.open_elements: list[Element] = []
         self._strays = strays
         target: Any = self  # lxml needs only some of a target's methods
-        self._parser = etree.XMLParser(target=target, resolve_entities=False, no_network=True)
+        self._parser = etree.XMLParser(target=target, resolve_entities="internal", no_network=True)
         # The text goes back to the very same bytes, so what they mean is still lxml's decision.
         codec = json.detect_encoding(data)
         self._encode = codecs.getincrementalencoder(codec)("surrogateescape").encode

@@ -53,8 +53,8 @@ def require_journey(name: str, navigation: "Navigation | None") -> None:
 
 
 def has_more_to_come(facts: Mapping[str, Mapping[str, Any]]) -> bool:
-    """Whether any source has yet to reach its count."""
-    return any(facts.get("Sources", {}).get("to_come", {}).values())
+    """Whether any source has yet to reach its count, or its end."""
+    return bool(facts.get("Sources", {}).get("unfinished"))
 
 
 def shorthand_facts(facts: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:

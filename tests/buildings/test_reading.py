@@ -105,3 +105,8 @@ def test_an_odd_slope_and_a_floor_left_unsaid_get_a_warning(tmp_path):
     warnings = " ".join(load(tmp_path, text).warnings)
     assert "west has a slope of 6°" in warnings
     assert "a source names no floor, so it is on ground" in warnings
+
+
+def test_an_ampersand_in_a_name_is_read_as_one(tmp_path):
+    scenario = load(tmp_path, HOUSE.replace('"first"', '"R&amp;D"'))
+    assert scenario.layers.names[:2] == ("ground", "R&D")

@@ -111,3 +111,10 @@ def test_a_closed_room_stays_empty_with_a_warning():
     assert (len(sim.agents), sim.agents.positions[:, 0].max() < 2) == (9, True)
     with pytest.raises(InputError, match="source 0 has no room"):
         Simulation(scene(sources=[source(count=1)], obstacles=[box(-1, -1, 5, 5)]))
+
+
+def test_a_lull_of_an_endless_inflow_is_no_clearing():
+    source = Source(area=(0, 0, 1, 1), rate=0.1, goal=(2, 0))
+    with Simulation(scene(sources=[source])) as sim:
+        sim.run(until=8)
+        assert (sim.arrived, len(sim.agents), sim.cleared) == (1, 0, None)
