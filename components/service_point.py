@@ -14,4 +14,3 @@ class ServicePoint:
     """Whether the file has no room to grow."""
     visits: list[list[Any]] = field(default_factory=list)
     """For each: the agent's id, and when it joined, began and ended. None is "not yet"."""
-    longest_queue: int = 0

@@ -79,8 +79,6 @@ class Serving(System):
             trade_tickets(world, np.array(newcomers))
         self._attend(self._called_rows(), now)
         self._call(now)
-        if newcomers:
-            self._note_lengths()
         routes["is_there"][rows] = world.columns(Ticket)["is_served"][rows]
 
     def _join(self, rows: Integers, now: float) -> list[int]:
@@ -225,12 +223,6 @@ class Serving(System):
         ticket.server, ticket.least_way, ticket.nearer_at = server, math.inf, now
         goal = self.world.columns(Goal)[row]
         goal.x, goal.y = self.world.resource(Walls).layers.in_plan(desk.counters[server])
-
-    def _note_lengths(self) -> None:
-        desks = self.world.resource(ServicePoints).desks
-        places = self.world.columns(Ticket)["place"][waiting_rows(self.world)]
-        for place, count in zip(*np.unique(places, return_counts=True), strict=True):
-            desks[place].state.longest_queue = max(desks[place].state.longest_queue, int(count))
 
     def _called_rows(self) -> Integers:
         tickets = self.world.columns(Ticket)

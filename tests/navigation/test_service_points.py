@@ -326,3 +326,19 @@ def test_a_poisson_inflow_has_exponential_gaps():
             sim.step()
             times += [sim.time] * (sim.agents.total - len(times))
     assert stats.kstest(np.diff(times), stats.expon(scale=2).cdf).pvalue > 0.01
+
+
+def test_a_shut_door_across_a_gate_gets_a_warning(tmp_path):
+    scenario = gates(tmp_path)
+    gate = scenario.navigation.places[0]
+    left, low, right, high = gate.area.bounds
+    door = Door(id="bar", line=((left + right) / 2, low, (left + right) / 2, high), open=False)
+    with pytest.warns(SimulationWarning, match=f"bar lies across the service point {gate.id}"):
+        Simulation(replace(scenario, navigation=replace(scenario.navigation, doors=[door]))).close()
+
+
+def test_the_summary_counts_those_whose_turn_has_not_come():
+    with Simulation(hall(desk(service_time=100), count=6), threads=1) as sim:
+        sim.step(400)
+        (line,) = (each for each in map(str, summary_of(sim.world)) if each.startswith("At desk"))
+    assert line.endswith("longest queue 6. That leaves out 5 whose turn had not come.")
