@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Heading, Identity, Kinematics, Layer, Policy, Position
+from ecs_umans.components import Identity, Kinematics
 from ecs_umans.components.next_seam import NextSeam
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
 from ecs_umans.components.via import NO_DOOR, Via
@@ -26,12 +26,10 @@ from ecs_umans.navigation.passages import (
     strip_along,
     wait_at,
 )
-from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.road_map import Destination
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.navigation.rooms import NO_ROOM, Rooms, WayOut
 from ecs_umans.navigation.sight import CLOSED_DOOR
-from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.sheet import sheet_points
 from ecs_umans.resources.walls import Walls
 from ecs_umans.specs.navigation import Door
@@ -50,12 +48,8 @@ class DoorChoice(System):
 
     phase = Phase.INTEND
     before = "PreferredVelocity"  # which starts `way_left` anew
-    reads = (
-        *(Identity, Position, Layer, Kinematics, Heading, Policy, NextSeam),
-        *(Door, Policies, Places, Walls, Clock),
-        *Journeys.reads,
-    )
-    writes = (Via, Route, RoadMaps, Journeys, *Journeys.writes)
+    reads = (NextSeam, *Journeys.reads)
+    writes = (Via, Journeys, *Journeys.writes)
     transient = (
         "_code",
         "_weighs_queues",

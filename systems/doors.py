@@ -76,9 +76,7 @@ class Doors(System):
         self._doors = doors
         shapes = tuple(walls.layers.on_sheet(door.wall, door.floor) for door, _ in doors)
         one_way = tuple(
-            walls.layers.on_sheet(
-                door.line.points[:: 1 if door.side_of(side) > 0 else -1], door.floor
-            )
+            walls.layers.on_sheet(door.line_from(side), door.floor)
             for door, _ in doors
             if (side := door.only_from)
         )

@@ -151,6 +151,5 @@ def use_groups(world: World, schedule: Schedule) -> None:
         each.get("group") for each in scenario.agent_table.extras.values()
     ):
         use_pace(world, schedule)
-        queues = [entry.name for entry in schedule.entries if entry.name == "Queueing"]
-        schedule.add(system := Grouping(), after=queues)
+        schedule.add(system := Grouping(), after=schedule.among("Queueing"))
         world.set_resource(system)

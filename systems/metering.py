@@ -89,6 +89,6 @@ def meter_across(line: Polygon, flow: float, copies: Iterable[Polygon] = ()) -> 
 
 def use_meters(world: World, schedule: Schedule) -> None:
     """For the `build` of any plug-in that creates a `Meter`."""
-    if all(entry.name != "Metering" for entry in schedule.entries):
+    if not schedule.among("Metering"):
         schedule.add(system := Metering())
         world.set_resource(system)

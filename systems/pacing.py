@@ -47,7 +47,7 @@ class PaceRestoring(System):
 
 def use_pace(world: World, schedule: Schedule) -> None:
     """Make `Pace` take effect. Call it in the `build` of any plug-in whose systems write that."""
-    if all(entry.name != "Pacing" for entry in schedule.entries):
+    if not schedule.among("Pacing"):
         world.require(Pace)
         schedule.add(pacing := Pacing())
         schedule.add(PaceRestoring(pacing))

@@ -40,8 +40,7 @@ class OneWayDoors(System):
         starts = np.column_stack([senses["x"], senses["y"]])
         for _, door in sorted(esper.get_component(Door)):
             if door.only_from:
-                points = layers.on_sheet(door.line.points, door.floor)
-                points = points if door.side_of(door.only_from) > 0 else points[::-1]
+                points = layers.on_sheet(door.line_from(door.only_from), door.floor)
                 for (x, y), (end_x, end_y) in points, *layers.across_seams(points):
                     ends = sheet_points(world)
                     crosses = Line([(x, y), (end_x, end_y)]).crossed(starts, ends)[0]

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers
-from ecs_umans.components import Group, Heading, Identity, Kinematics, Layer, Policy, Position
+from ecs_umans.components import Group, Identity, Kinematics, Layer
 from ecs_umans.components.itinerary import NO_LEG, Itinerary
 from ecs_umans.components.next_seam import NO_SEAM, NextSeam
 from ecs_umans.components.route import NO_PLACE, UNPLANNED, Route
@@ -16,9 +16,7 @@ from ecs_umans.navigation.parties import is_on_two_layers, keep_to_one_stair
 from ecs_umans.navigation.passages import RECONSIDER_EVERY, TURNS, quickest, wait_at
 from ecs_umans.navigation.places import Places
 from ecs_umans.navigation.sight import CLOSED_DOOR
-from ecs_umans.resources.policies import Policies
 from ecs_umans.resources.sheet import sheet_points
-from ecs_umans.resources.walls import Walls
 from ecs_umans.systems.journeys import Journeys
 
 _SPECIFIC_FLOW = 1.0  # people a second for each metre of a flight's width, to judge its queue by
@@ -32,21 +30,7 @@ class StairChoice(System):
 
     phase = Phase.INTEND
     before = "PreferredVelocity"  # which starts `way_left` anew
-    reads = (
-        Identity,
-        Position,
-        Layer,
-        Kinematics,
-        Heading,
-        Policy,
-        Policies,
-        Places,
-        Walls,
-        Clock,
-        Group,
-        Itinerary,
-        *Journeys.reads,
-    )
+    reads = Journeys.reads  # it has Journeys choose again, and reads no more itself
     writes = (NextSeam, Journeys, *Journeys.writes)
     transient = ("_maps", "_weighs_queues")
 

@@ -62,8 +62,7 @@ class Zones(System):
 def use_zones(world: World, schedule: Schedule) -> None:
     """For the `build` of the plug-in, once it has the road maps and the zones' entities."""
     use_pace(world, schedule)
-    choices = [each.name for each in schedule.entries if each.name.endswith("Choice")]
-    schedule.add(zones := Zones(), before=choices)
+    schedule.add(zones := Zones(), before=schedule.among("StairChoice", "DoorChoice"))
     zones.catch_up()
 
 

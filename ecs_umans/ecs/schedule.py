@@ -136,6 +136,10 @@ class Schedule:
             raise InputError(f"there is no system {name!r}; {suggest(str(name), present)}")
         return present[name]
 
+    def among(self, *names: str) -> list[str]:
+        """Those of these systems that have been added, to order an optional one against."""
+        return [name for name in names if name in self._entries]
+
     def change(self, name: Any, **changes: Any) -> None:
         if isinstance((entry := self.entry(name)).system, MeasuringSystem):
             raise InputError(f"{entry.name} is part of the measuring, which has to see every step")

@@ -158,6 +158,12 @@ class Layers:
         """The layer that a point of the sheet is on."""
         return round((x - self.middle) / STRIDE) if self else 0
 
+    def numbers_at(self, xs: Doubles) -> Integers:
+        """The same for many points."""
+        if not self:
+            return np.zeros(len(xs), np.int64)
+        return np.round((xs - self.middle) / STRIDE).astype(np.int64)
+
     def name_at(self, x: float) -> str | None:
         return self.names[self.number_at(x)] if self else None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from ecs_umans.errors import InputError
-from ecs_umans.geometry.shapes import Shape, coordinates_in
+from ecs_umans.geometry.shapes import Shape, coordinates_in, wkt_points
 
 
 class Polyline(Shape):
@@ -17,7 +17,7 @@ class Polyline(Shape):
             raise InputError("is no proper line; give two or more different points")
 
     def __str__(self) -> str:
-        return f"LINESTRING ({', '.join(f'{x!r} {y!r}' for x, y in self.points)})"
+        return f"LINESTRING ({wkt_points(self.points)})"
 
     @classmethod
     def _from_shape(cls, shape: Any) -> Self:

@@ -129,7 +129,7 @@ class Area(Shape):
         return fractions
 
     def __str__(self) -> str:
-        return f"POLYGON (({_wkt_points([*self.points, self.points[0]])}))"
+        return f"POLYGON (({wkt_points([*self.points, self.points[0]])}))"
 
     @classmethod
     def _from_shape(cls, shape: Any) -> Self:
@@ -171,7 +171,7 @@ class Line(Shape):
         return crosses, fraction[crosses]
 
     def __str__(self) -> str:
-        return f"LINESTRING ({_wkt_points(self.points)})"
+        return f"LINESTRING ({wkt_points(self.points)})"
 
     @classmethod
     def _from_shape(cls, shape: Any) -> Self:
@@ -185,5 +185,10 @@ class Line(Shape):
         return cls([(x1, y1), (x2, y2)])
 
 
-def _wkt_points(points: Iterable[Vector]) -> str:
+def lines_between(starts: Doubles | Vector, ends: Doubles) -> Any:
+    """As an array of shapely's lines. One start serves for all ends."""
+    return shapely.linestrings(np.stack(np.broadcast_arrays(starts, ends), axis=1))
+
+
+def wkt_points(points: Iterable[Vector]) -> str:
     return ", ".join(f"{x!r} {y!r}" for x, y in points)

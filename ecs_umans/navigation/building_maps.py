@@ -16,12 +16,11 @@ from scipy.sparse import csgraph, csr_array
 from ecs_umans.compiled.arrays import Doubles, Integers, Mask
 from ecs_umans.components.next_seam import NO_SEAM
 from ecs_umans.components.stair_speeds import DOWN_SHARE, UP_SHARE
-from ecs_umans.geometry.layers import STRIDE, Layers
-from ecs_umans.geometry.shapes import Area
+from ecs_umans.geometry.layers import Layers
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.passages import BEYOND, beside, strip_along
 from ecs_umans.navigation.path_following import clearance_for
-from ecs_umans.navigation.road_map import Destination
+from ecs_umans.navigation.road_map import Destination, x_of
 from ecs_umans.navigation.road_maps import RoadMaps
 from ecs_umans.resources.walls import Walls
 
@@ -74,7 +73,7 @@ class BuildingMaps(RoadMaps):
 
     def distances(self, points: Doubles, radii: Doubles, destination: Destination) -> Doubles:
         found = np.empty(len(points))
-        layers = np.round((points[:, 0] - self.layers.middle) / STRIDE)
+        layers = self.layers.numbers_at(points[:, 0])
         kinds = np.column_stack([layers, [*map(clearance_for, radii.tolist())]])
         for layer, clearance in np.unique(kinds, axis=0).tolist():
             members = (kinds == (layer, clearance)).all(axis=1)
@@ -88,6 +87,11 @@ class BuildingMaps(RoadMaps):
     ) -> tuple[Integers, Doubles]:
         distances = np.array([self.distances(points, radii, each) for each in destinations])
         return distances.argmin(axis=0), distances.min(axis=0)
+
+    def can_reach(
+        self, points: Doubles, radii: Doubles, destinations: Sequence[Destination]
+    ) -> Mask:
+        return np.isfinite(self.nearest(points, radii, destinations)[1])
 
     def path(self, start: Vector, radius: float, destination: Destination) -> list[Vector]:
         layer, clearance = self.layers.number_at(start[0]), clearance_for(radius)
@@ -173,8 +177,7 @@ class BuildingMaps(RoadMaps):
         return self.map_for(clearance).distances(points, destination)
 
     def layer_of(self, destination: Destination) -> int:
-        point = destination.points[0] if isinstance(destination, Area) else destination
-        return self.layers.number_at(point[0])
+        return self.layers.number_at(x_of(destination))
 
 
 def _slowness(layers: Layers, number: int) -> float:

@@ -25,10 +25,6 @@ _LOOSE = 0.1  # metres
 
 def use_door_rules(navigation: "Navigation", world: World, schedule: Schedule) -> None:
     """Add the systems that its doors need, and no others."""
-
-    def present(*names: str) -> list[str]:
-        return [entry.name for entry in schedule.entries if entry.name in names]
-
     weighs_queues, firsts = (
         navigation.choose == "queue",
         [d for d in navigation.doors if d.first_from],
@@ -38,7 +34,7 @@ def use_door_rules(navigation: "Navigation", world: World, schedule: Schedule) -
     if gives_way or (has_choices and len(navigation.doors) > 1):
         world.require(Via)
         choice = DoorChoice(CODES.get(navigation.limits or ""), weighs_queues)
-        schedule.add(choice, after=present("StairChoice"))
+        schedule.add(choice, after=schedule.among("StairChoice"))
     if gives_way:
         use_pace(world, schedule)
         schedule.add(GivingWay())
@@ -51,7 +47,7 @@ def use_door_rules(navigation: "Navigation", world: World, schedule: Schedule) -
                 "it; draw a <Door> across each of the room's other openings"
             )
     if any(door.only_from for door in navigation.doors):
-        schedule.add(OneWayDoors(), before=present("Metering"))
+        schedule.add(OneWayDoors(), before=schedule.among("Metering"))
 
 
 def loose_doors(navigation: "Navigation", walls: Walls) -> Iterator[str]:

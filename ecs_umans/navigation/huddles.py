@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import shapely
 
-from ecs_umans.geometry.shapes import Area
+from ecs_umans.geometry.shapes import Area, lines_between
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.vectors import Vector
 
@@ -35,7 +35,7 @@ class Huddles:
         angles, distances = generator.random((2, count))
         offsets = reach * np.sqrt(np.sort(distances)) * np.exp(math.tau * 1j * angles)
         points = np.column_stack([offsets.real, offsets.imag]) + first
-        ways = shapely.linestrings(np.stack(np.broadcast_arrays(first, points), axis=1))
+        ways = lines_between(first, points)
         is_usable = self._area.contains(points) & ~shapely.intersects(self._solid, ways)
         is_usable &= ~shapely.dwithin(self._solid, shapely.points(points), max(radii))
         spots = [first]

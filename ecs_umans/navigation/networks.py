@@ -105,10 +105,7 @@ class Networks:
         return int(self._parts_at(np.array([x]))[0])
 
     def _parts_at(self, xs: Doubles) -> Integers:
-        if not self.layers:
-            return np.zeros(len(xs), np.int64)
-        numbers = np.round((xs - self.layers.middle) / STRIDE).astype(np.int64)
-        return numbers.clip(0, len(self.layers.surfaces) - 1)
+        return self.layers.numbers_at(xs).clip(0, max(len(self.layers.surfaces) - 1, 0))
 
     def _shared(self, clearance: float) -> float:
         """The widest of its class, unless some gap tells the two apart."""

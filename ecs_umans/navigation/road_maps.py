@@ -69,8 +69,6 @@ class RoadMaps:
         self, points: Doubles, radii: Doubles, destinations: Sequence[Destination]
     ) -> Mask:
         """For each point, whether a way leads to any of them, if need be through closed doors."""
-        if self._walls.layers.seams:  # it may lead over other layers, which a subclass knows
-            return np.isfinite(self.nearest(points, radii, destinations)[1])
         has_way = np.zeros(len(points), np.bool_)
         for _, options in self._by_layer(destinations):
             for road_map, members in self._by_size(radii):

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ecs_umans.compiled.arrays import Doubles
-from ecs_umans.geometry.shapes import Area
+from ecs_umans.geometry.shapes import Area, lines_between
 from ecs_umans.geometry.space import Space, solid_of, widened
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.resources.walls import Walls
@@ -66,7 +66,7 @@ class FileGround:
         sides, middles = sides[sides.any(axis=1)], middles[sides.any(axis=1)]
         outward = sides[:, ::-1] * (1, -1) / np.hypot(*sides.T)[:, None]
         heads, toward = middles + HEAD_ROOM * outward, comer - corners[:-1].mean(axis=0)
-        is_free = ~_meets(self._walls, _lines(middles, heads), 0)
+        is_free = ~_meets(self._walls, lines_between(middles, heads), 0)
         is_free &= ~_meets(self._walls, shapely.points(heads), _SHOULDER / 2)
         if not is_free.any():
             return [list(comer)]
@@ -83,9 +83,9 @@ class FileGround:
         taken = [p for each in files for p in (_all_but_the_end(each) if each is file else each)]
         crowd = shapely.multipoints(np.reshape(taken, (-1, 2)))
         for reach in _LOOK_AHEAD, STEP:
-            ahead = _lines(end + STEP * ways, end + (reach + 0.01) * ways)
+            ahead = lines_between(end + STEP * ways, end + (reach + 0.01) * ways)
             is_barred = _meets(self._walls, ahead, _SHOULDER) | _meets(self._taboos, ahead, STEP)
-            is_barred |= _meets(self._walls, _lines(end, end + STEP * ways), 0)
+            is_barred |= _meets(self._walls, lines_between(end, end + STEP * ways), 0)
             is_barred |= shapely.dwithin(crowd, ahead, _APART)
             if not is_barred.all():
                 point: list[float] = (end + STEP * ways[is_barred.argmin()]).tolist()
@@ -105,10 +105,6 @@ def _all_but_the_end(file: list[list[float]]) -> list[list[float]]:
 
 def _nearest_in(region: Area, point: Doubles) -> Any:
     return shapely.shortest_line(region.polygon, shapely.Point(point)).coords[0]
-
-
-def _lines(starts: Doubles, ends: Doubles) -> Any:
-    return shapely.linestrings(np.stack(np.broadcast_arrays(starts, ends), axis=1))
 
 
 def _meets(tree: Any, shapes: Any, distance: float) -> Any:

@@ -8,7 +8,7 @@ import shapely
 
 from ecs_umans.compiled.arrays import Doubles
 from ecs_umans.ecs import World
-from ecs_umans.geometry.shapes import Area
+from ecs_umans.geometry.shapes import Area, lines_between
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.geometry.vectors import Vector
 from ecs_umans.navigation.free_spots import Spots
@@ -47,7 +47,7 @@ class StandingRoom:
         if not self._spots.size:
             return start
         spots, room = self._spots.sample(generator, _TRIES)
-        ways = shapely.linestrings(np.stack(np.broadcast_arrays(start, spots), axis=1))
+        ways = lines_between(start, spots)
         is_usable = (room >= radius) & ~shapely.intersects(self._solid, ways)
         if not is_usable.any():
             return start

@@ -7,7 +7,7 @@ from ecs_umans.declarations.attributes import Value, Words, attribute
 from ecs_umans.ecs.spec import Spec
 from ecs_umans.errors import InputError
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.shapes import Area, Line, coordinates_in
+from ecs_umans.geometry.shapes import Area, Line, coordinates_in, wkt_points
 from ecs_umans.specs.worlds import InfiniteWorld, as_obstacle
 
 
@@ -28,7 +28,7 @@ class Polygons(tuple[Polygon, ...], Value):
         return cls(as_obstacle(polygon, InfiniteWorld()) for polygon in value)
 
     def __str__(self) -> str:
-        return "; ".join(", ".join(f"{x!r} {y!r}" for x, y in polygon) for polygon in self)
+        return "; ".join(map(wkt_points, self))
 
 
 class Floor(Spec):

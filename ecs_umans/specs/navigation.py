@@ -122,6 +122,10 @@ class Door(Spec):
         if (self.flow or 0) > _IMPOSSIBLE_FLOW * self.line.length:
             yield f"door {self.id} has a flow of {self.flow:g} a second; is it a minute?"
 
+    def line_from(self, point: Point) -> Polygon:
+        """The ends of its line, in the order that puts the point on its right."""
+        return self.line.points[:: 1 if self.side_of(point) > 0 else -1]
+
     def side_of(self, point: Point) -> float:
         """How many metres the point is to the right of its line."""
         (x, y), (end_x, end_y) = self.line.points

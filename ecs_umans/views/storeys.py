@@ -89,7 +89,7 @@ def floor_under(layers: Layers, name: str | None) -> int:
 def off_the_sheet(points: Doubles, layers: Layers) -> tuple[Doubles, Integers]:
     """Points of the sheet as places in the plan, and their layers."""
     plan = np.reshape([layers.in_plan(point) for point in points.tolist()], (-1, 2))
-    return plan, np.array([layers.number_at(x) for x in points[:, 0].tolist()], np.int64)
+    return plan, layers.numbers_at(points[:, 0])
 
 
 def columns_for(panels: int, bounds: Bounds) -> int:
