@@ -23,6 +23,7 @@ class Mark:
         opacity: From 0, which is invisible, to 1.
         floor: In a building, the name of its floor.
         is_open: For a door or a gate. It is drawn dashed while it is open, and solid while shut.
+        is_dotted: For a line that people may cross, so that it is not taken for a wall.
         start_time: The time from which pictures of a run show it, in s.
         end_time: The time until which they show it, in s. By default, to the end.
 
@@ -40,6 +41,7 @@ class Mark:
     opacity: float = 1.0
     floor: str | None = None
     is_open: bool | None = None
+    is_dotted: bool = False
     start_time: float = 0.0
     end_time: float | None = None
 
@@ -48,6 +50,8 @@ class Mark:
             raise InputError(f"a Mark needs an Area, a Line or a Point, not {self.shape!r}")
         if not 0 <= self.opacity <= 1:
             raise InputError(f"a Mark's opacity goes from 0 to 1, and cannot be {self.opacity!r}")
+        if self.is_dotted and (not isinstance(self.shape, Line) or self.is_open is not None):
+            raise InputError("only a Mark of a Line can be dotted, and only without is_open")
 
     @property
     def points(self) -> tuple[Vector, ...]:
@@ -73,6 +77,7 @@ def mark_as_json(mark: Mark) -> dict[str, Any]:
         "opacity": float(mark.opacity),
         "floor": None if mark.floor is None else str(mark.floor),
         "is_open": None if mark.is_open is None else bool(mark.is_open),
+        "is_dotted": bool(mark.is_dotted),
         "start_time": float(mark.start_time),
         "end_time": None if mark.end_time is None else float(mark.end_time),
     }
@@ -89,6 +94,7 @@ def mark_from_json(kept: dict[str, Any]) -> Mark:
         opacity=kept["opacity"],
         floor=kept["floor"],
         is_open=None if kept["is_open"] is None else bool(kept["is_open"]),
+        is_dotted=bool(kept.get("is_dotted")),
         start_time=float(kept["start_time"]),
         end_time=None if end_time is None else float(end_time),
     )

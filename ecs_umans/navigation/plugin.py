@@ -213,7 +213,13 @@ class Navigation(Plugin):
                 line = Line(map(layers.in_plan, meter.line.coords))
                 floor = layers.name_at(meter.line.coords[0][0])
                 yield Mark(
-                    line, "limited flow", name=label, colour="#708090", opacity=0.5, floor=floor
+                    line,
+                    "limited flow",
+                    name=label,
+                    colour="#708090",
+                    opacity=0.5,
+                    floor=floor,
+                    is_dotted=True,
                 )
 
     def routes(self, world: World) -> Iterator[list[Vector]]:

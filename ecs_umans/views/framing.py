@@ -6,8 +6,7 @@ import shapely
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.components import Layer
 from ecs_umans.geometry.edges import Polygon
-from ecs_umans.geometry.marks import Mark
-from ecs_umans.geometry.shapes import Bounds, Line
+from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.geometry.space import Space, widened
 from ecs_umans.resources.agents_by_id import AgentsById
 from ecs_umans.resources.walls import Walls
@@ -45,11 +44,6 @@ def agent_colours(agents: AgentsById) -> Doubles:
     return np.where(
         agents.colours.any(axis=1, keepdims=True), agents.colours / 255, direction_colours(ways)
     )
-
-
-def is_dotted(mark: Mark) -> bool:
-    """These lines run from wall to wall, and would look like partitions if they were solid."""
-    return mark.kind == "limited flow" and isinstance(mark.shape, Line)
 
 
 def agent_layers(agents: AgentsById, space: Space) -> Integers:

@@ -12,7 +12,6 @@ from ecs_umans.errors import InputError
 from ecs_umans.geometry.marks import Mark, key_entry
 from ecs_umans.geometry.shapes import Area, Line
 from ecs_umans.views.figures import printable
-from ecs_umans.views.framing import is_dotted
 from ecs_umans.views.keys import Key, swatch
 
 _SHIFTS = (6, -13)  # points above its shape at which a name tries to find room
@@ -57,7 +56,7 @@ def _style(mark: Mark) -> dict[str, Any]:
     style = {"color": mark.colour, "alpha": mark.opacity}
     if not isinstance(mark.shape, Line):
         return style | {"marker": "o", "ms": 6, "ls": ""}
-    if is_dotted(mark):
+    if mark.is_dotted:
         return style | {"lw": 1.5, "ls": (0, (1, 2))}
     if mark.is_open:
         return style | {"lw": 2.5, "ls": (0, (1, 0.7))}

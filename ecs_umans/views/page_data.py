@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ecs_umans.compiled.arrays import Doubles, Integers
 from ecs_umans.geometry.marks import key_entry
 from ecs_umans.results.stored import Roster
-from ecs_umans.views.framing import DIRECTIONS, direction_numbers, is_dotted, outlines_of
+from ecs_umans.views.framing import DIRECTIONS, direction_numbers, outlines_of
 from ecs_umans.views.history import Spell
 from ecs_umans.views.storeys import (
     STAIR_COLOURS,
@@ -92,7 +92,7 @@ def _mark_data(spell: Spell, origin: Doubles) -> dict[str, Any]:
         "colour": mark.colour,
         "opacity": mark.opacity,
         "isOpen": mark.is_open,
-        "isDotted": is_dotted(mark),
+        "isDotted": mark.is_dotted,
         "start": spell.start,
         "end": None if math.isinf(spell.end) else spell.end,
     }

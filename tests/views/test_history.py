@@ -63,6 +63,31 @@ def test_plots_show_a_users_marks_and_a_key(folder, tmp_path):
     assert key_of(plot(folder, "density", start_time=0.6, end_time=0.9)) == ["_gate: shut"]
 
 
+def test_a_users_line_can_be_dotted_whatever_its_kind(tmp_path):
+    class Lines(Plugin):
+        def build(self, world, schedule):
+            pass
+
+        def shapes(self, world):
+            yield Mark(Line([(1, -1), (1, 2)]), "beam", is_dotted=True)
+            yield Mark(Line([(2, -1), (2, 2)]), "limited flow")
+
+    scenario = replace(coasting(cruiser((0, 0), (1, 0), 2), end_time=1), plugins=[Lines()])
+    with Simulation(scenario, output=tmp_path) as sim:
+        sim.run()
+    assert [line.is_dashed() for line in plot(tmp_path).axes[0].lines] == [True, False]
+    marks = page_data(load_tracks(tmp_path), None)["storeys"][0]["marks"]
+    assert [mark["isDotted"] for mark in marks] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("shape", "is_open"), [(Point(0, 0), None), (Line([(0, 0), (1, 0)]), True)]
+)
+def test_only_a_plain_line_can_be_dotted(shape, is_open):
+    with pytest.raises(InputError, match="can be dotted"):
+        Mark(shape, "beam", is_dotted=True, is_open=is_open)
+
+
 def test_names_stay_inside_the_frame_and_off_each_other():
     axes = floor_plan(Space(), (0, 0, 10, 5), "")
     names = draw_marks(
