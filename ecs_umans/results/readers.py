@@ -44,7 +44,8 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
     listed = results[ROSTER]
     if not run["complete"]:
         warn(f"the run in {folder} is incomplete")
-    if len(listed) and np.isin(roster.ids, listed[AGENT]).all():
+    has_roster = len(listed) > 0 and np.isin(roster.ids, listed[AGENT]).all()
+    if has_roster:
         everyone = _roster_of(listed, space.layers, folder / ROSTER)
         if run["is_simulation"] and not file.is_thinned and steps.stop <= run["steps"] + 1:
             roster, steps = everyone, range(1, run["steps"] + 1)
@@ -74,6 +75,8 @@ def stored_run(folder: Path, radius: float, warn: Warn) -> Stored:
         file.is_thinned,
         file.rounding,
         lacks_step_0=run["is_simulation"],
+        is_cut_off=not (run["complete"] or has_roster),
+        chronicle=run.get("chronicle"),
     )
 
 

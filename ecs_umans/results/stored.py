@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,10 @@ class Stored:
     """How far its text may have moved a coordinate: in metres, and as a share of the value."""
     lacks_step_0: bool = False
     """Whether it is from a run, whose tables begin with the positions after the first step."""
+    is_cut_off: bool = False
+    """Whether it is from a run that was killed, whose end looks like everyone's leaving."""
+    chronicle: Any = None
+    """What its `run.json` has under that name, unchecked."""
 
     def __post_init__(self) -> None:
         if len(self.steps) > MOST_FRAMES:

@@ -15,7 +15,6 @@ from ecs_umans.compiled.arrays import Integers
 from ecs_umans.files.names import MANIFEST
 from ecs_umans.geometry.marks import Mark, mark_from_json
 from ecs_umans.results.stored import Stored
-from ecs_umans.results.tables import load_results
 from ecs_umans.results.versions import reporting_damage
 
 _SLACK = 1e-9  # seconds, since a step's time is a rounded product
@@ -56,8 +55,7 @@ class History:
 
 
 def history_of(path: Path, stored: Stored, warn: Callable[[str], None]) -> History:
-    kept = load_results(path).run.get("chronicle") if (path / MANIFEST).exists() else None
-    if kept is None:
+    if (kept := stored.chronicle) is None:
         return History()
     with reporting_damage(path / MANIFEST, "run again"):
         spells = [_spell(each, kept["since"], stored.delta_time, warn) for each in kept["marks"]]

@@ -11,12 +11,10 @@ import numpy as np
 
 from ecs_umans.compiled.arrays import Doubles, Integers, Mask
 from ecs_umans.errors import InputError, warn_once
-from ecs_umans.files.names import MANIFEST
 from ecs_umans.geometry.shapes import Bounds
 from ecs_umans.measurement import open_stored
 from ecs_umans.results.rows import AGENT, STEP
 from ecs_umans.results.stored import LAYER, Stored
-from ecs_umans.results.tables import load_results
 from ecs_umans.views.framing import bounds_around, bounds_within, near, outlines_of
 from ecs_umans.views.history import History, history_of
 from ecs_umans.views.storeys import Storey, storeys_of
@@ -131,17 +129,15 @@ def load_tracks(
         np.column_stack([x, y]),
         layers[0] if layers else np.zeros(len(x), np.int64),
         history_of(Path(path), stored, warn),
-        _empty_step(Path(path), stored, step[-1], end_time),
+        None if stored.is_cut_off else _empty_step(stored, step[-1], end_time),
     )
 
 
-def _empty_step(path: Path, stored: Stored, last_seen: int, end_time: float | None) -> int | None:
+def _empty_step(stored: Stored, last_seen: int, end_time: float | None) -> int | None:
     roster, stride = stored.roster, stored.steps.step
     # A run knows the step in which each left, and has no row for it. Tracks know only their ends.
     step = roster.last_steps.max() + (stride if roster.exit_positions is None else 0)
     step = max(step, last_seen + stride)
     if math.isinf(step) or (end_time is not None and round(step * stored.delta_time, 9) > end_time):
         return None
-    # Without its roster, the end of a run that was killed looks like everyone's leaving.
-    is_cut_off = (path / MANIFEST).exists() and not load_results(path).run["complete"]
-    return None if is_cut_off and not roster.knows_radii else int(step)
+    return int(step)
