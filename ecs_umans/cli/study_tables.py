@@ -8,12 +8,17 @@ from typing import Any
 from ecs_umans.cli.terminal import as_text, out, say, show_table
 from ecs_umans.studies import Study
 from ecs_umans.studies.percentiles import FEWEST_FOR_P95
-from ecs_umans.studies.study import PERCENTILES, caption_of, if_cleared, seed_count
+from ecs_umans.studies.study import (
+    PERCENTILES,
+    caption_of,
+    headline_measurements,
+    if_cleared,
+    seed_count,
+)
 from ecs_umans.systems.scores import UNITS
 
 _COLUMN_WIDTH, _NAME_WIDTH = 24, 24
-_MOST_VARIANTS = 40
-_BRIEF = ("arrived", "travel_time", "overlaps")
+_MOST_VARIANTS, _MOST_MEASUREMENTS = 40, 3
 _SPREAD_TITLE = "Percentiles over the seeds: 5th / 50th / 95th"
 
 
@@ -43,10 +48,8 @@ def show_sweep(study: Study, scenario_name: str, wanted: Sequence[str]) -> None:
         return
     variants, known = _by_variant(study), study.measurements
     seeds = seed_count(study)
-    usual = [*(name for name in known if name not in UNITS), *_BRIEF][: len(_BRIEF)] + if_cleared(
-        study
-    )
-    names = [name for name in wanted if name in known] or [name for name in usual if name in known]
+    usual = headline_measurements(study, _MOST_MEASUREMENTS)
+    names = [name for name in wanted if name in known] or usual
     shown = variants[:_MOST_VARIANTS] if out.is_terminal else variants
     labelled = [([as_text(each["arrived"][p]) for p in study.parameters], each) for each in shown]
     rows = [[*values, *(_cell(each[n], seeds) for n in names)] for values, each in labelled]

@@ -11,14 +11,13 @@ import numpy as np
 
 from ecs_umans.errors import suggest, warn_once
 from ecs_umans.geometry.space import Space
-from ecs_umans.studies.study import Study, caption_of, if_cleared
+from ecs_umans.studies.study import Study, caption_of, headline_measurements
 from ecs_umans.systems.scores import UNITS
 from ecs_umans.views import figures, maps
 from ecs_umans.views.framing import bounds_around
 from ecs_umans.views.panels import draw_storey, keep_outer_labels, plan_grid
 from ecs_umans.views.storeys import off_the_sheet, storeys_of
 
-_USUAL = ("arrived", "travel_time", "overlaps", "effort")
 _MOST_ROWS, _MOST_LINES = 5, 10
 
 
@@ -70,10 +69,8 @@ def draw_sweep(
     known = study.measurements
     for name in (name for name in wanted if name not in known):
         warn_once([], f"there is no measurement {name!r} to plot; {suggest(name, known)}")
-    usual = [*(name for name in known if name not in UNITS), *_USUAL][:_MOST_ROWS] + if_cleared(
-        study
-    )
-    names = [name for name in wanted if name in known] or (usual if known else ["arrived"])
+    usual = headline_measurements(study, _MOST_ROWS) or ["arrived"]
+    names = [name for name in wanted if name in known] or usual
     if study.parameters:
         figure, caption = _by_parameter(study, names, sampled), caption_of(study)
     else:

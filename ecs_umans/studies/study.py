@@ -13,8 +13,10 @@ from ecs_umans.results.tables import Table
 from ecs_umans.studies.designs import Variant
 from ecs_umans.studies.jobs import Outcome
 from ecs_umans.studies.percentiles import percentile
+from ecs_umans.systems.scores import UNITS
 
 _NOTES = ("warnings", "error")
+_USUAL = ("arrived", "travel_time", "overlaps", "effort")
 _CONFIDENCE = 0.95
 PERCENTILES = {"p5": 5, "p50": 50, "p95": 95}
 
@@ -85,6 +87,13 @@ def if_cleared(study: Study) -> list[str]:
     """`cleared`, as a list to add to the measurements on show, unless no run was."""
     is_known = "cleared" in study.measurements
     return ["cleared"] if is_known and np.isfinite(study.runs["cleared"]).any() else []
+
+
+def headline_measurements(study: Study, most: int) -> list[str]:
+    """For a table or picture with room for `most`, and `cleared`. The user's own come first."""
+    own = [name for name in study.measurements if name not in UNITS]
+    usual = [name for name in _USUAL if name in study.measurements]
+    return [*own, *usual][:most] + if_cleared(study)
 
 
 def caption_of(study: Study) -> str:
