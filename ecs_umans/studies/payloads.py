@@ -4,7 +4,6 @@ import atexit
 import functools
 import hashlib
 import inspect
-import modulefinder
 import shutil
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from typing import Any, Self
 import ecs_umans
 from ecs_umans import components, systems
 from ecs_umans.checkpoints.archive import packed
+from ecs_umans.user_code.imports import with_its_imports
 from ecs_umans.user_code.loading import load_plugin
 from ecs_umans.user_code.locations import is_built_in, source_digest
 
@@ -63,10 +63,7 @@ class PluginFile:
 
     @classmethod
     def of(cls, file: Path) -> Self:
-        finder = modulefinder.ModuleFinder([str(file.parent)])
-        finder.run_script(str(file))
-        found = (getattr(module, "__file__", None) for module in finder.modules.values())
-        paths = sorted(map(Path, filter(None, found)))
+        paths = with_its_imports(file)
         files = {path.relative_to(file.parent).as_posix(): path.read_bytes() for path in paths}
         return cls(str(file.parent), file.name, files)
 
@@ -122,13 +119,22 @@ class PluginFiles:
 def _forget_earlier_plugins() -> set[str]:
     """A notebook or a worker outlives a study, and the next may bring another helper.py."""
     folders = {str(Path(inspect.getfile(m)).parent) for each in _installed.values() for m in each}
-    for name, module in list(sys.modules.items()):
-        file = Path(getattr(module, "__file__", None) or "")
-        if name.partition(".")[0] in _imported and any(map(file.is_relative_to, folders)):
-            del sys.modules[name]
+    earlier = [
+        name
+        for name, module in list(sys.modules.items())
+        if name.partition(".")[0] in _imported and _lies_in(folders, module)
+    ]
+    for name in earlier:
+        del sys.modules[name]
     _installed.clear()
     _imported.clear()
     return folders
+
+
+def _lies_in(folders: set[str], module: ModuleType) -> bool:
+    """A package without `__init__.py` has folders, but no file."""
+    places = [getattr(module, "__file__", None) or "", *getattr(module, "__path__", ())]
+    return any(Path(place).is_relative_to(folder) for place in places for folder in folders)
 
 
 def _code_of(kind: type) -> object:

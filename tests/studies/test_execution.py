@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from ecs_umans.studies import load_study, sweep
-from ecs_umans.studies.payloads import PluginFile
+from ecs_umans.studies.payloads import PluginFile, PluginFiles
 
 from support import command, wait_until
 
@@ -107,6 +107,23 @@ def test_a_plugin_takes_the_files_that_it_imports_along(tmp_path):
         (tmp_path / name).unlink()
     assert plugin.load().Wind(strength=1)
     assert __import__("gauge").newtons(12) == 1
+
+
+def test_a_plugin_may_import_from_a_folder_that_has_no_init_file(tmp_path):
+    (tmp_path / "tools/old").mkdir(parents=True)
+    (plugin := tmp_path / "gale.py").write_text("from tools.old import scale", "utf-8")
+    for factor in 1, 25:  # a notebook makes a second study after an edit
+        (tmp_path / "tools/old/scale.py").write_text(f"FACTOR = {factor}", "utf-8")
+        plugins = PluginFiles.of([plugin])
+        assert set(plugins.each[0].files) == {"gale.py", "tools/old/scale.py"}
+        assert factor == plugins.modules()[0].scale.FACTOR
+
+
+@pytest.mark.parametrize("engine", ["ecs_umans", "ecs_umans/ecs_umans"])
+def test_a_plugin_in_or_beside_a_clone_does_not_take_the_engine_along(engine, tmp_path):
+    (tmp_path / engine).mkdir(parents=True)
+    (tmp_path / engine / "__init__.py").touch()
+    assert set(PluginFile.of(tmp_path / "wind.py").files) == {"wind.py", "gauge.py"}
 
 
 def test_a_failed_or_crashed_run_is_a_row_and_the_rest_go_on(cli):
