@@ -46,15 +46,21 @@ MISTAKES = {
     (4, 1): wrong(
         "without a loop",
         ("< self.radius", "< 5"),
+        ("< self.radius", "<= self.radius"),
         ("np.where(is_wet, 0.5, 1.8)", "[0.5 if wet else 1.8 for wet in is_wet]"),
     ),
-    (4, 2): wrong("into a copy", ("is_west & is_slow", "is_west | is_slow")),
+    (4, 2): wrong(
+        "into a copy",
+        ("is_west & is_slow", "is_west | is_slow"),
+        ("[is_west & is_slow] = 1.7", " = np.where(is_west & is_slow, 1.7, 1.4)"),
+    ),
     (4, 3): wrong("odometers show", ("+= stride", "= stride")),
     (5, 1): wrong("should be 1.2449", ("-dt / tau", "-dt * tau")),
     (5, 2): wrong(
         "steps of 0.05 s",
         ("self.world.resource(Clock).delta_time", "0.1"),
         ("loss, 0.5", "loss, 0"),
+        ('np.maximum(bodies["preferred_speed"]', 'max(bodies["preferred_speed"][0]'),
     ),
     (5, 3): wrong("found only", ("return low", "return high"), ("(low + high) / 2", "low + 0.001")),
     (6, 1): wrong("Round down", ("math.floor", "round")),
@@ -85,7 +91,7 @@ MISTAKES = {
     (8, 1): wrong(
         "should be 0.33", ("is_slow.mean()", "is_slow.sum()"), ("else 0.0", "else np.nan")
     ),
-    (8, 2): wrong("the worst is 0.4", (".max(initial=0)", ".mean()")),
+    (8, 2): wrong("the worst is 0.4", (".max(initial=0)", ".mean()"), ("initial=0", "initial=-1")),
     (8, 3): wrong(
         "stop (0, 2, 0) times",
         ("(was_walking & is_slow)", "is_slow"),
@@ -95,7 +101,7 @@ MISTAKES = {
         "A sick walker", ("[field][is_sick]", "[is_sick][field]"), ("[field][is_sick]", "[field]")
     ),
     (9, 2): wrong(
-        "after 1 steps",
+        "after step 1",
         ('infection["is_sick"] * ', ""),
         ("[is_over] = True", '[:] = is_over; infection["sick_for"][is_over] = 0'),
         ("self.world.resource(Clock).delta_time", "0.1"),

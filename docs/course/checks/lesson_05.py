@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from ecs_umans import AgentSpec
 from ecs_umans.components import Kinematics
 
-from trials import simulation
+from trials import shown, simulation
 
 
 def check_relax(answers):
@@ -19,15 +21,21 @@ def check_relax(answers):
 
 
 def check_tiring(answers):
-    for dt, rate, expected in (0.1, 0.1, 1.2), (0.05, 0.1, 1.2), (0.2, 0.3, 0.8), (0.1, 0.6, 0.5):
-        with simulation(AgentSpec(position=(0, 0)), delta_time=dt) as sim:
+    before = 1.4, 1.0
+    people = [AgentSpec(position=(0, 9 * speed), preferred_speed=speed) for speed in before]
+    for dt, rate, expected in (
+        (0.1, 0.1, (1.2, 0.8)),
+        (0.05, 0.1, (1.2, 0.8)),
+        (0.2, 0.3, (0.8, 0.5)),
+    ):
+        with simulation(*people, delta_time=dt) as sim:
             sim.add_system(answers.Tiring(rate=rate))
             sim.step(round(2 / dt))
-            (speed,) = sim.agents.component(Kinematics)["preferred_speed"]
-        hint = "Stop at 0.5 m/s." if expected == 0.5 else "Multiply the rate by delta_time."
-        assert abs(speed - expected) < 1e-4, (
-            f"With the rate {rate} and steps of {dt} s, 1.4 m/s should fall to {expected} in 2 s, "
-            f"not to {speed:.2f}. {hint}"
+            speeds = sim.agents.component(Kinematics)["preferred_speed"]
+        assert np.allclose(speeds, expected, atol=1e-4), (
+            f"With the rate {rate} and steps of {dt} s, the speeds {before} should fall to "
+            f"{expected} in 2 s, not to {shown(speeds)}. Multiply the rate by delta_time, and "
+            "stop each person at 0.5 m/s."
         )
     return "People tire alike with every step."
 

@@ -51,8 +51,8 @@ def check_walls(answers):
             answers.KeepOffTheWalls(margin=0.8, weight=3),
             lambda velocity, weight=weight: weight * max(velocity[1], 0),
             f"With the margin 0.8, the weight 3 and a wall {distance} m to the north",
-            "The speed toward the wall is the dot product with unit(dx, dy). "
-            "It counts only if it is positive, and only within the margin.",
+            "The cost is `weight` times the speed toward the wall, which is the dot product with "
+            "unit(dx, dy). It counts only if it is positive, and only within the margin.",
             obstacles=[[(-9, distance), (9, distance), (9, 2), (-9, 2)]],
         )
     return "Only walking toward a wall that is near has a price."

@@ -50,6 +50,11 @@ def check_worst(answers):
         f"Three people dawdled for 0.4, 0.3 and 0 s, so the worst is 0.4, not {found:.2f}. "
         "Declare dependency(Dawdling), and take the greatest of its rows, of those who left too."
     )
+    latecomer = AgentSpec(position=(0, 0), start_time=9)
+    with simulation(latecomer, processors=[answers.WorstDawdler()]) as sim:
+        sim.step()
+    found = sim.results.summary["worst"]
+    assert found == 0, f"Before anybody has come, the worst is 0, not {found:.2f}."
     return "The worst dawdler lost 0.4 s."
 
 

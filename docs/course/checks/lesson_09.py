@@ -39,11 +39,14 @@ def check_recovery(answers):
             )
             hint = " Immunity must last, and only the sick count seconds." if step > 4 else ""
             assert sick in allowed, (
-                f"With a duration of 1 s, after {step} steps of 0.25 s the patient's is_sick, "
+                f"With a duration of 1 s, after step {step} of 0.25 s the patient's is_sick, "
                 f"is_immune and sick_for should be {' or '.join(map(str, allowed))}, "
                 f"not {sick}.{hint}"
             )
-            assert healthy == (False, False, 0), "The person who was never sick has changed."
+            assert healthy == (False, False, 0), (
+                "For a person who was never sick, is_sick, is_immune and sick_for should stay "
+                f"(False, False, 0), not become {healthy}."
+            )
     require_no_loop(answers.Recovery)
     return "The patient recovers after exactly 1 s."
 

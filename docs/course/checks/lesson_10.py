@@ -29,7 +29,8 @@ def check_ahead(answers):
                 found = sim.agents.component(answers.Sight)["ahead"].tolist()
                 assert found == [3, 2, 3, 0], (
                     f"People with the places and velocities {walkers} have [3, 2, 3, 0] ahead, but "
-                    f"step {step} gives {found}. Start from 0, and use both x and y in the product."
+                    f"step {step} gives {found}. Start from 0 in each step, and use both x and y "
+                    "in the product. A product of 0 is not positive."
                 )
     return "Everyone counts those in front."
 
