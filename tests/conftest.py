@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -21,6 +23,8 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=2000)
 settings.register_profile("short", settings.get_profile("seeded"), max_examples=10)  # for Wine
 settings.load_profile("seeded")
+
+gc.set_threshold(50_000)  # compiling makes millions of objects, and each search walks them all
 
 
 @pytest.fixture(autouse=True)
