@@ -168,7 +168,7 @@ def _all_classes() -> list[type]:
         fresh = [each for each in type.__subclasses__(kind) if id(each) not in found]
         found |= {id(each): each for each in fresh}
         waiting += fresh
-    return list(found.values())
+    return [kind for kind in found.values() if "_is_discarded" not in vars(kind)]
 
 
 def _attributes(holder: Any) -> dict[str, Any]:

@@ -70,6 +70,7 @@ class _ComponentType(type):
         kind._definition = Definition.of(kind, body, sys._getframe(1))
         if earlier and kind._definition.repeats(earlier._definition):
             _BY_NAME.add(earlier)
+            kind._is_discarded = True  # Python lists it as a subclass until it is collected
             return earlier
         return kind
 

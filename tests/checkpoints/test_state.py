@@ -27,6 +27,7 @@ from ecs_umans import (
     measure,
 )
 from ecs_umans.checkpoints.archive import packed, unpacked
+from ecs_umans.compiled.collector import collector_paused
 from ecs_umans.components import Identity, Kinematics
 from ecs_umans.errors import SimulationWarning
 from ecs_umans.processors import EvacuationTime, Key, OutputProcessor, PedestrianVelocity
@@ -225,6 +226,20 @@ def test_a_pickle_in_place_of_an_array_is_not_opened(saved, monkeypatch):
     monkeypatch.setattr(pickle, "load", pytest.fail)
     with pytest.raises(InputError, match="damaged"):
         Simulation.load(saved)
+
+
+def test_a_component_whose_cell_was_run_again_unchanged_is_still_the_same(tmp_path):
+    cell = "class Thirst(Component):\n    level: float = 0.0"
+    notebook = {"Component": Component, "__name__": "notebook"}
+    exec(cell, notebook)
+    with Simulation.from_file("circle") as sim:
+        sim.step()
+        sim.world.columns(notebook["Thirst"])["level"] = 2
+        sim.save(tmp_path / "saved.zip")
+    with collector_paused():  # so that the class which the second run discards is still there
+        exec(cell, notebook)
+        with Simulation.load(tmp_path / "saved.zip") as sim:
+            assert set(sim.agents.component(notebook["Thirst"])["level"]) == {2}
 
 
 def test_a_later_format_and_a_torn_file_are_refused(saved):
