@@ -65,10 +65,12 @@ def test_a_run_saved_midway_goes_on_in_a_new_process(name, tmp_path):
 
 @pytest.mark.parametrize("name", shipped_scenarios())
 def test_a_killed_run_goes_on(name, tmp_path, cli):
+    """It is killed early, so 40 s will do. The test above follows each scenario to its end."""
     formats = ["--format=parquet", "--format=csv"] if load_scenario(name).layers else EVERY_FORMAT
-    assert cli("run", name, "-o", tmp_path / "whole", *formats)[0] == 0
+    run = "run", name, "--end-time", 40, *formats
+    assert cli(*run, "-o", tmp_path / "whole")[0] == 0
     folder, interval = tmp_path / "killed", load_scenario(name).end_time / 40
-    arguments = command("run", name, "-o", folder, "--checkpoint-every", interval, *formats)
+    arguments = command(*run, "-o", folder, "--checkpoint-every", interval)
     with subprocess.Popen(arguments) as process:
         wait_until((folder / "checkpoint.zip").exists)
         time.sleep(random.Random(name).uniform(0, 0.6))

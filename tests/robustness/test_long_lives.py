@@ -15,6 +15,11 @@ from ecs_umans import Simulation, ToricWorld
 from support import box, each_policy, random_crowd, scene, walker
 
 
+def is_tried_in_full(policy):
+    """The others get a shorter trial, unless you pass --hypothesis-profile=long."""
+    return policy in ("ORCA", "pedestrian") or settings().max_examples >= 1000
+
+
 def live_objects():
     gc.collect()
     (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
@@ -43,10 +48,10 @@ def test_1000_simulations_leave_nothing_behind(policy):
 
     make_and_drop(50)
     objects, worlds, threads = live_objects(), esper.list_worlds(), threading.active_count()
-    make_and_drop(850)
+    make_and_drop(count := 850 if is_tried_in_full(policy) else 150)
     # One of Python's own tables may happen to grow in one round; a leak shows in both.
     assert min(bytes_kept_by(lambda: make_and_drop(50)) for _ in range(2)) < 100_000
-    assert live_objects() - objects < 950
+    assert live_objects() - objects < count + 100  # less than one for each
     assert (esper.list_worlds(), threading.active_count()) == (worlds, threads)
 
 
@@ -75,14 +80,12 @@ def test_simulations_in_turn_or_in_threads_do_not_disturb_each_other(policy):
 
 @each_policy
 def test_100000_steps_of_a_dense_toric_crowd(policy):
-    """Most policies get a tenth of the steps, unless you pass --hypothesis-profile=long."""
-    is_whole = policy in ("ORCA", "pedestrian") or settings().max_examples >= 1000
     starts = np.random.default_rng(0).uniform(-1, 1, (12, 2))  # three to a square metre
     agents = [walker(start, (1e9 * (-1) ** i, 0)) for i, start in enumerate(starts)]
     with Simulation(scene(*agents, policy=policy, world=ToricWorld(width=2, height=2))) as sim:
         sim.step(1000)
         objects = live_objects()
-        sim.step(98_000 if is_whole else 8_000)
+        sim.step(98_000 if is_tried_in_full(policy) else 8_000)
         assert bytes_kept_by(lambda: sim.step(1000)) < 20_000
         assert live_objects() - objects < 500
         assert (abs(sim.agents.positions) <= 1).all()
