@@ -27,6 +27,13 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)  # compiling makes millions of objects, and each search walks them all
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _spare_the_collector_what_earlier_files_left():
+    """That is mostly compiled code, which would make each `gc.collect()` take a second."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _forget_classes_defined_in_a_test(monkeypatch):
     modules = component, cost_function, output_processor, system
